@@ -1,0 +1,1 @@
+"""What both planes stand on: errors, the project root, config, SQLite, and text search."""

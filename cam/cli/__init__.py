@@ -1,0 +1,1 @@
+"""The door for subagents, scripts and people: the command line."""

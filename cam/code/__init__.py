@@ -1,0 +1,1 @@
+"""The code plane: discover, extract, resolve, store, query."""

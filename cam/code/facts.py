@@ -1,0 +1,94 @@
+"""What extraction says about one file: plain data, a pure function of its path and text.
+
+Stored facts are a cache. Raise `cam.code.languages.VERSION` when a change here, in a language or in the resolver
+alters the graph.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import msgspec
+
+FILE = 0
+"""The index of the file itself in `Facts.defs`."""
+
+NOTHING = 0
+"""The index, in `Facts.exprs`, of the expression about which nothing is known."""
+
+Expr = tuple[Any, ...]
+"""An operation of `cam.code.ops` followed by its operands."""
+
+
+class Param(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    name: str
+    type: int = NOTHING
+    optional: bool = False
+    rest: bool = False
+
+
+class TypeParam(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    name: str
+    bounds: tuple[int, ...] = ()
+    default: int = NOTHING
+
+
+class Def(msgspec.Struct, array_like=True, gc=False):
+    """A definition. The first group of fields makes its node; the rest is for the resolver."""
+
+    kind: str
+    """A node kind, or "" for a definition that has no node: an impl block, an overload's signature."""
+    name: str
+    qualified_name: str
+    """The names from the file's top level down to this one, joined by dots."""
+    container: int
+    """The definition whose node contains this one's. It always has a node, and may stand later in the list."""
+    start_line: int
+    end_line: int
+    slice_line: int
+    """Where its decorators, attributes and doc comment start; at most `start_line`."""
+    signature: str = ""
+    doc: str = ""
+    secondary: bool = False
+    """It only declares or extends a symbol that is defined elsewhere: a C prototype, an impl on a foreign type."""
+    test: bool = False
+    """It is test code by its own marks, such as `#[cfg(test)]`, whatever the file's name."""
+
+    scope: int = FILE
+    """The definition that it is written in."""
+    flags: int = 0
+    type: int = NOTHING
+    """The declared type: a variable's, a function's result, what an alias names, or what an extension extends."""
+    value: int = NOTHING
+    """What to infer the type from where none is declared: the initialiser, or what a function returns."""
+    params: tuple[Param, ...] = ()
+    type_params: tuple[TypeParam, ...] = ()
+    bases: tuple[int, ...] = ()
+
+
+class Binding(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    """A name that a scope takes from elsewhere, as an import does. The name `*` takes all of the value's members."""
+
+    scope: int
+    name: str
+    value: int
+    exported: bool = True
+
+
+class Facts(msgspec.Struct, array_like=True, gc=False):
+    language: str
+    defs: list[Def]
+    exprs: list[Expr]
+    bindings: list[Binding]
+    uses: list[tuple[int, int, int, int]]
+    """Each is (kind, expression, line, the definition that holds it), with a kind of `cam.code.ops`."""
+    provides: list[str]
+    """The keys under which other files find this one without knowing its path."""
+    package: str = ""
+    """The shared space that the file's top level belongs to, if its language has them."""
+    problem: str = ""
+    """Why the file was only partly understood, if it was."""
+
+
+encode = msgspec.msgpack.Encoder().encode
+decode = msgspec.msgpack.Decoder(Facts).decode

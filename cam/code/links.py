@@ -1,0 +1,65 @@
+"""The contract between the resolver and the store."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from cam.code.facts import Facts
+
+
+class Corpus(Protocol):
+    """The project as the resolver sees it. Paths are relative to the root, with `/`; sequences are sorted."""
+
+    def facts(self, path: str) -> Facts | None:
+        """The facts of an indexed source file. The resolver asks once, and may change what it gets."""
+
+    def has_file(self, path: str) -> bool:
+        """Whether `path` is an indexed source file."""
+
+    def has_folder(self, path: str) -> bool:
+        """Whether an indexed source file lies anywhere below `path`."""
+
+    def providers(self, key: str) -> Sequence[str]:
+        """The files whose `Facts.provides` holds `key`."""
+
+    def manifests(self, name: str) -> Sequence[str]:
+        """The files that are not ignored and are called `name`, one of `cam.code.languages.MANIFESTS`."""
+
+    def read(self, path: str) -> str | None:
+        """The text of any small file inside the root, such as a manifest; None if there is none.
+
+        From then on the store tracks `path`, present or not, and reports its changes through `input_keys`.
+        """
+
+
+class Link(NamedTuple):
+    """One resolved use. `source` and `target` index `Facts.defs`, and both have nodes."""
+
+    source: int
+    line: int
+    kind: str
+    """`calls`, `references`, `implements` or `imports`."""
+    target_path: str
+    target: int
+    certain: bool
+
+
+class Unresolved(NamedTuple):
+    """A use that may mean any symbol of its name."""
+
+    source: int
+    line: int
+    kind: str
+    name: str
+    member: bool
+    """Whether it was reached through a receiver, as in `x.name`."""
+
+
+class Links(NamedTuple):
+    """All that one file's uses resolve to."""
+
+    edges: list[Link]
+    unresolved: list[Unresolved]
+    lookups: set[int]
+    """Unsigned 32-bit keys of everything that was looked up, found or not. See `cam.code.resolve.changes`."""

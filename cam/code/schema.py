@@ -1,0 +1,66 @@
+"""The graph's tables that queries read."""
+
+SLOT_BITS = 20
+"""A node's row id is `file id << SLOT_BITS | slot`. Slot 0 is the file's own node; a symbol keeps its slot across edits."""
+
+EDGE_KINDS = ("calls", "references", "implements", "imports")
+"""`edges.kind` and `unresolved.kind` index this. `contains` edges are `nodes.parent`."""
+
+NODE_KINDS = (
+    *("file", "function", "method", "struct", "class", "trait", "enum", "enum_variant"),
+    *("type_alias", "constant", "field", "module", "macro"),
+)
+
+TABLES = (
+    """CREATE TABLE files (
+        id INTEGER PRIMARY KEY,
+        path TEXT NOT NULL UNIQUE,
+        language TEXT NOT NULL,
+        size INTEGER NOT NULL,
+        mtime_ns INTEGER NOT NULL,
+        hash BLOB,
+        indexed INTEGER NOT NULL,  -- 0: skipped, and without nodes
+        problem TEXT               -- why it was skipped, or only partly indexed
+    )""",
+    "CREATE TABLE projects (path TEXT PRIMARY KEY) WITHOUT ROWID",  # nested clones
+    """CREATE TABLE nodes (
+        id INTEGER PRIMARY KEY,
+        file INTEGER NOT NULL,
+        parent INTEGER,            -- NULL for a file's node
+        kind TEXT NOT NULL,
+        name TEXT NOT NULL,
+        qualified_name TEXT NOT NULL,
+        start_line INTEGER NOT NULL,
+        end_line INTEGER NOT NULL,
+        slice_line INTEGER NOT NULL,
+        signature TEXT NOT NULL,
+        doc TEXT NOT NULL,
+        secondary INTEGER NOT NULL,
+        test INTEGER NOT NULL      -- by the file's path, or by the symbol's own marks
+    )""",
+    # A use stands in its source's file, so a file's rows are one range of `source`. `seq` numbers them in that file.
+    """CREATE TABLE edges (
+        source INTEGER NOT NULL,
+        seq INTEGER NOT NULL,
+        line INTEGER NOT NULL,
+        kind INTEGER NOT NULL,
+        target INTEGER NOT NULL,
+        certain INTEGER NOT NULL,
+        PRIMARY KEY (source, seq)
+    ) WITHOUT ROWID""",
+    """CREATE TABLE unresolved (
+        source INTEGER NOT NULL,
+        seq INTEGER NOT NULL,
+        line INTEGER NOT NULL,
+        kind INTEGER NOT NULL,
+        name TEXT NOT NULL,
+        member INTEGER NOT NULL,
+        PRIMARY KEY (source, seq)
+    ) WITHOUT ROWID""",
+)
+
+INDEXES = (
+    "CREATE INDEX nodes_by_name ON nodes (name COLLATE NOCASE)",
+    "CREATE INDEX edges_by_target ON edges (target)",
+    "CREATE INDEX unresolved_by_name ON unresolved (name)",
+)

@@ -1,0 +1,1 @@
+"""The door for a main agent: an MCP server on stdio."""

@@ -1,0 +1,1 @@
+"""The memory plane: store, recall, retention, revisions, turns, state, handoff."""

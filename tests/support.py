@@ -1,0 +1,46 @@
+"""A scratch project, and the command line run in it."""
+
+import json
+import subprocess
+import sys
+import textwrap
+
+CAM = [sys.executable, "-m", "cam"]
+
+
+class Project:
+    def __init__(self, root):
+        self.root = root
+
+    def write(self, files):
+        """Write `{path: text or bytes}`. Text is dedented, and loses a leading newline."""
+        for path, content in files.items():
+            file = self.root / path
+            file.parent.mkdir(parents=True, exist_ok=True)
+            data = content if isinstance(content, bytes) else textwrap.dedent(content).removeprefix("\n").encode()
+            file.write_bytes(data)
+        return self
+
+    def run(self, *words, stdin=b"", cwd=None, env=None):
+        """Run cam as a process; its output comes back as text."""
+        data = stdin.encode() if isinstance(stdin, str) else stdin
+        command = [*CAM, *map(str, words)]
+        done = subprocess.run(command, input=data, cwd=cwd or self.root, env=env, capture_output=True, timeout=120)
+        return subprocess.CompletedProcess(command, done.returncode, done.stdout.decode(), done.stderr.decode())
+
+    def json(self, *words, **options):
+        """The answer of a command that must succeed."""
+        done = self.run("--json", *words, **options)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return json.loads(done.stdout)
+
+    def error(self, *words, **options):
+        """The error object of a command that must fail."""
+        done = self.run("--json", *words, **options)
+        assert done.returncode != 0, done.stdout
+        assert "Traceback" not in done.stderr
+        return json.loads(done.stdout)["error"]
+
+    def git(self, *words):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "init.defaultBranch=main"]
+        return subprocess.check_output(["git", *identity, *words], cwd=self.root, text=True, stdin=subprocess.DEVNULL)
