@@ -1,0 +1,106 @@
+"""SQLite for many short processes."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cam.base.errors import CamError
+from cam.base.project import refuse_link
+
+BUSY_SECONDS = 30.0
+
+
+def connect(path: Path, *, timeout: float = BUSY_SECONDS) -> sqlite3.Connection:
+    """Open `path`, changing nothing in it. Transactions are explicit, and the caller keeps threads apart."""
+    for suffix in ("", "-wal", "-shm", "-journal"):
+        refuse_link(path.with_name(path.name + suffix))
+    db = sqlite3.connect(path, timeout=timeout, isolation_level=None, check_same_thread=False)
+    db.execute("PRAGMA trusted_schema = OFF")
+    return db
+
+
+def use_wal(db: sqlite3.Connection) -> bool:
+    """Switch to write-ahead logging, and say whether the file system allows it."""
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            mode: str = db.execute("PRAGMA journal_mode = WAL").fetchone()[0]
+        except sqlite3.OperationalError as error:
+            # The switch ignores the busy timeout.
+            if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+        else:
+            db.execute("PRAGMA journal_size_limit = 4194304")
+            return mode == "wal"
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection, *, write: bool) -> Iterator[sqlite3.Connection]:
+    """All or nothing. A write takes its lock at once, since upgrading a read fails whatever the timeout."""
+    db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+    try:
+        yield db
+        db.execute("COMMIT")
+    finally:
+        if db.in_transaction:
+            db.execute("ROLLBACK")
+
+
+@contextmanager
+def file_lock(path: Path, *, timeout: float = BUSY_SECONDS) -> Iterator[None]:
+    """Hold a lock across processes and threads, which ends with its holder. A negative timeout waits for ever."""
+    refuse_link(path)
+    # An empty SQLite file is a portable lock that costs no import; filelock's takes 60 ms of every write.
+    lock = sqlite3.connect(path, timeout=0, isolation_level=None)
+    deadline = time.monotonic() + timeout
+    try:
+        pause = 0.001
+        while not _try_lock(lock):
+            if timeout >= 0 and time.monotonic() > deadline:
+                raise CamError("busy", f"another cam process holds {path}; try again when it is done")
+            time.sleep(pause)
+            pause = min(pause * 1.5, 0.02)
+        yield
+    finally:
+        lock.close()
+
+
+def _try_lock(lock: sqlite3.Connection) -> bool:
+    try:
+        lock.execute("PRAGMA journal_mode = OFF")
+        lock.execute("BEGIN IMMEDIATE")
+    except sqlite3.OperationalError as error:
+        if _code(error) != sqlite3.SQLITE_BUSY:
+            raise
+        return False
+    return True
+
+
+def is_corrupt(error: sqlite3.Error) -> bool:
+    return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn the failures that a user can do something about into a `CamError`."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        code = _code(error)
+        if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+            raise CamError("busy", f"another process is writing {path}; try again") from error
+        if code == sqlite3.SQLITE_FULL:
+            raise CamError("io", f"the disk that holds {path} is full; free some space and try again") from error
+        if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM, sqlite3.SQLITE_IOERR):
+            raise CamError("io", f"cannot use {path} ({error}); check its folder's permissions and space") from error
+        raise
+
+
+def _code(error: sqlite3.Error) -> int:
+    code: int = getattr(error, "sqlite_errorcode", 0)
+    return code & 0xFF
