@@ -1,0 +1,57 @@
+"""Which module holds each command, in the order of `--help`.
+
+`mem show` is the function `mem_show` of its module, written as for typer. Its docstring is its help: a one-line
+summary, any further paragraphs, then `Examples:` with an indented command on each line.
+"""
+
+COMMANDS = {
+    # The code graph
+    "index": "index",
+    "sync": "index",
+    "watch": "index",
+    "ls": "graph",
+    "read": "graph",
+    "ref": "graph",
+    "find": "graph",
+    "export": "graph",
+    # Memory
+    "recall": "memory",
+    "add": "memory",
+    "mem tree": "memory",
+    "mem show": "memory",
+    # Continuity
+    # Set-up
+    "status": "admin",
+    "config get": "admin",
+    "config set": "admin",
+}
+
+GROUPS = {
+    "": """Local memory and a code graph for coding agents.
+
+        Examples:
+            cam recall "how are sessions stored"
+            cam ref parse_config --callers
+            cam add --summary "Retries are capped at 3" --body "The gateway bans a fourth."
+        """,
+    "mem": """Browse, correct, share and move memories.
+
+        Examples:
+            cam mem tree
+        """,
+    "state": """Keep the task in hand, so that the next conversation can resume it.
+
+        Examples:
+            cam state get
+        """,
+    "turn": """Record a conversation one turn at a time.
+
+        Examples:
+            cam turn prepare --session s1 --turn t1 --content "Why is the cache off?"
+        """,
+    "config": """Show or change your settings, which hold in every project.
+
+        Examples:
+            cam config set stale_days 60
+        """,
+}
