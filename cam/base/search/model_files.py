@@ -1,0 +1,110 @@
+"""Where a model's files are, and fetching them from a Hugging Face hub: cam's only use of the network."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from cam.base.db import file_lock
+from cam.base.project import env, user_folder
+
+RETRY_SECONDS = 3600
+
+_LAYOUTS = (
+    ("config.json", "tokenizer.json", "model.safetensors"),
+    ("config_sentence_transformers.json", "tokenizer.json", "model.safetensors"),
+    ("config_sentence_transformers.json", "0_StaticEmbedding/tokenizer.json", "0_StaticEmbedding/model.safetensors"),
+)
+
+
+class ModelFiles(NamedTuple):
+    config: Path
+    tokenizer: Path
+    weights: Path
+
+
+class ModelError(Exception):
+    """Why a model cannot be had, as a clause."""
+
+
+def models_folder() -> Path:
+    return user_folder() / "models"
+
+
+def is_repository(name: str) -> bool:
+    return re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name, re.ASCII) is not None
+
+
+def download_folder(repository: str) -> Path:
+    return models_folder() / repository.replace("/", "--")
+
+
+def files_in(folder: Path) -> ModelFiles | None:
+    layouts = (ModelFiles(*(folder / name for name in layout)) for layout in _LAYOUTS)
+    return next((files for files in layouts if all(map(os.path.isfile, files))), None)
+
+
+def recent_failure(repository: str) -> str | None:
+    """Why the download failed, if it did within the last hour."""
+    note = _beside(repository, ".failed")
+    with suppress(OSError):
+        if abs(time.time() - note.stat().st_mtime) < RETRY_SECONDS:
+            return note.read_text("utf-8", "replace")
+    return None
+
+
+def note_failure(repository: str, reason: str) -> None:
+    with suppress(OSError):
+        _beside(repository, ".failed").write_text(reason, "utf-8")
+
+
+def download(repository: str, *, retry: bool, progress: bool) -> ModelFiles:
+    """Fetch what is missing, one process at a time. Without `retry`, a recent failure stands."""
+    folder = download_folder(repository)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ModelError(f"cannot create {folder}: {error.strerror}") from error
+    with file_lock(_beside(repository, ".lock"), timeout=-1):
+        if files := files_in(folder):
+            return files
+        if not retry and (reason := recent_failure(repository)):
+            raise ModelError(reason)
+        try:
+            files = _fetch(repository, folder, progress and sys.stderr.isatty())
+        except Exception as error:  # The hub's client lets its HTTP library's errors through.
+            reason = "the download failed: " + (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
+            note_failure(repository, reason)
+            raise ModelError(reason) from error
+        _beside(repository, ".failed").unlink(missing_ok=True)
+        return files
+
+
+def _fetch(repository: str, folder: Path, progress: bool) -> ModelFiles:
+    if (env("HF_HUB_OFFLINE") or "").lower() in ("1", "on", "yes", "true"):
+        raise ModelError("HF_HUB_OFFLINE is set")
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from huggingface_hub.utils import logging as hub_logging
+    from huggingface_hub.utils.tqdm import disable_progress_bars, enable_progress_bars
+
+    hub_logging.set_verbosity_error()
+    (enable_progress_bars if progress else disable_progress_bars)()
+    endpoint = (env("HF_ENDPOINT") or "").rstrip("/") or None
+    for layout in _LAYOUTS:
+        with suppress(RemoteEntryNotFoundError):
+            # Each file appears whole or not at all, so a folder with all three is complete.
+            for name in layout:
+                hf_hub_download(repository, name, local_dir=folder, endpoint=endpoint)
+            return ModelFiles(*(folder / name for name in layout))
+    raise ModelError("the hub has no model2vec files under that name")
+
+
+def _beside(repository: str, suffix: str) -> Path:
+    folder = download_folder(repository)
+    return folder.with_name(folder.name + suffix)
