@@ -27,17 +27,11 @@ class Param(msgspec.Struct, array_like=True, frozen=True, gc=False):
     rest: bool = False
 
 
-class TypeParam(msgspec.Struct, array_like=True, frozen=True, gc=False):
-    name: str
-    bounds: tuple[int, ...] = ()
-    default: int = NOTHING
-
-
 class Def(msgspec.Struct, array_like=True, gc=False):
     """A definition. The first group of fields makes its node; the rest is for the resolver."""
 
     kind: str
-    """A node kind, or "" for a definition that has no node: an impl block, an overload's signature."""
+    """A node kind, or "" where there is no node: an impl block, a type variable, an overload's signature."""
     name: str
     qualified_name: str
     """The names from the file's top level down to this one, joined by dots."""
@@ -57,13 +51,18 @@ class Def(msgspec.Struct, array_like=True, gc=False):
     scope: int = FILE
     """The definition that it is written in."""
     flags: int = 0
+    """Of `cam.code.ops`."""
     type: int = NOTHING
     """The declared type: a variable's, a function's result, what an alias names, or what an extension extends."""
     value: int = NOTHING
     """What to infer the type from where none is declared: the initialiser, or what a function returns."""
     params: tuple[Param, ...] = ()
-    type_params: tuple[TypeParam, ...] = ()
+    type_params: tuple[int, ...] = ()
+    """The definitions of its type variables."""
     bases: tuple[int, ...] = ()
+    """What a type inherits from, what an extension adds to that, or a type variable's bounds."""
+    space: str | None = None
+    """For a file or a module: the dotted name of the package that it shares with other files."""
 
 
 class Binding(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -84,8 +83,8 @@ class Facts(msgspec.Struct, array_like=True, gc=False):
     """Each is (kind, expression, line, the definition that holds it), with a kind of `cam.code.ops`."""
     provides: list[str]
     """The keys under which other files find this one without knowing its path."""
-    package: str = ""
-    """The shared space that the file's top level belongs to, if its language has them."""
+    tags: list[str] = []
+    """Whatever else a language's rules need to know of the file."""
     problem: str = ""
     """Why the file was only partly understood, if it was."""
 

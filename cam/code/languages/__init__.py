@@ -3,6 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cam.code.language import Language
 
 VERSION = 1
 """Of extraction and resolution together. A graph that another version built is rebuilt."""
@@ -30,6 +35,8 @@ _EXTENSIONS_BY_LANGUAGE = {
     "bash": ".sh .bash",
 }
 
+_MODULES = {"tsx": "typescript", "javascript": "typescript", "vue": "components", "svelte": "components", "c": "cpp"}
+
 NAMES = tuple(_EXTENSIONS_BY_LANGUAGE)
 EXTENSIONS = {suffix: name for name, suffixes in _EXTENSIONS_BY_LANGUAGE.items() for suffix in suffixes.split()}
 
@@ -41,3 +48,10 @@ def language_of(path: str, extensions: Mapping[str, str] = EXTENSIONS) -> str | 
     """The language of a file, by its extension."""
     _, dot, suffix = path.rpartition(".")
     return extensions.get(dot + suffix.lower())
+
+
+def load(name: str) -> Language:
+    """A language's walker and rules. Each module names the languages that it serves in `LANGUAGES`."""
+    module = import_module(f"{__name__}.{_MODULES.get(name, name)}")
+    language: Language = module.LANGUAGES[name]
+    return language

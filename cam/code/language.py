@@ -1,0 +1,112 @@
+"""What a language supplies: a walker that turns syntax into facts, and the rules that the resolver asks about."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
+
+from cam.code.ops import ANY, CALLABLE, MACRO, TYPE, VALUE
+
+if TYPE_CHECKING:
+    from cam.code.resolve.symbols import Symbol
+    from cam.code.resolve.values import Found
+    from cam.code.resolve.world import World
+    from cam.code.walker import Walker
+
+_TYPES = dict.fromkeys(("class", "struct", "enum", "trait", "type_alias"), TYPE | VALUE | CALLABLE)
+
+ONE_NAMESPACE: Mapping[str, int] = _TYPES | {
+    **dict.fromkeys(("function", "method", "field", "constant"), VALUE | CALLABLE),
+    "enum_variant": TYPE | VALUE | CALLABLE,
+    "macro": MACRO | VALUE | CALLABLE,
+    "module": TYPE | VALUE,
+    "file": ANY,
+}
+"""What each kind can be wanted as, where a field can be called and a method read."""
+
+METHODS_APART: Mapping[str, int] = {**ONE_NAMESPACE, "method": CALLABLE, "field": VALUE}
+"""The same, where a field and a method can share a name."""
+
+
+class Rules:
+    """How names find their definitions in one family of languages. The defaults suit a plain dynamic one.
+
+    A hook must reach the project through `world` alone, which records what each answer depends on.
+    """
+
+    family: ClassVar[str]
+    """Files see only files of their own family."""
+    stub: ClassVar[str] = ""
+    """A file under `languages/` that sketches the standard library's types, in the language's own syntax."""
+    stub_language: ClassVar[str] = ""
+    roles: ClassVar[Mapping[str, int]] = ONE_NAMESPACE
+    class_scope: ClassVar[Literal["closed", "body", "members"]] = "closed"
+    """Whether a bare name finds a type's members: never, only right in its body, or in its methods too."""
+    closed_modules: ClassVar[bool] = False
+    """Whether a nested module hides the scopes around it."""
+    overloads: ClassVar[bool] = False
+    """Whether namesakes, inherited ones too, are distinct functions that the arguments choose between."""
+    calls_constructors: ClassVar[bool] = False
+    """Whether constructing a class is an edge to its constructor rather than to the class."""
+    explicit_self: ClassVar[bool] = False
+    """Whether `Type.method(x)` passes `x` as the receiver."""
+    functional_interfaces: ClassVar[bool] = False
+    """Whether a lambda can stand for an interface with one abstract method."""
+    local_extensions: ClassVar[bool] = False
+    """Whether a type can be extended only from its own package."""
+    inherits_field_types: ClassVar[bool] = False
+    """Whether a field without a declared type takes the one that a base declares."""
+    call_member: ClassVar[str] = "()"
+    """The member that calling an instance calls."""
+    root_type: ClassVar[str] = ""
+    """The stub's type whose members every type has."""
+    sequence_type: ClassVar[str] = ""
+    """The stub's type whose members a tuple has."""
+    delegate_type: ClassVar[str] = ""
+    """The stub's type through which a wrapper passes on to its argument the members that it lacks."""
+    conversions: ClassVar[Mapping[str, Sequence[str]]] = {}
+    """For stub types that are complete, the others that they convert to implicitly, best first."""
+    value_types: ClassVar[frozenset[str]] = frozenset()
+    """The stub's types that a null does not fit."""
+    widening: ClassVar[Sequence[str]] = ()
+    """The stub's types that arithmetic gives, narrowest first."""
+
+    def module(self, world: World, scope: Symbol, text: str) -> Found | None:
+        """What an import's text means in `scope`: a file, a package, a library's name, or None if that is unknown."""
+        return None
+
+    def missing_member(self, world: World, module: Symbol, name: str, want: int) -> Found | None:
+        """A member that a module or package does not define, such as a submodule."""
+        return None
+
+    def unbound(self, world: World, scope: Symbol, name: str, want: int) -> Found | None:
+        """A name that no scope binds. By default it is the standard library's."""
+        return world.library(self, name)
+
+    def narrow(self, world: World, scope: Symbol, symbols: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
+        """Of namesakes in several files, those that `scope` sees. By default, the ones in the nearest folder."""
+        here = scope.unit.path.split("/")
+        nearness = [_shared_prefix(here, symbol.unit.path.split("/")) for symbol in symbols]
+        best = max(nearness)
+        return tuple(symbol for symbol, near in zip(symbols, nearness, strict=True) if near == best)
+
+    def sees_private_imports(self, world: World, scope: Symbol, module: Symbol) -> bool:
+        """Whether a glob import of `module` in `scope` also brings what the module imports for itself."""
+        return False
+
+    def implicit_bases(self, world: World, symbol: Symbol) -> Iterable[Symbol]:
+        """The interfaces that a type satisfies without saying so."""
+        return ()
+
+
+def _shared_prefix(left: Sequence[str], right: Sequence[str]) -> int:
+    return next((n for n, (a, b) in enumerate(zip(left, right, strict=False)) if a != b), len(left))
+
+
+class Language(NamedTuple):
+    grammar: str
+    """Its name in tree-sitter-language-pack."""
+    walker: type[Walker]
+    rules: Rules
+    prepare: Callable[[str], str] | None = None
+    """Rewrites the text before parsing, keeping every line where it is."""

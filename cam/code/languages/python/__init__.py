@@ -1,0 +1,7 @@
+"""Python."""
+
+from cam.code.language import Language
+from cam.code.languages.python.modules import PythonRules
+from cam.code.languages.python.statements import PythonWalker
+
+LANGUAGES = {"python": Language("python", PythonWalker, PythonRules())}

@@ -1,0 +1,100 @@
+"""Python's type annotations."""
+
+from __future__ import annotations
+
+from tree_sitter import Node, Parser
+
+from cam.code import ops
+from cam.code.extract import grammar
+from cam.code.facts import NOTHING
+from cam.code.walker import Walker, parts, text
+
+_WRAPPERS = frozenset({"Optional", "Final", "ClassVar", "Annotated", "Required", "NotRequired", "ReadOnly", "InitVar"})
+_VAGUE = frozenset({"Any", "object", "Final", "ClassVar", "TypeAlias", "Callable", "type", "Type"})
+
+
+def last_name(node: Node | None) -> str:
+    """`c` for `c`, `a.b.c` and `a.b.c(...)`."""
+    if node is not None and node.type == "call":
+        node = node.child_by_field_name("function")
+    if node is not None and node.type == "attribute":
+        node = node.child_by_field_name("attribute")
+    return text(node) if node is not None and node.type == "identifier" else ""
+
+
+class Annotations(Walker):
+    transparent = frozenset({"type", "parenthesized_expression", "expression_statement"})
+
+    def type_identifier(self, node: Node) -> int:
+        name = text(node)
+        if name == "Self":
+            return self.this()
+        if name in _VAGUE:
+            return NOTHING
+        return self.expr(ops.INSTANCE, self.refer(self.variable(node, self.type_want), node))
+
+    def type_attribute(self, node: Node) -> int:
+        name = node.child_by_field_name("attribute")
+        if text(name) == "Self":
+            return self.this()
+        if text(name) in _VAGUE:
+            return NOTHING
+        return self.expr(ops.INSTANCE, self.access(self.field(node, "object"), name, ops.TYPE))
+
+    def type_member_type(self, node: Node) -> int:
+        owner, name = parts(node)
+        return self.expr(ops.INSTANCE, self.access(self.expr(ops.CLASS_OF, self.type(owner)), name, ops.TYPE))
+
+    def type_none(self, node: Node) -> int:
+        return self.expr(ops.NULL)
+
+    def type_call(self, node: Node) -> int:
+        return self.expr(ops.INSTANCE, self.walk(node))
+
+    def type_binary_operator(self, node: Node) -> int:
+        return self.union([self.type(each) for each in parts(node)])
+
+    type_union_type = type_tuple = type_binary_operator
+
+    def type_string(self, node: Node) -> int:
+        content = b"".join(each.text or b"" for each in parts(node) if each.type == "string_content").strip()
+        root = Parser(grammar("python")).parse(content).root_node
+        if root.has_error or root.named_child_count != 1:
+            return NOTHING
+        start = len(self.uses)
+        value = self.type(root.named_children[0])
+        line = node.start_point[0] + 1
+        self.uses[start:] = [(kind, used, line, owner) for kind, used, _, owner in self.uses[start:]]
+        return value
+
+    def type_generic_type(self, node: Node) -> int:
+        head, *rest = parts(node)
+        arguments = [inner for each in rest for inner in (parts(each) if each.type == "type_parameter" else [each])]
+        arguments = [parts(each)[0] if each.type == "type" and parts(each) else each for each in arguments]
+        name = last_name(head)
+        if name == "Literal" or not arguments:
+            return NOTHING
+        if name in _WRAPPERS:
+            for extra in arguments[1:]:
+                self.walk(extra)
+            return self.type(arguments[0])
+        if name == "Callable":
+            params = [self.type(each) for each in parts(arguments[0])] if arguments[0].type == "list" else []
+            return self.expr(ops.FUNCTION, self.type(arguments[-1]), *params)
+        values = [self.type(each) for each in arguments]
+        if name == "Union":
+            return self.union(values)
+        if name in ("type", "Type"):
+            return self.expr(ops.CLASS_OF, values[0])
+        if name in ("tuple", "Tuple"):
+            variable_length = arguments[-1].type == "ellipsis"
+            return self.std("Sequence", values[0]) if variable_length else self.expr(ops.TUPLE, *values)
+        return self.applied(self.type(head), values)
+
+    type_subscript = type_generic_type
+
+    def declare_type_params(self, node: Node | None) -> None:
+        for each in parts(node):
+            inner = (parts(each) or [each])[0]
+            name, *bounds = parts(inner) if inner.type == "constrained_type" else [inner]
+            self.type_variable(text(name).lstrip("*"), [self.type(bound) for bound in bounds])

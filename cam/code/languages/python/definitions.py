@@ -1,0 +1,347 @@
+"""Python's functions, classes, variables and imports."""
+
+from __future__ import annotations
+
+import inspect
+import re
+
+from tree_sitter import Node
+
+from cam.code import ops
+from cam.code.facts import FILE, NOTHING, Param
+from cam.code.languages.python.annotations import last_name
+from cam.code.languages.python.expressions import Expressions
+from cam.code.languages.python.modules import FIXTURE
+from cam.code.walker import MAX_DOC, child, parts, text
+
+_ENUMS = frozenset({"Enum", "IntEnum", "StrEnum", "Flag", "IntFlag", "TextChoices", "IntegerChoices"})
+_ALIAS = re.compile(r"(\w+\.)*([A-Z][a-z]\w*|list|dict|set|tuple|type)(\[| \|)")
+
+
+class Definitions(Expressions):
+    layout_blocks = frozenset({"block"})
+
+    def file(self, root: Node) -> None:
+        self.variables: dict[tuple[int, str], int] = {}
+        """The definition of each name in a module or a class."""
+        self.attributes: list[tuple[Node, Node, int, int]] = []
+        """What the current class's methods assign to `self`: the name, the statement, its type and its value."""
+        self.declared: dict[str, int] = {}
+        """The annotations of the current function's variables."""
+        self.outer_names: set[str] = set()
+        self.yields: list[int] = []
+        self.statement = root
+        self.defs[FILE].doc = _docstring(root)
+        self.children(root)
+
+    # Imports
+
+    def on_import_statement(self, node: Node) -> None:
+        for each in node.children_by_field_name("name"):
+            dotted = text(each.child_by_field_name("name") or each)
+            module = self.use(ops.IMPORTS, self.expr(ops.MODULE, dotted, FILE), each)
+            if alias := text(each.child_by_field_name("alias")):
+                self._imported(alias, module)
+            else:
+                head = dotted.partition(".")[0]
+                self._imported(head, self.expr(ops.MODULE, head, FILE))
+
+    def on_import_from_statement(self, node: Node) -> None:
+        module = self.expr(ops.MODULE, "".join(text(node.child_by_field_name("module_name")).split()), FILE)
+        if child(node, "wildcard_import"):
+            self.import_name("*", self.use(ops.IMPORTS, module, node))
+        for each in node.children_by_field_name("name"):
+            name = text(each.child_by_field_name("name") or each)
+            value = self.use(ops.IMPORTS, self.member(module, name, ops.ANY), each)
+            self._imported(text(each.child_by_field_name("alias")) or name, value)
+
+    def on_future_import_statement(self, node: Node) -> None:
+        pass
+
+    def _imported(self, name: str, value: int) -> None:
+        if self._in_function():
+            self.alias(name, value)
+        else:
+            self.import_name(name, value)
+
+    def _in_function(self) -> bool:
+        return self.results is not None and not self.in_type()
+
+    # Functions and classes
+
+    def on_decorated_definition(self, node: Node) -> None:
+        definition = node.child_by_field_name("definition")
+        decorators = [inner for each in node.named_children if each.type == "decorator" for inner in parts(each)]
+        start = len(self.uses)
+        for decorator in decorators:
+            if decorator.type in ("identifier", "attribute"):
+                callee = self.walk(decorator)
+                if use := self.retract(callee):
+                    self.uses.append((ops.CALLS, self.expr(ops.CALL, callee, NOTHING), use[2], use[3]))
+            else:
+                self.walk(decorator)
+        end = len(self.uses)
+        if definition is not None:
+            walk = self._class if definition.type == "class_definition" else self._function
+            index = walk(definition, node, decorators)
+            if self.results is None:
+                self.uses[start:end] = [(kind, value, line, index) for kind, value, line, _ in self.uses[start:end]]
+
+    def on_function_definition(self, node: Node) -> None:
+        self._function(node, node, [])
+
+    def on_class_definition(self, node: Node) -> None:
+        self._class(node, node, [])
+
+    def _named(self, kind: str, node: Node, whole: Node, flags: int) -> int:
+        local = self._in_function()
+        body = node.child_by_field_name("body")
+        name = node.child_by_field_name("name")
+        colon = child(node, ":")
+        index = self.define(kind, name, whole, body=colon, head=node, flags=flags | (ops.LOCAL if local else 0))
+        self.defs[index].doc = _docstring(body) or self.defs[index].doc
+        if local:
+            self.alias(text(name), self.expr(ops.DEF, index))
+        else:
+            self.variables.setdefault((self.scope, text(name)), index)
+        return index
+
+    def _function(self, node: Node, whole: Node, decorators: list[Node]) -> int:
+        marks = {last_name(each) for each in decorators}
+        name, is_method = text(node.child_by_field_name("name")), self.in_type()
+        flags = ops.SIGNATURE if "overload" in marks else 0
+        if is_method:
+            if marks & {"setter", "deleter"} or any(mark.lower().endswith("property") for mark in marks):
+                flags |= ops.PROPERTY
+            flags |= ops.STATIC if marks & {"staticmethod", "classmethod"} else 0
+            flags |= ops.CONSTRUCTOR if name == "__init__" else 0
+        outer = self.scope
+        index = self._named("method" if is_method else "function", node, whole, flags)
+        generic = node.child_by_field_name("type_parameters")
+        with self.inside(index) as definition:
+            self.declare_type_params(generic)
+            # Annotations and defaults see the scope around the function, a class's included.
+            self.scope = index if generic else outer
+            variables, params = self._parameters(node.child_by_field_name("parameters"))
+            declared = node.child_by_field_name("return_type")
+            result = self.type(declared)
+            self.scope = index
+            if is_method and params and "staticmethod" not in marks and not params[0].rest:
+                on_class = "classmethod" in marks or name in ("__new__", "__init_subclass__", "__class_getitem__")
+                receiver = self.expr(ops.CLASS_OF, self.this()) if on_class else self.this()
+                own = params.pop(0)
+                variables[own.name] = receiver
+                if own.type and result and own.type in (result, self.expr(ops.CLASS_OF, result)):
+                    result = self.this()
+            if self.results is None and (name.startswith("test") or "fixture" in marks):
+                given = " ".join(text(each) for each in decorators)
+                for param in params:
+                    if not (param.type or param.optional or param.name == name or param.name in given):
+                        variables[param.name] = self.expr(ops.MODULE, FIXTURE + param.name, outer)
+            inferred, yielded = self._body(node, variables, params)
+            asynchronous = node.children[0].type == "async"
+            if declared is None:
+                result = self.std("AsyncIterator" if asynchronous else "Iterator", yielded[0]) if yielded else inferred
+            given_value = self.item_of(result, asynchronous=asynchronous) if yielded else result
+            if marks & {"contextmanager", "asynccontextmanager"}:
+                result = self.std("ContextManager", given_value)
+            elif asynchronous and not yielded:
+                result = self.std("Awaitable", result)
+            definition.params, definition.type = tuple(params), result
+        if "fixture" in marks:
+            offer = self.add("", FIXTURE + name, definition.start_line, definition.start_line)
+            self.defs[offer].type = given_value
+        return index
+
+    def _parameters(self, node: Node | None) -> tuple[dict[str, int], list[Param]]:
+        variables, params = {}, []
+        for each in parts(node):
+            if each.type.endswith("separator"):
+                continue
+            target = each if each.type == "identifier" or "splat" in each.type else each.named_children[0]
+            name, value = text(target), self.type(each.child_by_field_name("type"))
+            default = each.child_by_field_name("value")
+            self.walk(default)
+            params.append(Param(name.lstrip("*"), value, default is not None, name.startswith("*")))
+            if name.startswith("*"):
+                value = self.std("dict", self.std("str"), value) if name[1] == "*" else self.std("Sequence", value)
+            variables[name.lstrip("*")] = value
+        return variables, params
+
+    def _body(self, node: Node, variables: dict[str, int], params: list[Param]) -> tuple[int, list[int]]:
+        """What the body returns, and what it yields if it is a generator."""
+        outer = self.declared, self.outer_names, self.yields
+        self.declared = {param.name: param.type for param in params if param.type and not param.rest}
+        self.outer_names, self.yields = set(), []
+        with self.function_body(hoisting=True) as results:
+            for name, value in variables.items():
+                self.bind(name, value)
+            self.children(node.child_by_field_name("body"))
+        yielded = [self.union(self.yields)] if self.yields else []
+        self.declared, self.outer_names, self.yields = outer
+        return self.union(results), yielded
+
+    def _class(self, node: Node, whole: Node, decorators: list[Node]) -> int:
+        arguments = parts(node.child_by_field_name("superclasses"))
+        kind = "enum" if any(last_name(each) in _ENUMS for each in arguments) else "class"
+        # `class A(A)` in a function extends the outer one.
+        name = text(node.child_by_field_name("name"))
+        shadowed = self.locals.get(name)
+        outer_scope, outer_attributes = self.scope, self.attributes
+        index = self._named(kind, node, whole, 0)
+        generic = node.child_by_field_name("type_parameters")
+        self.attributes = []
+        with self.inside(index) as definition:
+            self.declare_type_params(generic)
+            self.scope = index if generic else outer_scope
+            mark = self.mark()
+            if shadowed is not None:
+                self.alias(name, shadowed)
+            definition.bases = tuple(self.base(each) for each in arguments if each.type != "keyword_argument")
+            self.release(mark)
+            for each in arguments:
+                if each.type == "keyword_argument":
+                    self.walk(each)
+            self.scope = index
+            self.children(node.child_by_field_name("body"))
+            for target, statement, declared, value in self.attributes:
+                self._set(self._variable_for(target, statement), declared, value)
+        self.attributes = outer_attributes
+        return index
+
+    def on_type_alias_statement(self, node: Node) -> None:
+        left = parts(node.child_by_field_name("left"))[0]
+        name, *generic = parts(left) or [left]
+        with self.inside(self.define("type_alias", name, node)) as definition:
+            self.declare_type_params(generic[0] if generic else None)
+            definition.type = self.type(node.child_by_field_name("right"))
+
+    # Variables
+
+    def on_assignment(self, node: Node) -> int:
+        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+        annotation = node.child_by_field_name("type")
+        if left is None:
+            return NOTHING
+        if left.type == "identifier" and not self._in_function():
+            return self._define_variable(left, node, annotation, right)
+        declared = self.type(annotation)
+        value = self.expecting(right, declared)
+        self.statement = node
+        if declared and left.type == "identifier":
+            self.declared[text(left)] = declared
+        if left.type == "attribute":
+            self._assign_attribute(left, declared, value)
+        else:
+            self.pattern(left, value)
+        return value
+
+    def _define_variable(self, name: Node, node: Node, annotation: Node | None, right: Node | None) -> int:
+        if right is not None and right.type == "call" and last_name(right) in ("TypeVar", "ParamSpec"):
+            index = self.define("type_alias", name, node, flags=ops.TYPE_VARIABLE)
+            arguments = parts(right.child_by_field_name("arguments"))
+            bounds = [each for each in arguments if text(each.child_by_field_name("name")) == "bound"]
+            with self.owned_by(index) as definition:
+                definition.bases = tuple(self.type(each.child_by_field_name("value")) for each in bounds)
+            return NOTHING
+        word = text(name)
+        looks_like_type = self.scope == FILE and word.lstrip("_")[:1].isupper() and not word.isupper()
+        if text(annotation).endswith("TypeAlias") or (looks_like_type and not annotation and _ALIAS.match(text(right))):
+            with self.owned_by(self.define("type_alias", name, node)) as definition:
+                definition.type = self.type(right)
+            return NOTHING
+        index = self._variable_for(name, node)
+        with self.owned_by(index):
+            declared = self.type(annotation)
+            value = self.expecting(right, declared)
+        self._set(index, declared, value if right else None)
+        return value
+
+    def _variable_for(self, name: Node, statement: Node) -> int:
+        word = text(name)
+        index = self.variables.get((self.scope, word))
+        if index is None or (self.scope == FILE and self.defs[index].kind != "constant"):
+            in_enum = self.defs[self.scope].kind == "enum" and not word.startswith("_") and name.parent == statement
+            kind = "enum_variant" if in_enum else "field" if self.in_type() else "constant"
+            if index is not None:
+                # `f = wrap(f)` leaves the name with the function.
+                return self.scope
+            index = self.variables[self.scope, word] = self.define(kind, name, statement)
+        return index if self.defs[index].kind in ("constant", "field", "enum_variant") else self.scope
+
+    def _set(self, index: int, declared: int, value: int | None) -> None:
+        definition = self.defs[index]
+        if definition.kind not in ("constant", "field") or definition.type:
+            return
+        if declared:
+            definition.type, definition.value = declared, NOTHING
+        elif value is not None:
+            earlier = self.exprs[definition.value]
+            values = earlier[1:] if earlier[0] == ops.UNION else [definition.value] if definition.value else []
+            definition.value = self.expr(ops.UNION, *list(dict.fromkeys([*values, value]))[:8])
+
+    def bind_identifier(self, node: Node, value: int) -> None:
+        name = text(node)
+        if self._in_function() or name in self.locals:
+            declared = self.declared.get(name)
+            if name not in self.outer_names:
+                self.bind(name, self.expr(ops.REFINE, value, declared) if declared else value)
+        elif (
+            self.statement.type == "assignment"
+            and self.statement.start_byte <= node.start_byte < self.statement.end_byte
+        ):
+            self._set(self._variable_for(node, self.statement), NOTHING, value)
+        else:
+            self.bind(name, value)
+
+    def bind_attribute(self, node: Node, value: int) -> None:
+        self._assign_attribute(node, NOTHING, value)
+
+    def _assign_attribute(self, node: Node, declared: int, value: int) -> None:
+        name = node.child_by_field_name("attribute")
+        receiver = self.field(node, "object")
+        self.access(receiver, name)
+        if name is not None and self.exprs[receiver][0] == ops.THIS:
+            inside = self.statement.start_byte <= node.start_byte < self.statement.end_byte
+            self.attributes.append(
+                (name, self.statement if inside and self.statement.parent else node, declared, value)
+            )
+
+    def bind_subscript(self, node: Node, value: int) -> None:
+        self.walk(node)
+
+    def bind_pattern_list(self, node: Node, value: int) -> None:
+        targets = parts(node)
+        item = self.item_of(value)
+        after_star = False
+        for position, target in enumerate(targets):
+            if "splat" in target.type:
+                after_star = True
+                self.pattern(parts(target)[0], self.std("list", item))
+            else:
+                position -= len(targets) if after_star else 0
+                self.pattern(
+                    target,
+                    value
+                    and self.first(
+                        self.expr(ops.POSITION, value, position),
+                        self.expr(ops.GUESS, item) if len(targets) > 1 else item,
+                    ),
+                )
+
+    bind_tuple_pattern = bind_list_pattern = bind_tuple = bind_list = bind_pattern_list
+
+    def bind_as_pattern_target(self, node: Node, value: int) -> None:
+        for each in parts(node):
+            self.pattern(each, value)
+
+    bind_parenthesized_expression = bind_as_pattern_target
+
+
+def _docstring(body: Node | None) -> str:
+    first = next(iter(parts(body)), None) if body is not None else None
+    if first is not None and first.type == "expression_statement":
+        first = first.named_children[0]
+    if first is None or first.type != "string":
+        return ""
+    return inspect.cleandoc(text(child(first, "string_content"))[: 2 * MAX_DOC])[:MAX_DOC]

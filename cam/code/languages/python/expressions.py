@@ -1,0 +1,223 @@
+"""Python's expressions."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from cam.code import ops
+from cam.code.facts import NOTHING
+from cam.code.languages.python.annotations import Annotations, last_name
+from cam.code.walker import Walker, parts, text
+
+_DISPLAYS = {"list_comprehension": "list", "set_comprehension": "set", "generator_expression": "Iterator"}
+
+
+class Expressions(Annotations):
+    literals = {"integer": "int", "float": "float", "true": "bool", "false": "bool", "none": ""}  # noqa: RUF012
+    lambdas = frozenset({"lambda"})
+
+    on_identifier = Walker.identifier
+
+    def on_attribute(self, node: Node) -> int:
+        name = node.child_by_field_name("attribute")
+        return self.access(self.walk(node.child_by_field_name("object")), name)
+
+    def on_string(self, node: Node) -> int:
+        if node.child_count > 3 or self.source[node.start_byte] not in b"'\"":
+            for each in node.named_children:
+                if each.type == "interpolation":
+                    self.children(each)
+        return self.std("str")
+
+    def on_concatenated_string(self, node: Node) -> int:
+        return self.last(node)
+
+    def on_call(self, node: Node) -> int:
+        function, holder = node.child_by_field_name("function"), node.child_by_field_name("arguments")
+        if function is None or holder is None:
+            return self.last(node)
+        arguments = parts(holder) if holder.type == "argument_list" else [holder]
+        name, kind = function, function.type
+        if kind == "attribute":
+            name = function.child_by_field_name("attribute") or function
+            word = text(name)
+            callee = self.member(self.walk(function.child_by_field_name("object")), word, ops.CALLABLE)
+        elif kind == "identifier":
+            word = text(function)
+            callee = self.variable(function, ops.CALLABLE)
+        else:
+            return self.expr(ops.CALL, self.walk(function), *[self.walk(each) for each in arguments])
+        if word == "super" and kind == "identifier":
+            self.children(holder)
+            return self.expr(ops.SUPER, self.scope)
+        if word == "type" and kind == "identifier" and len(arguments) == 1:
+            return self.expr(ops.CLASS_OF, self.walk(arguments[0]))
+        if word == "cast" and len(arguments) == 2 and self.exprs[callee][0] in (ops.NAME, ops.MEMBER):
+            receiver = function.child_by_field_name("object")
+            if receiver is None or text(receiver) in ("t", "typing", "ty", "tp"):
+                value = self.type(arguments[0])
+                self.walk(arguments[1])
+                return value
+        return self.call(callee, name, arguments)
+
+    def takes_expected(self, node: Node) -> bool:
+        return node.type == "lambda"
+
+    def on_keyword_argument(self, node: Node) -> int:
+        return self.expr(ops.KEYWORD, text(node.child_by_field_name("name")), self.field(node, "value"))
+
+    def on_list_splat(self, node: Node) -> int:
+        return self.expr(ops.KEYWORD, "*", self.last(node))
+
+    on_dictionary_splat = on_list_splat
+
+    def on_lambda(self, node: Node) -> int:
+        params = parts(node.child_by_field_name("parameters"))
+        types = self.expected_parameters(len(params))
+        for param in params:
+            self.field(param, "value")
+        with self.function_body():
+            for param, value in zip(params, types, strict=True):
+                self.bind(text(param.child_by_field_name("name") or param).lstrip("*"), value)
+            result = self.field(node, "body")
+        return self.expr(ops.FUNCTION, result, *[NOTHING] * len(params))
+
+    def item_of(self, iterable: int, *, asynchronous: bool = False) -> int:
+        """What iterating over a value yields."""
+        std, start, step = ("AsyncIterable", "__aiter__", "") if asynchronous else ("Iterable", "__iter__", "__next__")
+        iterator = self.send(iterable, start)
+        return self.first(
+            self.argument(iterator, std), self.argument(iterable, std), step and self.send(iterator, step) or NOTHING
+        )
+
+    def awaited(self, value: int) -> int:
+        return self.argument(value, "Awaitable")
+
+    def on_await(self, node: Node) -> int:
+        return self.awaited(self.last(node))
+
+    def on_subscript(self, node: Node) -> int:
+        container, *indexes = parts(node)
+        value = self.walk(container)
+        keys = [self.walk(each) for each in indexes]
+        if not indexes or indexes[0].type == "slice":
+            return self.first(value, self.expr(ops.NULL))
+        item = self.send(value, "__getitem__", keys[0])
+        if len(number := text(indexes[0])) < 4 and number.removeprefix("-").isdecimal():
+            return self.first(value and self.expr(ops.POSITION, value, int(number)), item)
+        if last_name(container)[:1].isupper() and not last_name(container).isupper():
+            # `Box[int]()` constructs a box.
+            return self.first(
+                item,
+                self.expr(
+                    ops.CLASS_OF, self.expr(ops.INSTANCE, value, *(self.expr(ops.INSTANCE, key) for key in keys))
+                ),
+            )
+        return item
+
+    def on_tuple(self, node: Node) -> int:
+        values = [self.walk(each) for each in parts(node)]
+        return self.expr(ops.TUPLE, *values) if len(values) <= 8 else self.std("Sequence", self.union(values))
+
+    on_expression_list = on_tuple
+
+    def on_list(self, node: Node) -> int:
+        return self.std(node.type, self.union([self.walk(each) for each in parts(node)]))
+
+    on_set = on_list
+
+    def on_dictionary(self, node: Node) -> int:
+        pairs = [self._pair(each) for each in parts(node)]
+        return self.std("dict", self.union(key for key, _ in pairs), self.union(value for _, value in pairs))
+
+    def _pair(self, node: Node) -> tuple[int, int]:
+        if node.type != "pair":
+            self.walk(node)
+            return NOTHING, NOTHING
+        return self.field(node, "key"), self.field(node, "value")
+
+    def on_list_comprehension(self, node: Node) -> int:
+        body, *clauses = parts(node)
+        mark = self.mark()
+        for clause in clauses:
+            if clause.type == "for_in_clause":
+                item = self.item_of(self.field(clause, "right"), asynchronous=clause.children[0].type == "async")
+                for name in self._target_names(clause.child_by_field_name("left")):
+                    self.bind(name, NOTHING)
+                self.pattern(clause.child_by_field_name("left"), item)
+            else:
+                for condition in parts(clause):
+                    self.walk(condition)
+                    self.narrow(condition, True)
+        value = (
+            self.std(_DISPLAYS[node.type], self.walk(body))
+            if node.type in _DISPLAYS
+            else self.std("dict", *self._pair(body))
+        )
+        self.release(mark)
+        return value
+
+    on_set_comprehension = on_dictionary_comprehension = on_generator_expression = on_list_comprehension
+
+    @staticmethod
+    def _target_names(target: Node | None) -> list[str]:
+        queue = [target] if target is not None else []
+        for node in queue:
+            queue += node.named_children
+        return [text(node) for node in queue if node.type == "identifier"]
+
+    def on_conditional_expression(self, node: Node) -> int:
+        inner = parts(node)
+        if len(inner) != 3:
+            return self.last(node)
+        self.walk(inner[1])
+        return self.union([self._given(inner[1], True, inner[0]), self._given(inner[1], False, inner[2])])
+
+    def on_boolean_operator(self, node: Node) -> int:
+        left = node.child_by_field_name("left")
+        both = text(node.child_by_field_name("operator")) == "and"
+        first = self.walk(left)
+        second = self._given(left, both, node.child_by_field_name("right"))
+        return second if both else self.union([first, second])
+
+    def _given(self, condition: Node | None, holds: bool, node: Node | None) -> int:
+        """Walk `node` knowing how a condition came out."""
+        narrowed = {name: self.locals.get(name, NOTHING) for name, _ in self._tests(condition, holds)}
+        self.narrow(condition, holds)
+        value = self.walk(node)
+        for name, before in narrowed.items():
+            self.alias(name, before)
+        return value
+
+    def on_binary_operator(self, node: Node) -> int:
+        left, right = self.field(node, "left"), self.field(node, "right")
+        method = {"/": "__truediv__", "+": "__add__", "%": "__mod__", "|": "__or__", "&": "__and__", "-": "__sub__"}
+        name = method.get(text(node.child_by_field_name("operator")))
+        return self.send(left, name, right) if name else NOTHING
+
+    def on_named_expression(self, node: Node) -> int:
+        value = self.field(node, "value")
+        self.bind(text(node.child_by_field_name("name")), value)
+        return value
+
+    def narrow(self, condition: Node | None, holds: bool) -> None:
+        """Give local variables the types that `isinstance` tests prove."""
+        for name, classes in self._tests(condition, holds):
+            count = len(self.uses)
+            self.bind(name, self.expr(ops.REFINE, self.type(classes), self.locals[name]))
+            del self.uses[count:]
+
+    def _tests(self, condition: Node | None, holds: bool) -> list[tuple[str, Node]]:
+        if condition is None or self.source.find(b"isinstance", condition.start_byte, condition.end_byte) < 0:
+            return []
+        tests, queue = [], [(condition, holds)]
+        for node, true in queue:
+            if node.type in ("not_operator", "parenthesized_expression"):
+                queue += [(each, true == (node.type != "not_operator")) for each in parts(node)]
+            elif node.type == "boolean_operator" and true == (text(node.child_by_field_name("operator")) == "and"):
+                queue += [(each, true) for each in parts(node)]
+            elif node.type == "call" and true and last_name(node) == "isinstance":
+                arguments = parts(node.child_by_field_name("arguments"))
+                if len(arguments) == 2 and text(arguments[0]) in self.locals:
+                    tests.append((text(arguments[0]), arguments[1]))
+        return tests

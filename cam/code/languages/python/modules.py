@@ -1,0 +1,132 @@
+"""How Python finds a module."""
+
+from __future__ import annotations
+
+import posixpath
+import sys
+import tomllib
+from typing import TYPE_CHECKING, Any
+
+from cam.code import ops
+from cam.code.language import ONE_NAMESPACE, Rules
+from cam.code.resolve.folders import folders_above
+from cam.code.resolve.memo import memoized
+from cam.code.resolve.values import UNKNOWN, Bound, Found, guessed
+
+if TYPE_CHECKING:
+    from cam.code.resolve.symbols import Symbol
+    from cam.code.resolve.world import World
+
+FIXTURE = "fixture "
+"""Starts the name under which a file offers a pytest fixture's value, and the module text that asks for one."""
+
+
+class PythonRules(Rules):
+    family = "python"
+    stub = "python/builtins.stub"
+    roles = {**ONE_NAMESPACE, "constant": ops.ANY}  # noqa: RUF012
+    class_scope = "body"
+    explicit_self = True
+    inherits_field_types = True
+    call_member = "__call__"
+    root_type = "object"
+    sequence_type = "Sequence"
+
+    def module(self, world: World, scope: Symbol, text: str) -> Found | None:
+        folder = posixpath.dirname(scope.unit.path)
+        if text.startswith(FIXTURE):
+            return _fixture(world, scope, text)
+        dotted = text.lstrip(".")
+        if dotted == text:
+            return _absolute(world, self, folder, dotted)
+        for _ in range(len(text) - len(dotted) - 1):
+            folder = posixpath.dirname(folder)
+        if not dotted:
+            return _package(world, folder) or Bound((world.package(self, folder),))
+        return self._at(world, posixpath.join(folder, *dotted.split(".")))
+
+    def missing_member(self, world: World, module: Symbol, name: str, want: int) -> Found | None:
+        folder, file = posixpath.split(module.unit.path)
+        if module.index < 0:
+            return self._at(world, posixpath.join(module.d.name, name))
+        return self._at(world, posixpath.join(folder, name)) if file.startswith("__init__.") else None
+
+    def unbound(self, world: World, scope: Symbol, name: str, want: int) -> Found | None:
+        # A star import of something unknown may have brought the name.
+        known = name in world.stub(self).root.members or name in __builtins__  # type: ignore[operator]
+        return world.library(self, name) if known or "*" not in scope.imports else None
+
+    def _at(self, world: World, path: str) -> Bound | None:
+        found = _regular(world, path)
+        return found or (Bound((world.package(self, path),)) if world.has_folder(path) else None)
+
+
+def _package(world: World, folder: str) -> Bound | None:
+    return world.file(posixpath.join(folder, "__init__.py"), posixpath.join(folder, "__init__.pyi"))
+
+
+def _regular(world: World, path: str) -> Bound | None:
+    return _package(world, path) or world.file(path + ".py", path + ".pyi")
+
+
+@memoized(None)
+def _absolute(world: World, rules: Rules, folder: str, dotted: str) -> Found | None:
+    names = dotted.split(".")
+    standard = names[0] in sys.stdlib_module_names
+    roots = ("",) if standard else _roots(world, folder)
+    for root in roots:
+        if found := _regular(world, posixpath.join(root, *names)):
+            return found
+    for root in () if standard else roots:
+        if world.has_folder(path := posixpath.join(root, *names)):
+            return Bound((world.package(rules, path),))
+    if any(_regular(world, posixpath.join(root, names[0])) for root in roots):
+        return None
+    return Bound((world.foreign(rules, names[-1]),))
+
+
+@memoized(())
+def _roots(world: World, folder: str) -> tuple[str, ...]:
+    """The folders that can be on the path of a file in `folder`, nearest first."""
+    above = [each for each in folders_above(folder) if not each or _package(world, each) is None]
+    nearby = [posixpath.join(each, inner) if inner else each for each in above for inner in ("", "src", "lib")]
+    return tuple(dict.fromkeys([*nearby, *_declared_roots(world)]))
+
+
+@memoized(())
+def _declared_roots(world: World) -> tuple[str, ...]:
+    """The source folders of every distribution in the project."""
+    roots: list[str] = []
+    for manifest in (*world.manifests("pyproject.toml"), *world.manifests("setup.py")):
+        folder = posixpath.dirname(manifest)
+        named = _configured_roots(world.read(manifest) or "") if manifest.endswith(".toml") else []
+        roots += [posixpath.normpath(posixpath.join(folder, each)) for each in (*named, "src", ".")]
+    return tuple(dict.fromkeys("" if root == "." else root for root in roots))
+
+
+def _configured_roots(manifest: str) -> list[str]:
+    try:
+        tool = tomllib.loads(manifest).get("tool", {})
+        settings: list[Any] = [
+            tool.get("setuptools", {}).get("package-dir", {}).get(""),
+            tool.get("maturin", {}).get("python-source"),
+            tool.get("pytest", {}).get("ini_options", {}).get("pythonpath"),
+            *(package.get("from") for package in tool.get("poetry", {}).get("packages", ())),
+        ]
+        packages = tool.get("setuptools", {}).get("packages")
+        settings.append(packages.get("find", {}).get("where") if isinstance(packages, dict) else None)
+    except (tomllib.TOMLDecodeError, AttributeError, TypeError):
+        return []
+    values = (each for setting in settings for each in (setting if isinstance(setting, list) else [setting]))
+    return [value for value in values if isinstance(value, str)]
+
+
+def _fixture(world: World, scope: Symbol, name: str) -> Found:
+    """pytest passes a parameter the fixture of its name, from the test's class, file or nearest conftest.py."""
+    folders = folders_above(posixpath.dirname(scope.unit.path))
+    conftests = (world.unit(posixpath.join(folder, "conftest.py")) for folder in folders)
+    for owner in (scope, scope.unit.root, *(unit.root for unit in conftests if unit)):
+        world.note(owner.unit, name)
+        for fixture in owner.members.get(name, ()):
+            return guessed(world.declarations.result(fixture))
+    return UNKNOWN

@@ -1,0 +1,233 @@
+"""Calls: which overload they mean, what they bind type variables to, and what they return."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from cam.code import ops
+from cam.code.language import Rules
+from cam.code.resolve.memo import memoized
+from cam.code.resolve.overloads import Arguments, Overloads, pair_up
+from cam.code.resolve.symbols import Symbol
+from cam.code.resolve.values import (
+    CLASS,
+    FORMS,
+    FUNCTION,
+    LIBRARY_MEMBER,
+    NULL,
+    OPAQUE,
+    UNION,
+    UNKNOWN,
+    Bound,
+    Found,
+    Type,
+    alternatives,
+    guessed,
+    is_foreign,
+    is_vague,
+    make,
+    substitute,
+    union,
+    variables,
+)
+
+if TYPE_CHECKING:
+    from cam.code.resolve.world import World
+
+MAX_NESTING = 6
+
+
+class Calls:
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.memo = world.memo
+        self.overloads = Overloads(world)
+
+    def result(self, callee: Found, arguments: Arguments, nesting: int = 0) -> Type:
+        if nesting > MAX_NESTING:
+            return UNKNOWN
+        if isinstance(callee, Type):
+            value = self._result_of_value(callee, arguments, nesting + 1)
+        else:
+            value = self._result_of_symbol(callee, arguments, nesting + 1)
+            if callee.others:
+                value = union(
+                    [value, *(self._result_of_symbol(each, arguments, nesting + 1) for each in callee.others)]
+                )
+        return guessed(value) if callee.guess else value
+
+    def _result_of_value(self, callee: Type, arguments: Arguments, nesting: int) -> Type:
+        if callee is UNKNOWN or callee is NULL or callee is OPAQUE:
+            return UNKNOWN
+        if callee.symbol is CLASS:
+            return self._construct(callee.args[0], arguments)
+        if callee.symbol is UNION:
+            return union(self.result(each, arguments, nesting) for each in callee.args)
+        rules = arguments.rules
+        if function := self.world.members.view(callee, FUNCTION, rules):
+            return function.args[0]
+        called = self._call_member(callee, rules)
+        return self.result(called, arguments, nesting) if called else UNKNOWN
+
+    def _call_member(self, value: Type, rules: Rules) -> Bound | None:
+        for each in self.world.members.delegations(value, rules):
+            if symbols := self.world.members.find(each.symbol, rules.call_member, ops.ANY):
+                return Bound(symbols, each)
+        return None
+
+    def _result_of_symbol(self, callee: Bound, arguments: Arguments, nesting: int) -> Type:
+        first, declarations = callee.symbols[0], self.world.declarations
+        if first is LIBRARY_MEMBER or (first.index < 0 and not first.d.name[:1].isupper()):
+            # A library hands back the project's types only if it was given them.
+            closed = callee.receiver is None or is_foreign(callee.receiver)
+            return OPAQUE if closed and not callee.type_args and all(map(is_foreign, arguments.all())) else UNKNOWN
+        if not is_routine(first):
+            return self.result(
+                declarations.value_of(Bound(callee.symbols, callee.receiver, False, callee.type_args)),
+                arguments,
+                nesting,
+            )
+        arguments = arguments.for_callee(callee)
+        best = self.overloads.best(callee, arguments)
+        results = [self._instantiate(declarations.result(each), each, callee, arguments) for each in best[:4]]
+        return results[0] if len(results) == 1 else union(results)
+
+    def _instantiate(self, value: Type, function: Symbol, callee: Bound, arguments: Arguments) -> Type:
+        if not value.open:
+            return value
+        env = self._env(function, callee, arguments, variables(value))
+        for variable in variables(value):
+            if variable not in env and variable.parent is function:
+                env[variable] = self.world.declarations.default(variable)
+        return substitute(value, env)
+
+    def _env(self, function: Symbol, callee: Bound, arguments: Arguments, needed: list[Symbol]) -> dict[Symbol, Type]:
+        declarations = self.world.declarations
+        env = self.world.members.env(function, callee.receiver)
+        env.update(zip(declarations.type_params(function), callee.type_args, strict=False))
+        env = {variable: value for variable, value in env.items() if value is not UNKNOWN}
+        if any(variable not in env for variable in needed):
+            types = declarations.params(function)
+            for position, param in pair_up(function.d.params, arguments):
+                if types[param].open and any(variable not in env for variable in variables(types[param])):
+                    self.unify(types[param], arguments.value(position), env, arguments.rules)
+        return env
+
+    def constructors(self, instance: Type) -> Bound | None:
+        members, symbol = self.world.members, instance.symbol
+        search = members.own if symbol.unit.rules.calls_constructors else members.find
+        symbols = search(symbol, ops.NEW_MEMBER, ops.ANY)
+        return Bound(symbols, instance) if symbols else None
+
+    def _construct(self, instance: Type, arguments: Arguments) -> Type:
+        declarations = self.world.declarations
+        params = () if instance.args or instance.symbol.unit is FORMS else declarations.type_params(instance.symbol)
+        constructors = self.constructors(instance) if params else None
+        if constructors is None:
+            return instance
+        constructor = self.overloads.best(constructors, arguments)[0]
+        inherited = self.world.members.env(constructor, declarations.this(instance.symbol))
+        types = declarations.params(constructor)
+        env: dict[Symbol, Type] = {}
+        for position, param in pair_up(constructor.d.params, arguments):
+            if types[param].open:
+                self.unify(substitute(types[param], inherited), arguments.value(position), env, arguments.rules)
+        return make(instance.symbol, [env.get(param, UNKNOWN) for param in params]) if env else instance
+
+    def expected(self, callee: Found, position: int, arguments: Arguments) -> Type:
+        """The type that the callee takes as its argument at `position`; a union if overloads differ."""
+        return union([*self._expectations(callee, position, arguments)][:4] or [UNKNOWN])
+
+    def _expectations(self, callee: Found, position: int, arguments: Arguments) -> Iterator[Type]:
+        declarations, rules = self.world.declarations, arguments.rules
+        if isinstance(callee, Bound) and not is_routine(callee.symbols[0]):
+            callee = declarations.value_of(callee)
+        if isinstance(callee, Type):
+            value = alternatives(callee)[0]
+            if function := self.world.members.view(value, FUNCTION, rules):
+                yield from function.args[position + 1 : position + 2]
+                return
+            called = self.constructors(value.args[0]) if value.symbol is CLASS else self._call_member(value, rules)
+            if called is None:
+                return
+            callee = called
+        shifted = arguments.for_callee(callee)
+        position -= len(arguments) - len(shifted)
+        for symbol in self.overloads.best(callee, shifted):
+            for given, param in pair_up(symbol.d.params, shifted):
+                if given == position:
+                    value = declarations.params(symbol)[param]
+                    if value.symbol.d.flags & ops.TYPE_VARIABLE:
+                        value = self.as_function(value, rules) or value
+                    value = substitute(value, self._env(symbol, callee, shifted, variables(value)))
+                    yield guessed(value) if callee.guess else value
+
+    def as_function(self, value: Type, rules: Rules) -> Type | None:
+        """The function type that a value has, or that a lambda in its place would have."""
+        for alternative in alternatives(value):
+            for each in self.world.members.delegations(alternative, rules):
+                if function := self.world.members.view(each, FUNCTION, rules):
+                    return guessed(function) if each.guess else function
+                called = self._call_member(each, rules)
+                method = called.symbols[0] if called else None
+                if method is None and rules.functional_interfaces:
+                    method = self._only_abstract_method(each.symbol)
+                if method is not None and method.is_function:
+                    return substitute(self.world.declarations.signature(method), self.world.members.env(method, each))
+        return None
+
+    @memoized(None)
+    def _only_abstract_method(self, symbol: Symbol) -> Symbol | None:
+        if symbol.d.kind == "trait":
+            for owner in (symbol, *(ancestor.symbol for ancestor in self.world.members.ancestors(symbol))):
+                if abstract := [each for each in self.world.all_members(owner) if each.d.flags & ops.ABSTRACT]:
+                    return abstract[0] if len(abstract) == 1 else None
+        return None
+
+    def unify(self, pattern: Type, actual: Type, env: dict[Symbol, Type], rules: Rules, nesting: int = 0) -> None:
+        """Bind the variables in `pattern` to the matching parts of `actual`."""
+        if not pattern.open or actual is UNKNOWN or actual is NULL or nesting > MAX_NESTING:
+            return
+        symbol, members = pattern.symbol, self.world.members
+        pairs: Sequence[tuple[Type, Type]] = ()
+        if symbol.d.flags & ops.TYPE_VARIABLE:
+            if symbol in env:
+                return
+            env[symbol] = actual
+            pairs = [(bound, actual) for bound in self.world.declarations.bases(symbol)]
+        elif symbol is UNION:
+            # In `T | list[T]`, a list is meant for the second.
+            plain = [each for each in pattern.args if each.symbol.d.flags & ops.TYPE_VARIABLE]
+            pairs = [(each, actual) for each in (*(each for each in pattern.args if each not in plain), *plain)]
+        elif actual.symbol is UNION:
+            pairs = [(pattern, each) for each in alternatives(actual)]
+        elif symbol is FUNCTION or actual.symbol is FUNCTION:
+            wanted = self.as_function(pattern, rules)
+            given = make(FUNCTION, actual.args) if actual.symbol is CLASS else self.as_function(actual, rules)
+            pairs = list(zip(wanted.args, given.args, strict=False)) if wanted and given else ()
+        else:
+            views = (members.view(each, symbol, rules) for each in members.delegations(actual, rules))
+            if view := next(filter(None, views), None):
+                pairs = list(zip(pattern.args, view.args, strict=False))
+        for inner, part in pairs:
+            self.unify(inner, guessed(part) if actual.guess else part, env, rules, nesting + 1)
+
+    def same_params(self, function: Symbol, other: Symbol, receiver: Type | None = None) -> bool:
+        """Whether two overloads take the same types, with `other` seen on `receiver`."""
+        if len(function.d.params) != len(other.d.params):
+            return False
+        env = self.world.members.env(other, receiver)
+        mine, theirs = self.world.declarations.params(function), self.world.declarations.params(other)
+        for left, right in zip(mine, (substitute(each, env) for each in theirs), strict=True):
+            loose = is_vague(left) or is_vague(right) or right.symbol.d.flags & ops.TYPE_VARIABLE
+            if not loose and left.symbol.d.name != right.symbol.d.name:
+                return False
+        return True
+
+
+def is_routine(symbol: Symbol) -> bool:
+    """Whether calling it calls it, rather than the value that it holds or returns."""
+    if symbol.is_function:
+        return not symbol.d.flags & ops.PROPERTY
+    return symbol.d.kind == "macro" or (symbol.d.kind == "enum_variant" and bool(symbol.d.params))

@@ -1,0 +1,180 @@
+"""Turns each use in a file into an edge, into nothing if it is a library's, or into an unresolved use."""
+
+from __future__ import annotations
+
+from cam.code import ops
+from cam.code.links import Corpus, Link, Links, Unresolved
+from cam.code.resolve.calls import is_routine
+from cam.code.resolve.evaluator import Evaluator
+from cam.code.resolve.memo import TooDeep
+from cam.code.resolve.overloads import Arguments
+from cam.code.resolve.symbols import Symbol, Unit
+from cam.code.resolve.values import CLASS, UNKNOWN, Bound, Type, make
+from cam.code.resolve.world import World
+from cam.code.schema import EDGE_KINDS
+
+
+class Resolver:
+    """Resolves files of a corpus that does not change meanwhile, sharing what it learns between them."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._world = World(corpus)
+
+    def link(self, path: str) -> Links:
+        links = Links([], [], self._world.memo.start_file())
+        if unit := self._world.unit(path):
+            _Linker(self._world, unit, links).run()
+        return links
+
+
+class _Linker:
+    def __init__(self, world: World, unit: Unit, links: Links) -> None:
+        self.world = world
+        self.unit = unit
+        self.links = links
+        self.evaluator = Evaluator(world, unit)
+
+    def run(self) -> None:
+        for kind, index, line, source in self.unit.facts.uses:
+            try:
+                if kind == ops.CALLS:
+                    self._call(index, line, source)
+                elif kind == ops.IMPLEMENTS:
+                    self._base(index, line, source)
+                else:
+                    self._reference(kind, index, line, source)
+            except (TooDeep, RecursionError):
+                self._unresolved(kind, index, line, source)
+        for symbol in self.unit.symbols:
+            if symbol.d.kind and (symbol.is_type or symbol.d.kind == "method"):
+                try:
+                    self._implements(symbol)
+                except (TooDeep, RecursionError):
+                    continue
+
+    def _edge(self, kind: int, source: int, line: int, target: Symbol, certain: bool) -> None:
+        if not target.unit.library and target.d.kind:
+            self.links.edges.append(Link(source, line, EDGE_KINDS[kind], target.unit.path, target.index, certain))
+
+    def _unresolved(self, kind: int, index: int, line: int, source: int) -> None:
+        exprs = self.evaluator.exprs
+        operation = exprs[index]
+        for _ in range(2):
+            if operation[0] in (ops.CALL, ops.INSTANCE, ops.GENERIC):
+                operation = exprs[operation[1]]
+        if operation[0] in (ops.NAME, ops.MEMBER):
+            is_member = operation[0] == ops.MEMBER
+            name = operation[2] if is_member else operation[1]
+            self.links.unresolved.append(Unresolved(source, line, EDGE_KINDS[kind], name, is_member))
+
+    def _reference(self, kind: int, index: int, line: int, source: int) -> None:
+        found = self.evaluator.reference(index)
+        if not isinstance(found, Bound):
+            if found is UNKNOWN and kind != ops.IMPORTS:
+                self._unresolved(kind, index, line, source)
+            return
+        for bound in (found, *found.others):
+            if bound.symbols[0].unit.library or (bound.symbols[0].is_module and kind != ops.IMPORTS):
+                continue
+            targets = _definitions(bound.symbols)
+            for target in targets if kind == ops.IMPORTS else targets[:1]:
+                self._edge(kind, source, line, target, not found.guess and (len(targets) == 1 or kind == ops.IMPORTS))
+
+    def _base(self, index: int, line: int, source: int) -> None:
+        base = self.evaluator.value(index)
+        if base is UNKNOWN:
+            self._unresolved(ops.IMPLEMENTS, index, line, source)
+        elif base.symbol.index >= 0 and not base.symbol.d.flags & ops.TYPE_VARIABLE:
+            self._edge(ops.IMPLEMENTS, source, line, base.symbol, not base.guess)
+        else:
+            self._reference(ops.IMPLEMENTS, self.evaluator.exprs[index][1], line, source)
+
+    def _call(self, index: int, line: int, source: int) -> None:
+        operation = self.evaluator.exprs[index]
+        found = self.evaluator.reference(operation[1])
+        if not isinstance(found, Bound):
+            if found is UNKNOWN and self.evaluator.exprs[operation[1]][0] != ops.SAME:
+                self._unresolved(ops.CALLS, index, line, source)
+            return
+        for callee in (found, *found.others):
+            if callee.symbols[0].unit.library and callee.symbols[-1].unit.library:
+                continue
+            targets = self._called(callee, Arguments(self.evaluator, operation[2:]))
+            if len(targets) == 1:
+                self._edge(ops.CALLS, source, line, targets[0], not found.guess)
+            elif _are_variants(targets):
+                self._edge(ops.CALLS, source, line, targets[0], False)
+            else:
+                self._unresolved(ops.CALLS, index, line, source)
+
+    def _called(self, callee: Bound, arguments: Arguments) -> list[Symbol]:
+        """What a call goes to: one definition, unless the known types leave several."""
+        first, calls = callee.symbols[0], self.world.calls
+        if first.is_module:
+            return self._called_module(first, arguments)
+        if not is_routine(first):
+            definitions = _definitions(callee.symbols)
+            if not (first.is_type and first.unit.rules.calls_constructors):
+                return definitions
+            value = self.world.declarations.value_of(callee)
+            constructors = calls.constructors(value.args[0]) if value.symbol is CLASS else None
+            if constructors is None:
+                return definitions
+            callee = constructors
+        if len(callee.symbols) == 1:
+            return [callee.symbols[0]]
+        best = calls.overloads.best(callee, arguments.for_callee(callee))
+        return list(dict.fromkeys(self._definition_of(each, callee) for each in best))
+
+    def _called_module(self, module: Symbol, arguments: Arguments) -> list[Symbol]:
+        """Calling a module calls the function that it exports as itself."""
+        found = self.world.names.in_module(module, ops.CALL_MEMBER, ops.CALLABLE)
+        return self._called(found, arguments) if isinstance(found, Bound) and not found.symbols[0].is_module else []
+
+    def _definition_of(self, function: Symbol, callee: Bound) -> Symbol:
+        """The node that a signature or a prototype stands for."""
+        if not function.d.kind:
+            return next((each for each in callee.symbols if each.d.kind and each.parent is function.parent), function)
+        if function.d.secondary:
+            bodies = [each for each in callee.symbols if each.is_function and not each.d.secondary]
+            owner = function.d.qualified_name.split(".")[-2:] if function.d.kind == "method" else []
+            bodies = [each for each in bodies if not owner or each.d.qualified_name.split(".")[-2:] == owner]
+            same = [each for each in bodies if self.world.calls.same_params(function, each)]
+            return same[0] if len(same) == 1 else function
+        return function
+
+    def _implements(self, symbol: Symbol) -> None:
+        """The edges that no use states: to the methods that a method overrides, and to interfaces that a type fits."""
+        d, world, rules = symbol.d, self.world, self.unit.rules
+        if symbol.is_type:
+            for interface in () if d.secondary else rules.implicit_bases(world, symbol):
+                self._edge(ops.IMPLEMENTS, symbol.index, d.start_line, interface, True)
+            return
+        owner = symbol.parent
+        if owner is None or d.flags & (ops.CONSTRUCTOR | ops.PRIVATE) or d.secondary:
+            return
+        bases: list[Type] = list(world.declarations.bases(owner))
+        if owner.d.flags & ops.EXTENSION and not bases:
+            owner = world.declarations.extended(owner).symbol
+            bases = list(world.declarations.bases(owner)) if rules.overloads else []
+        elif not owner.d.flags & ops.EXTENSION and rules.overloads:
+            bases += [base for block in world.members.extensions(owner, "") for base in world.declarations.bases(block)]
+        if owner.d.kind != "trait":
+            bases += map(make, rules.implicit_bases(world, owner))
+        for target in world.members.overridden(symbol, bases):
+            self._edge(ops.IMPLEMENTS, symbol.index, d.start_line, target, True)
+
+
+def _definitions(symbols: tuple[Symbol, ...]) -> list[Symbol]:
+    """Those with nodes, without mere declarations if there is a definition, and a property's getter alone."""
+    if len(symbols) == 1 or symbols[0].d.flags & ops.PROPERTY:
+        return [symbols[0]]
+    visible = [each for each in symbols if each.d.kind]
+    return [each for each in visible if not each.d.secondary] or visible[:1] or [symbols[0]]
+
+
+def _are_variants(targets: list[Symbol]) -> bool:
+    """Whether they are one definition written several ways, as under `#[cfg]` or an `if`, rather than overloads."""
+    if not targets or targets[0].unit.rules.overloads:
+        return False
+    return all(each.parent is targets[0].parent or not (each.parent and each.parent.d.bases) for each in targets)

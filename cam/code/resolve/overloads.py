@@ -1,0 +1,197 @@
+"""Matching a call's arguments to parameters, and choosing among overloads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from cam.code import ops
+from cam.code.facts import Param
+from cam.code.language import Rules
+from cam.code.resolve.symbols import Symbol
+from cam.code.resolve.values import (
+    CLASS,
+    FORMS,
+    FUNCTION,
+    NULL,
+    OPAQUE,
+    UNION,
+    UNKNOWN,
+    Bound,
+    Type,
+    substitute,
+)
+
+if TYPE_CHECKING:
+    from cam.code.resolve.evaluator import Evaluator
+    from cam.code.resolve.world import World
+
+# How well an argument fits a parameter; each step of inheritance or conversion takes one off `EXACT`.
+EXACT = 100
+ANYTHING = 40
+"""The parameter takes any type."""
+POSSIBLE = 50
+"""A library's types are involved, whose relations are not known."""
+UNSURE = 30
+NEVER = -1
+
+MAX_CANDIDATES = 64
+
+
+class Arguments:
+    """A call's arguments, each evaluated only when it matters."""
+
+    __slots__ = ("_evaluator", "_exprs", "rules")
+
+    def __init__(self, evaluator: Evaluator, exprs: Sequence[int]) -> None:
+        self._evaluator = evaluator
+        self._exprs = exprs
+        self.rules = evaluator.unit.rules
+
+    def __len__(self) -> int:
+        return len(self._exprs)
+
+    def value(self, position: int) -> Type:
+        return self._evaluator.value(self._exprs[position])
+
+    def all(self) -> Iterator[Type]:
+        return map(self._evaluator.value, self._exprs)
+
+    def keywords(self) -> list[str]:
+        """For each argument its name, `*` if it is spread, else ""."""
+        operations = (self._evaluator.exprs[index] for index in self._exprs)
+        return [operation[1] if operation[0] == ops.KEYWORD else "" for operation in operations]
+
+    def for_callee(self, callee: Bound) -> Arguments:
+        """Without the receiver, where `Type.method(receiver, ...)` passes it first."""
+        first = callee.symbols[0]
+        on_type = callee.receiver is not None and callee.receiver.symbol is CLASS
+        if on_type and self.rules.explicit_self and first.is_function and not first.d.flags & ops.STATIC:
+            return Arguments(self._evaluator, self._exprs[1:])
+        return self
+
+
+def pair_up(params: Sequence[Param], arguments: Arguments) -> Iterator[tuple[int, int]]:
+    """The position of each argument that has a parameter, with the parameter's."""
+    following = 0
+    for position, keyword in enumerate(arguments.keywords()):
+        if keyword == "*":
+            following = len(params)
+        elif keyword:
+            yield from ((position, index) for index, param in enumerate(params) if param.name == keyword)
+        elif following < len(params):
+            yield position, following
+            following += not params[following].rest
+
+
+class Overloads:
+    def __init__(self, world: World) -> None:
+        self.world = world
+
+    def best(self, callee: Bound, arguments: Arguments) -> list[Symbol]:
+        """The functions that fit the arguments best: one, unless the types that are known do not decide."""
+        if len(callee.symbols) == 1:
+            return [callee.symbols[0]]
+        functions = [each for each in callee.symbols[:MAX_CANDIDATES] if each.is_function] or [callee.symbols[0]]
+        signatures = [each for each in functions if each.d.flags & ops.SIGNATURE]
+        candidates = [each for each in signatures or functions if _takes(each.d.params, arguments)]
+        if len(candidates) <= 1:
+            return candidates or signatures or functions
+        rated = [(each, fits) for each in candidates if NEVER not in (fits := self._fits(each, callee, arguments))]
+        if not rated:
+            return self._distinct(candidates, callee)
+        if signatures:
+            return [rated[0][0]]
+        if not any(arguments.value(position) is UNKNOWN for position in range(len(arguments))):
+            # A function that takes the arguments one by one comes before one that gathers them.
+            fixed = [pair for pair in rated if not any(param.rest for param in pair[0].d.params)]
+            rated = [pair for pair in fixed if POSSIBLE not in pair[1]] and fixed or rated
+        top = max(sum(fits) for _, fits in rated)
+        return self._distinct([each for each, fits in rated if sum(fits) == top], callee)
+
+    def _distinct(self, tied: list[Symbol], callee: Bound) -> list[Symbol]:
+        """Drop those that an earlier one overrides, and those that gather their arguments if another does not."""
+        fixed = [each for each in tied if not any(param.rest for param in each.d.params)]
+        kept: list[Symbol] = []
+        for each in fixed or tied:
+            same = self.world.calls.same_params
+            overloads = each.unit.rules.overloads
+            if not (overloads and any(k.parent is not each.parent and same(k, each, callee.receiver) for k in kept)):
+                kept.append(each)
+        return kept
+
+    def _fits(self, function: Symbol, callee: Bound, arguments: Arguments) -> list[int]:
+        types, params = self.world.declarations.params(function), function.d.params
+        env = self.world.members.env(function, callee.receiver) if any(each.open for each in types) else {}
+        fits = []
+        for position, index in pair_up(params, arguments):
+            value, param = arguments.value(position), substitute(types[index], env)
+            fit = self.fit(value, param, arguments.rules)
+            if params[index].rest and value.args and value.symbol.d.name == arguments.rules.sequence_type:
+                fit = max(fit, self.fit(value.args[0], param, arguments.rules))
+            fits.append(fit)
+        return fits
+
+    def fit(self, value: Type, param: Type, rules: Rules) -> int:
+        """How well `value` fits a parameter of the type `param`."""
+        if value is UNKNOWN or param is UNKNOWN:
+            return UNSURE
+        if value.symbol is UNION:
+            return max(self.fit(each, param, rules) for each in value.args)
+        if param.symbol is UNION:
+            return max(self.fit(value, each, rules) for each in param.args)
+        wanted = param.symbol
+        if value is NULL:
+            return NEVER if wanted.d.name in rules.value_types else POSSIBLE
+        if wanted is value.symbol or (wanted.d.name == value.symbol.d.name and wanted.d.secondary):
+            clash = any(self._clash(mine, theirs, rules) for mine, theirs in zip(value.args, param.args, strict=False))
+            return NEVER if clash and wanted is not FUNCTION else EXACT
+        if wanted.d.flags & ops.TYPE_VARIABLE:
+            bounds = self.world.declarations.bases(wanted)
+            fits = [self.fit(value, Type(bound.symbol), rules) for bound in bounds if bound.symbol.unit is not FORMS]
+            return max(min(fits) - 1, NEVER) if fits else ANYTHING
+        if wanted.unit.library and wanted.d.name == rules.root_type:
+            return ANYTHING
+        if value.symbol is FUNCTION:
+            return self._fit_function(value, param, rules)
+        if value is OPAQUE:
+            return UNSURE if wanted.unit.library else NEVER
+        return self._fit_named(value.symbol, wanted, rules)
+
+    def _clash(self, mine: Type, theirs: Type, rules: Rules) -> bool:
+        plain = not (mine.open or theirs.open or mine.symbol.unit is FORMS or theirs.symbol.unit is FORMS)
+        return plain and self.fit(mine, theirs, rules) == NEVER and self.fit(theirs, mine, rules) == NEVER
+
+    def _fit_function(self, value: Type, param: Type, rules: Rules) -> int:
+        function = self.world.calls.as_function(param, rules)
+        if function is None:
+            return UNSURE if param.symbol.index < 0 and param.symbol.unit is not FORMS else NEVER
+        exact = len(function.args) == len(value.args)
+        return EXACT if exact else POSSIBLE if len(value.args) == 1 or not rules.overloads else NEVER
+
+    def _fit_named(self, symbol: Symbol, wanted: Symbol, rules: Rules) -> int:
+        lineage = [symbol, *(ancestor.symbol for ancestor in self.world.members.ancestors(symbol))]
+        if wanted in lineage:
+            return EXACT - min(lineage.index(wanted), 30)
+        if symbol.unit.library and (conversions := rules.conversions.get(symbol.d.name)) is not None:
+            return EXACT - 1 - conversions.index(wanted.d.name) if wanted.d.name in conversions else NEVER
+        if not rules.overloads and wanted.d.kind == "trait":
+            return UNSURE  # It may fit by its shape.
+        if symbol.d.flags & ops.TYPE_VARIABLE or symbol.unit is FORMS or UNKNOWN.symbol in lineage:
+            return UNSURE
+        if not wanted.unit.library or wanted.d.name in rules.conversions or wanted.d.name == rules.sequence_type:
+            return NEVER
+        return (
+            POSSIBLE if any(each.index < 0 or (each.unit.library and wanted.index < 0) for each in lineage) else NEVER
+        )
+
+
+def _takes(params: Sequence[Param], arguments: Arguments) -> bool:
+    """Whether the count and the names of the arguments suit these parameters."""
+    keywords = arguments.keywords()
+    if "*" in keywords:
+        return True
+    paired = [index for _, index in pair_up(params, arguments)]
+    if len(paired) < len(keywords) and not (any(keywords) and any(param.rest for param in params)):
+        return False
+    return all(param.optional or param.rest or index in paired for index, param in enumerate(params))

@@ -1,0 +1,126 @@
+"""The resolver's view of the project. Every question asked of it is recorded, so that an edit can be traced."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from cam.code import languages, ops
+from cam.code.facts import Facts
+from cam.code.language import Rules
+from cam.code.links import Corpus
+from cam.code.resolve import changes
+from cam.code.resolve.calls import Calls
+from cam.code.resolve.declarations import Declarations
+from cam.code.resolve.members import Members
+from cam.code.resolve.memo import Memo, memoized
+from cam.code.resolve.names import Names
+from cam.code.resolve.symbols import Symbol, Unit
+from cam.code.resolve.values import Bound, empty_unit
+
+
+@cache
+def _stub_facts(language: str, name: str) -> Facts:
+    from cam.code.extract import extract
+
+    return extract("", (Path(languages.__file__).parent / name).read_text("utf-8"), language)
+
+
+class World:
+    def __init__(self, corpus: Corpus) -> None:
+        self.memo = Memo()
+        self.names = Names(self)
+        self.members = Members(self)
+        self.calls = Calls(self)
+        self.declarations = Declarations(self)
+        self._corpus = corpus
+        self._units: dict[str, Unit | None] = {}
+        self._stubs: dict[str, Unit] = {}
+        self._invented: dict[tuple[str, str, str], Symbol] = {}
+
+    def unit(self, path: str) -> Unit | None:
+        """The indexed source file at `path`."""
+        self.memo.keys.add(changes.file_key(path))
+        if path not in self._units:
+            facts = self._corpus.facts(path) if self._corpus.has_file(path) else None
+            self._units[path] = facts and Unit(path, facts, languages.load(facts.language).rules)
+        return self._units[path]
+
+    def has_file(self, path: str) -> bool:
+        self.memo.keys.add(changes.file_key(path))
+        return self._corpus.has_file(path)
+
+    def file(self, *paths: str) -> Bound | None:
+        """The first of `paths` that is a source file, as a module."""
+        for path in paths:
+            if unit := self.unit(path):
+                return Bound((unit.root,))
+        return None
+
+    def has_folder(self, path: str) -> bool:
+        self.memo.keys.add(changes.folder_key(path))
+        return self._corpus.has_folder(path)
+
+    @memoized(())
+    def provider_paths(self, key: str) -> Sequence[str]:
+        self.memo.keys.add(changes.providers_key(key))
+        return self._corpus.providers(key)
+
+    def providers(self, key: str) -> list[Unit]:
+        """The files that provide `key`."""
+        return [unit for path in self.provider_paths(key) if (unit := self.unit(path))]
+
+    def manifests(self, name: str) -> Sequence[str]:
+        self.memo.keys.add(changes.listing_key(name))
+        return self._corpus.manifests(name)
+
+    def read(self, path: str) -> str | None:
+        self.memo.keys.add(changes.text_key(path))
+        return self._corpus.read(path)
+
+    def note(self, unit: Unit, name: str) -> None:
+        """Record that the answer rests on what `unit` declares under `name`."""
+        if not unit.library:
+            self.memo.keys.add(changes.name_key(unit.path, name))
+
+    def all_members(self, owner: Symbol) -> list[Symbol]:
+        """What is declared right in `owner`."""
+        self.memo.keys.add(changes.members_key(owner.unit.path, owner.d.name))
+        return [member for members in owner.members.values() for member in members]
+
+    def package(self, rules: Rules, space: str) -> Symbol:
+        """The space that files share under this name, whether or not any does."""
+        return self._invent(rules, "module", space)
+
+    def has_package(self, rules: Rules, space: str) -> bool:
+        return bool(self.provider_paths(ops.package_key(rules.family, space)))
+
+    def stub(self, rules: Rules) -> Unit:
+        unit = self._stubs.get(rules.family)
+        if unit is None:
+            if rules.stub:
+                unit = Unit("", _stub_facts(rules.stub_language or rules.family, rules.stub), rules, library=True)
+            else:
+                unit = empty_unit(rules)
+            self._stubs[rules.family] = unit
+        return unit
+
+    def library(self, rules: Rules, name: str) -> Bound:
+        """Something outside the project, known by its last name: the stub's, or one of which nothing more is known."""
+        return Bound(tuple(self.stub(rules).root.members.get(name) or [self.foreign(rules, name)]))
+
+    def foreign(self, rules: Rules, name: str) -> Symbol:
+        """A library's module or type of which only the name is known."""
+        return self._invent(rules, "class", name)
+
+    def std(self, rules: Rules, name: str) -> Symbol:
+        return self.library(rules, name).symbols[0]
+
+    def _invent(self, rules: Rules, kind: str, name: str) -> Symbol:
+        symbol = self._invented.get((rules.family, kind, name))
+        if symbol is None:
+            symbol = self.stub(rules).invent(kind, name, name if kind == "module" else None)
+            symbol.role = ops.ANY
+            self._invented[rules.family, kind, name] = symbol
+        return symbol

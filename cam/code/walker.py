@@ -1,0 +1,334 @@
+"""The walk over a syntax tree that every language builds on.
+
+A language subclasses `Walker` and writes a method for each node type that matters:
+
+- `on_TYPE(node)` walks a statement or an expression, and returns the expression's index or None;
+- `type_TYPE(node)` walks a type, and returns a value of that type;
+- `bind_TYPE(node, value)` binds the variables of a pattern to the parts of `value`.
+
+Any other node has its children walked. Recursion goes only through `walk`, `type` and `pattern`, which bound it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, ClassVar
+
+from tree_sitter import Node
+
+from cam.code import ops
+from cam.code.builder import Builder
+from cam.code.facts import NOTHING
+from cam.code.language import Rules
+
+MAX_DEPTH = 70
+"""Deeper subtrees are put off and walked from a fresh stack."""
+MAX_SIGNATURE = 240
+MAX_DOC = 1200
+
+_COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+!?|\*+/|\*(?= |$)|//+!?|#+|--+) ?|[ \t]*\*+/$", re.MULTILINE)
+
+
+def text(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node is not None else ""
+
+
+def child(node: Node | None, *types: str) -> Node | None:
+    """The first child of one of these types, named or not."""
+    if node is not None:
+        for each in node.children:
+            if each.type in types:
+                return each
+    return None
+
+
+def parts(node: Node | None) -> list[Node]:
+    """The named children, without comments."""
+    return [each for each in node.named_children if not each.is_extra] if node is not None else []
+
+
+class Walker(Builder):
+    comments: ClassVar[frozenset[str]] = frozenset({"comment"})
+    lambdas: ClassVar[frozenset[str]] = frozenset()
+    """The node types whose parameters take their types from where they are passed."""
+    literals: ClassVar[dict[str, str]] = {}
+    """Node types that need no walk, and the stub's type of each; "" for a null."""
+    blocks: ClassVar[frozenset[str]] = frozenset()
+    """The node types at whose end local variables end."""
+    transparent: ClassVar[frozenset[str]] = frozenset()
+    """The node types, of expressions or of types, that mean what their last part does, such as parentheses."""
+    layout_blocks: ClassVar[frozenset[str]] = frozenset()
+    """The node types whose extent only indentation shows."""
+
+    _walkers: ClassVar[dict[str, Callable[[Any, Node], int | None]]]
+    _typers: ClassVar[dict[str, Callable[[Any, Node], int]]]
+    _binders: ClassVar[dict[str, Callable[[Any, Node, int], None]]]
+
+    def __init_subclass__(cls) -> None:
+        def methods(prefix: str) -> dict[str, Any]:
+            return {name.removeprefix(prefix): getattr(cls, name) for name in dir(cls) if name.startswith(prefix)}
+
+        cls._walkers = {
+            **dict.fromkeys(cls.comments, cls._comment),
+            **dict.fromkeys(cls.literals, cls._literal),
+            **dict.fromkeys(cls.blocks, cls.block),
+            **dict.fromkeys(cls.transparent, cls.last),
+            **methods("on_"),
+        }
+        cls._typers = dict.fromkeys(cls.transparent, cls._last_type) | methods("type_")
+        cls._binders = methods("bind_")
+
+    def __init__(self, path: str, language: str, rules: Rules, source: bytes) -> None:
+        super().__init__(path, language, rules, max(1, source.count(b"\n") + (not source.endswith(b"\n"))))
+        self.source = source
+        self.expected = NOTHING
+        """The type that the lambda about to be walked should have; see `expecting`."""
+        self.type_want = ops.TYPE
+        """What a type's first name is wanted as."""
+        self._depth = 0
+        self._later: deque[tuple[Node, int, int, int, dict[str, int], list[int] | None]] = deque()
+        self._leading: dict[int, tuple[int, str]] = {}
+
+    def file(self, root: Node) -> None:
+        """Walk the whole file. A language overrides this for what it does before or after."""
+        self.children(root)
+
+    def run(self, root: Node) -> None:
+        self.file(root)
+        batches = [self.uses]
+        while self._later:
+            node, placeholder, self.scope, self.owner, self.locals, self.results = self._later.popleft()
+            self.uses = []
+            batches.append(self.uses)
+            self.fill(placeholder, self.walk(node))
+        # Inner parts come first, so that the resolver meets a long chain from its start.
+        self.uses = [use for batch in reversed(batches) for use in batch]
+
+    # The three walks
+
+    def walk(self, node: Node | None) -> int:
+        if node is None:
+            return NOTHING
+        depth = self._depth
+        if depth > MAX_DEPTH and node.child_count:
+            placeholder = self.placeholder()
+            self._later.append((node, placeholder, self.scope, self.owner, dict(self.locals), self.results))
+            return placeholder
+        self._depth = depth + 1
+        handler = self._walkers.get(node.type)
+        if handler is None:
+            value = None
+            for each in node.named_children:
+                self.walk(each)
+        else:
+            value = handler(self, node)
+        self._depth = depth
+        return value or NOTHING
+
+    def type(self, node: Node | None) -> int:
+        if node is None or self._depth > 2 * MAX_DEPTH:
+            return NOTHING
+        self._depth += 1
+        handler = self._typers.get(node.type)
+        value = NOTHING
+        if handler is None:
+            for each in node.named_children:
+                self.type(each)
+        else:
+            value = handler(self, node)
+        self._depth -= 1
+        return value
+
+    def pattern(self, node: Node | None, value: int) -> None:
+        if node is None or self._depth > 2 * MAX_DEPTH:
+            return
+        self._depth += 1
+        handler = self._binders.get(node.type)
+        if handler is None:
+            for each in node.named_children:
+                self.pattern(each, NOTHING)
+        else:
+            handler(self, node, value)
+        self._depth -= 1
+
+    def children(self, node: Node | None) -> None:
+        if node is not None:
+            for each in node.named_children:
+                self.walk(each)
+
+    def last(self, node: Node | None) -> int:
+        """Walk the children, and return the value of the last."""
+        value = NOTHING
+        for each in node.named_children if node is not None else ():
+            result = self.walk(each)
+            value = value if each.is_extra else result
+        return value
+
+    def block(self, node: Node) -> int:
+        """The same, ending the variables that they declare."""
+        mark = self.mark()
+        value = self.last(node)
+        self.release(mark)
+        return value
+
+    def field(self, node: Node, name: str) -> int:
+        return self.walk(node.child_by_field_name(name))
+
+    def _last_type(self, node: Node) -> int:
+        inner = parts(node)
+        return self.type(inner[-1]) if inner else NOTHING
+
+    def _literal(self, node: Node) -> int:
+        name = self.literals[node.type]
+        return self.expr(ops.STD, name) if name else self.expr(ops.NULL)
+
+    # Uses
+
+    def use(self, kind: int, value: int, node: Node) -> int:
+        """Record a use of `value` on the line where `node` starts, and return the value."""
+        self.uses.append((kind, value, node.start_point[0] + 1, self.owner))
+        return value
+
+    def variable(self, node: Node, want: int = ops.VALUE) -> int:
+        """What an identifier means, recording no use: a local variable, else a name."""
+        name = text(node)
+        value = self.locals.get(name)
+        return self.name(name, want) if value is None else value
+
+    def refer(self, value: int, node: Node) -> int:
+        """Record a reference, unless the value is a local variable's."""
+        if self.exprs[value][0] in ops.REFERENCE_OPS:
+            self.uses.append((ops.REFERENCES, value, node.start_point[0] + 1, self.owner))
+        return value
+
+    def identifier(self, node: Node) -> int:
+        """An identifier that is read."""
+        return self.refer(self.variable(node), node)
+
+    def access(self, receiver: int, name: Node | None, want: int = ops.VALUE) -> int:
+        """A member that is read."""
+        if name is None:
+            return NOTHING
+        return self.use(ops.REFERENCES, self.expr(ops.MEMBER, receiver, text(name), want), name)
+
+    def named_type(self, node: Node) -> int:
+        """A value of the type that an identifier names."""
+        return self.expr(ops.INSTANCE, self.use(ops.REFERENCES, self.name(text(node), self.type_want), node))
+
+    def applied(self, value: int, arguments: Sequence[int]) -> int:
+        """The value of a named type, given type arguments."""
+        operation = self.exprs[value]
+        return self.expr(*operation[:2], *arguments) if operation[0] in (ops.INSTANCE, ops.STD) else value
+
+    def call(self, callee: int, name: Node, arguments: Sequence[Node]) -> int:
+        """Walk a call's arguments, record the call at `name`, and return its result."""
+        values: list[int] = []
+        for position, node in enumerate(arguments):
+            if self.takes_expected(node):
+                rest = [NOTHING] * (len(arguments) - position)
+                values.append(self.expecting(node, self.expr(ops.EXPECTED, callee, position, *values, *rest)))
+            else:
+                values.append(self.walk(node))
+        return self.called(callee, name, values)
+
+    def called(self, callee: int, name: Node, values: Iterable[int]) -> int:
+        """The same, for arguments that are walked already."""
+        result = self.expr(ops.CALL, callee, *values)
+        if self.exprs[callee][0] in ops.REFERENCE_OPS:
+            self.uses.append((ops.CALLS, result, name.start_point[0] + 1, self.owner))
+        return result
+
+    def construct(self, instance: int, name: Node, arguments: Sequence[Node]) -> int:
+        """A `new` of the type that `self.type` has just returned as `instance`, and its result."""
+        operation = self.exprs[instance]
+        if operation[0] != ops.INSTANCE:
+            for node in arguments:
+                self.walk(node)
+            return instance
+        self.retract(operation[1])
+        callee = self.expr(ops.GENERIC, *operation[1:]) if len(operation) > 2 else operation[1]
+        return self.expr(ops.REFINE, instance, self.call(callee, name, arguments))
+
+    def retract(self, value: int) -> tuple[int, int, int, int] | None:
+        """Take back a recent reference to `value`, which turns out to be another kind of use."""
+        for position in range(len(self.uses) - 1, max(len(self.uses) - 40, -1), -1):
+            if self.uses[position][:2] == (ops.REFERENCES, value):
+                return self.uses.pop(position)
+        return None
+
+    def base(self, node: Node | None) -> int:
+        """Walk a type that the current owner extends or implements."""
+        self.type_want = ops.TYPE | ops.HEADER
+        value = self.type(node)
+        self.type_want = ops.TYPE
+        operation = self.exprs[value]
+        if operation[0] == ops.INSTANCE and (use := self.retract(operation[1])):
+            self.uses.append((ops.IMPLEMENTS, value, use[2], use[3]))
+        return value
+
+    def takes_expected(self, node: Node) -> bool:
+        return node.type in self.lambdas
+
+    def expecting(self, node: Node | None, expected: int) -> int:
+        """Walk a value whose type is known beforehand, so that a lambda can type its parameters."""
+        self.expected = expected if node is not None and self.takes_expected(node) else NOTHING
+        value = self.walk(node)
+        self.expected = NOTHING
+        return value
+
+    def expected_parameters(self, count: int) -> list[int]:
+        """The types of a lambda's parameters. Ask before walking anything in it."""
+        expected, self.expected = self.expected, NOTHING
+        return [expected and self.expr(ops.PARAMETER, expected, position) for position in range(count)]
+
+    def returns(self, value: int) -> None:
+        if self.results is not None:
+            self.results.append(value)
+
+    # Definitions
+
+    def define(
+        self,
+        kind: str,
+        name: Node | str | None,
+        node: Node,
+        *,
+        body: Node | None = None,
+        head: Node | None = None,
+        flags: int = 0,
+    ) -> int:
+        """Add the definition that `node` spans. Its signature runs from `head`, or its start, up to `body`."""
+        first = node.start_point[0] + 1
+        row, column = node.end_point
+        last = max(first, row + (column > 0))
+        start = name.start_point[0] + 1 if isinstance(name, Node) else first
+        index = self.add(kind, name if isinstance(name, str) else text(name), start, max(start, last), flags)
+        definition = self.defs[index]
+        begin = (head or node).start_byte
+        end = min((body.start_byte if body is not None else node.end_byte), begin + 4 * MAX_SIGNATURE)
+        signature = " ".join(self.source[begin:end].decode(errors="replace").split())
+        signature = signature.replace("( ", "(").replace(", )", ")").replace(" )", ")").rstrip(" {:;=,")
+        definition.signature = signature if len(signature) <= MAX_SIGNATURE else signature[: MAX_SIGNATURE - 1] + "…"
+        comments: list[str] = []
+        while first - 1 in self._leading:
+            first, comment = self._leading[first - 1]
+            if comment:
+                comments.append(comment)
+        definition.slice_line = min(first, start)
+        if comments:
+            definition.doc = _COMMENT_MARKS.sub("", "\n".join(reversed(comments))).strip()[:MAX_DOC]
+        return index
+
+    def leads(self, node: Node, comment: str = "") -> None:
+        """Note a comment or an attribute, which belongs to a definition that starts on the next line."""
+        row, column = node.start_point
+        if not self.source[node.start_byte - column : node.start_byte].strip():
+            last, end_column = node.end_point
+            self._leading[max(last + (end_column > 0), row + 1)] = (row + 1, comment)
+
+    def _comment(self, node: Node) -> None:
+        comment = text(node).rstrip()
+        if not comment.startswith(("#!", "//!", "/*!")):
+            self.leads(node, comment)
