@@ -263,6 +263,7 @@ class Builder:
                 continue
             elif scope.flags & ops.EXTENSION:
                 name = ops.NEW_MEMBER if d.flags & ops.CONSTRUCTOR else d.name
-                self.provides.add(ops.extension_key(family, extension_space, scope.name, name))
+                for member in (name, ops.ANY_MEMBER) if self.rules.local_extensions else (name,):
+                    self.provides.add(ops.extension_key(family, extension_space, scope.name, member))
             elif scope.space is not None and not d.flags & ops.PRIVATE:
                 self.provides.add(ops.member_key(family, scope.space, d.name))

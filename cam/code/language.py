@@ -90,6 +90,10 @@ class Rules:
         best = max(nearness)
         return tuple(symbol for symbol, near in zip(symbols, nearness, strict=True) if near == best)
 
+    def narrow_members(self, world: World, scope: Symbol, symbols: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
+        """The same for a type's members, inherited ones and extensions included. By default, all."""
+        return symbols
+
     def sees_private_imports(self, world: World, scope: Symbol, module: Symbol) -> bool:
         """Whether a glob import of `module` in `scope` also brings what the module imports for itself."""
         return False

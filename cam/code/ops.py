@@ -37,11 +37,15 @@ PRIVATE = 256
 """Not seen through a glob import or from other files of a package, and overriding nothing."""
 OBJECT = 512
 """Its name stands for its only instance: an object literal, a Kotlin or Scala `object`."""
+ACCESSOR = 1024
+"""A field that is also called like a method, as a record's component is."""
 
 CALL_MEMBER = "()"
 """The name of the member that calling an instance calls."""
 NEW_MEMBER = "new()"
 """The name under which constructors are found."""
+ANY_MEMBER = "*"
+"""Stands for all of an extension's members, where extensions are local to a package."""
 ANY_TYPE = "*"
 """The name of an extension that applies to every type within its type variable's bounds."""
 

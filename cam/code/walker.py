@@ -321,6 +321,10 @@ class Walker(Builder):
             definition.doc = _COMMENT_MARKS.sub("", "\n".join(reversed(comments))).strip()[:MAX_DOC]
         return index
 
+    def anonymous_type(self, node: Node) -> int:
+        """Add a type without a name or a node. A `DEF` expression of it is its instance."""
+        return self.add("", "", node.start_point[0] + 1, node.end_point[0] + 1, ops.LOCAL | ops.OBJECT)
+
     def leads(self, node: Node, comment: str = "") -> None:
         """Note a comment or an attribute, which belongs to a definition that starts on the next line."""
         row, column = node.start_point

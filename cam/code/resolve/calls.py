@@ -115,9 +115,7 @@ class Calls:
         return env
 
     def constructors(self, instance: Type) -> Bound | None:
-        members, symbol = self.world.members, instance.symbol
-        search = members.own if symbol.unit.rules.calls_constructors else members.find
-        symbols = search(symbol, ops.NEW_MEMBER, ops.ANY)
+        symbols = self.world.members.find(instance.symbol, ops.NEW_MEMBER, ops.ANY)
         return Bound(symbols, instance) if symbols else None
 
     def _construct(self, instance: Type, arguments: Arguments) -> Type:
@@ -230,4 +228,6 @@ def is_routine(symbol: Symbol) -> bool:
     """Whether calling it calls it, rather than the value that it holds or returns."""
     if symbol.is_function:
         return not symbol.d.flags & ops.PROPERTY
+    if symbol.d.flags & ops.ACCESSOR:
+        return True
     return symbol.d.kind == "macro" or (symbol.d.kind == "enum_variant" and bool(symbol.d.params))

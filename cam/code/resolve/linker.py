@@ -7,7 +7,7 @@ from cam.code.links import Corpus, Link, Links, Unresolved
 from cam.code.resolve.calls import is_routine
 from cam.code.resolve.evaluator import Evaluator
 from cam.code.resolve.memo import TooDeep
-from cam.code.resolve.overloads import Arguments
+from cam.code.resolve.overloads import Arguments, takes
 from cam.code.resolve.symbols import Symbol, Unit
 from cam.code.resolve.values import CLASS, UNKNOWN, Bound, Type, make
 from cam.code.resolve.world import World
@@ -62,7 +62,7 @@ class _Linker:
         for _ in range(2):
             if operation[0] in (ops.CALL, ops.INSTANCE, ops.GENERIC):
                 operation = exprs[operation[1]]
-        if operation[0] in (ops.NAME, ops.MEMBER):
+        if operation[0] in (ops.NAME, ops.MEMBER) and operation[2] != ops.NEW_MEMBER:
             is_member = operation[0] == ops.MEMBER
             name = operation[2] if is_member else operation[1]
             self.links.unresolved.append(Unresolved(source, line, EDGE_KINDS[kind], name, is_member))
@@ -121,9 +121,14 @@ class _Linker:
             if constructors is None:
                 return definitions
             callee = constructors
+        arguments = arguments.for_callee(callee)
+        if first.unit.rules.overloads and callee.symbols[0].is_function:
+            # The overload that is meant may be one that a library's base class has.
+            if not any(takes(each.d.params, arguments) for each in callee.symbols):
+                return []
         if len(callee.symbols) == 1:
             return [callee.symbols[0]]
-        best = calls.overloads.best(callee, arguments.for_callee(callee))
+        best = calls.overloads.best(callee, arguments)
         return list(dict.fromkeys(self._definition_of(each, callee) for each in best))
 
     def _called_module(self, module: Symbol, arguments: Arguments) -> list[Symbol]:

@@ -121,7 +121,7 @@ class Members:
             self.world.note(unit, name)
             self.world.note(unit, member)
             for block in unit.extensions.get(name, ()):
-                if member in block.members if member else block.d.bases:
+                if member == ops.ANY_MEMBER or (member in block.members if member else block.d.bases):
                     yield block
 
     # Members
@@ -145,7 +145,10 @@ class Members:
     def find(self, symbol: Symbol, name: str, want: int) -> tuple[Symbol, ...]:
         """The members called `name`, inherited or not."""
         own = self.own(symbol, name, want)
-        if own and not (symbol.unit.rules.overloads and own[0].is_function):
+        rules = symbol.unit.rules
+        if (own and not (rules.overloads and own[0].is_function)) or (
+            name == ops.NEW_MEMBER and rules.calls_constructors
+        ):
             return own
         return own + tuple(s for s in self.inherited(symbol, name, want) if not own or s.is_function)
 
@@ -211,7 +214,8 @@ class Members:
                     if found is not UNKNOWN:
                         return found
                 elif symbols := self.find(part.symbol, name, want):
-                    return world.names.narrowed(scope, Bound(symbols, part, part.guess or value.guess))
+                    symbols = rules.narrow_members(world, scope, symbols) if len(symbols) > 1 else symbols
+                    return Bound(symbols, part, part.guess or value.guess) if symbols else UNKNOWN
         if value is not UNKNOWN:
             root = world.stub(rules).root
             for each in (receiver,) if value is receiver else (receiver, value):

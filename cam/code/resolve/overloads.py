@@ -94,7 +94,7 @@ class Overloads:
             return [callee.symbols[0]]
         functions = [each for each in callee.symbols[:MAX_CANDIDATES] if each.is_function] or [callee.symbols[0]]
         signatures = [each for each in functions if each.d.flags & ops.SIGNATURE]
-        candidates = [each for each in signatures or functions if _takes(each.d.params, arguments)]
+        candidates = [each for each in signatures or functions if takes(each.d.params, arguments)]
         if len(candidates) <= 1:
             return candidates or signatures or functions
         rated = [(each, fits) for each in candidates if NEVER not in (fits := self._fits(each, callee, arguments))]
@@ -186,7 +186,7 @@ class Overloads:
         )
 
 
-def _takes(params: Sequence[Param], arguments: Arguments) -> bool:
+def takes(params: Sequence[Param], arguments: Arguments) -> bool:
     """Whether the count and the names of the arguments suit these parameters."""
     keywords = arguments.keywords()
     if "*" in keywords:

@@ -34,6 +34,8 @@ class Symbol:
         self.role = unit.rules.roles.get(kind) or (ops.TYPE if d.flags & ops.TYPE_VARIABLE else ops.ANY)
         if d.flags & ops.PROPERTY:
             self.role |= ops.VALUE
+        elif d.flags & ops.ACCESSOR:
+            self.role |= ops.CALLABLE
 
     def __repr__(self) -> str:
         return f"{self.unit.path}/{self.d.qualified_name}"

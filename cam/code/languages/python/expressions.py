@@ -13,7 +13,7 @@ _DISPLAYS = {"list_comprehension": "list", "set_comprehension": "set", "generato
 
 
 class Expressions(Annotations):
-    literals = {"integer": "int", "float": "float", "true": "bool", "false": "bool", "none": ""}  # noqa: RUF012
+    literals = {"integer": "int", "float": "float", "true": "bool", "false": "bool", "none": ""}
     lambdas = frozenset({"lambda"})
 
     on_identifier = Walker.identifier

@@ -24,7 +24,7 @@ FIXTURE = "fixture "
 class PythonRules(Rules):
     family = "python"
     stub = "python/builtins.stub"
-    roles = {**ONE_NAMESPACE, "constant": ops.ANY}  # noqa: RUF012
+    roles = {**ONE_NAMESPACE, "constant": ops.ANY}
     class_scope = "body"
     explicit_self = True
     inherits_field_types = True

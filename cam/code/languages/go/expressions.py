@@ -1,0 +1,215 @@
+"""Go's types, expressions and statements."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from cam.code import ops
+from cam.code.facts import NOTHING, Param
+from cam.code.walker import Walker, parts, text
+
+
+class Expressions(Walker):
+    literals = {
+        "interpreted_string_literal": "string",
+        "raw_string_literal": "string",
+        "int_literal": "int",
+        "true": "bool",
+        "false": "bool",
+        "nil": "",
+    }
+    blocks = frozenset(
+        {"block", "if_statement", "for_statement", "expression_switch_statement"}
+        | {"expression_case", "default_case", "communication_case"}
+    )
+    transparent = frozenset(
+        {"parenthesized_expression", "parenthesized_type", "pointer_type", "type_elem", "type_constraint"}
+        | {"negated_type", "literal_element"}
+    )
+
+    # Types
+
+    def type_type_identifier(self, node: Node) -> int:
+        return NOTHING if text(node) == "any" else self.named_type(node)
+
+    type_identifier = on_type_identifier = type_type_identifier
+
+    def type_qualified_type(self, node: Node) -> int:
+        package, name = parts(node)
+        return self.expr(ops.INSTANCE, self.access(self.name(text(package)), name, ops.TYPE))
+
+    type_selector_expression = on_qualified_type = type_qualified_type
+
+    def type_generic_type(self, node: Node) -> int:
+        arguments = [self.type(each) for each in parts(node.child_by_field_name("type_arguments"))]
+        return self.applied(self.type(node.child_by_field_name("type")), arguments)
+
+    def type_slice_type(self, node: Node) -> int:
+        return self.std("Slice", self.type(node.child_by_field_name("element")))
+
+    type_array_type = type_implicit_length_array_type = type_slice_type
+
+    def type_map_type(self, node: Node) -> int:
+        return self.std("Table", *[self.type(node.child_by_field_name(name)) for name in ("key", "value")])
+
+    def type_channel_type(self, node: Node) -> int:
+        return self.std("Channel", self.type(node.child_by_field_name("value")))
+
+    def type_function_type(self, node: Node) -> int:
+        mark = self.mark()
+        params, result = self.signature(node)
+        self.release(mark)
+        return self.expr(ops.FUNCTION, result, *(param.type for param in params))
+
+    def signature(self, node: Node) -> tuple[tuple[Param, ...], int]:
+        """Bind a function's parameters and named results; returns the former, and its result's type."""
+        params = self.parameters(node.child_by_field_name("parameters"))
+        result = node.child_by_field_name("result")
+        if result is None or result.type != "parameter_list":
+            return params, self.type(result)
+        results = [each.type for each in self.parameters(result)]
+        return params, results[0] if len(results) == 1 else self.expr(ops.TUPLE, *results)
+
+    def parameters(self, holder: Node | None) -> tuple[Param, ...]:
+        params = []
+        for each in parts(holder):
+            value, rest = self.type(each.child_by_field_name("type")), each.type.startswith("variadic")
+            for name in [text(name) for name in each.children_by_field_name("name") if name.is_named] or ["_"]:
+                params.append(Param(name, value, rest=rest))
+                self.bind(name, self.std("Slice", value) if rest else value)
+        return tuple(params)
+
+    # Expressions
+
+    on_identifier = Walker.identifier
+
+    def on_selector_expression(self, node: Node) -> int:
+        return self.access(self.field(node, "operand"), node.child_by_field_name("field"))
+
+    def on_call_expression(self, node: Node) -> int:
+        function, arguments = node.child_by_field_name("function") or node, parts(node.child_by_field_name("arguments"))
+        explicit = parts(node.child_by_field_name("type_arguments"))
+        if (
+            function.type == "index_expression"
+            and text(index := function.child_by_field_name("index")) not in self.locals
+        ):
+            if index is not None and index.type in ("identifier", "selector_expression"):
+                function, explicit = function.child_by_field_name("operand") or function, [index]
+        if text(function) in ("new", "make") and arguments and text(function) not in self.locals:
+            for size in arguments[1:]:
+                self.walk(size)
+            return self.type(arguments[0])
+        return self._call(function, explicit, arguments)
+
+    def _call(self, function: Node, explicit: list[Node], arguments: list[Node]) -> int:
+        name = function
+        if function.type in ("selector_expression", "qualified_type"):
+            owner, name = parts(function)
+            receiver = self.variable(owner) if owner.type == "package_identifier" else self.walk(owner)
+            callee = self.member(receiver, text(name), ops.CALLABLE)
+        elif function.type in ("identifier", "type_identifier"):
+            callee = self.variable(function, ops.CALLABLE)
+        else:
+            callee = self.expr(ops.FIRST, self.walk(function))
+        if explicit:
+            callee = self.expr(ops.GENERIC, callee, *[self.type(each) for each in explicit])
+        return self.call(callee, name, arguments)
+
+    def on_type_conversion_expression(self, node: Node) -> int:
+        target, operand = parts(node)
+        if target.type == "generic_type":
+            # `F[T](x)` reads as a conversion, but is more often a call.
+            return self._call(target.named_children[0], parts(target.child_by_field_name("type_arguments")), [operand])
+        self.walk(operand)
+        return self.type(target)
+
+    def on_variadic_argument(self, node: Node) -> int:
+        return self.expr(ops.KEYWORD, "*", self.last(node))
+
+    def on_type_assertion_expression(self, node: Node) -> int:
+        self.field(node, "operand")
+        return self.type(node.child_by_field_name("type"))
+
+    def on_unary_expression(self, node: Node) -> int:
+        value = self.field(node, "operand")
+        return self.argument(value, "Channel") if node.children[0].type == "<-" else self.expr(ops.FIRST, value)
+
+    def on_binary_expression(self, node: Node) -> int:
+        value = self.first(self.field(node, "left"), self.field(node, "right"))
+        return value if text(node.child_by_field_name("operator")) in "+-*/|&^" else NOTHING
+
+    def on_index_expression(self, node: Node) -> int:
+        container = self.field(node, "operand")
+        self.field(node, "index")
+        return self.argument(container, "Table", 1)
+
+    def on_slice_expression(self, node: Node) -> int:
+        return self.expr(ops.FIRST, [self.walk(each) for each in parts(node)][0])
+
+    def on_composite_literal(self, node: Node) -> int:
+        declared = node.child_by_field_name("type") or node
+        value = self.type(declared)
+        if self.exprs[value][0] == ops.INSTANCE and self.retract(self.exprs[value][1]):
+            self.called(self.exprs[value][1], declared, ())
+        literals = [(node.child_by_field_name("body"), value)]
+        for literal, whole in literals:
+            for element in parts(literal):
+                *keys, item = [
+                    parts(each)[0] for each in (parts(element) if element.type == "keyed_element" else [element])
+                ]
+                for key in keys:
+                    is_field = key.type == "identifier" and self.exprs[whole][0] not in (ops.STD, ops.UNKNOWN)
+                    self.access(whole, key) if is_field else self.walk(key)
+                if item.type == "literal_value":
+                    literals.append((item, self.argument(whole, "Table", 1)))
+                else:
+                    self.walk(item)
+        return value
+
+    def on_func_literal(self, node: Node) -> int:
+        with self.function_body():
+            params, result = self.signature(node)
+            self.field(node, "body")
+        return self.expr(ops.FUNCTION, result, *(param.type for param in params))
+
+    # Statements
+
+    def values_for(self, count: int, holder: Node | None) -> list[int]:
+        """Walk the right side of an assignment to `count` variables."""
+        nodes = parts(holder) if holder is None or holder.type == "expression_list" else [holder]
+        values = [self.walk(each) for each in nodes]
+        if len(values) == 1 and count > 1 and nodes[0].type in ("call_expression", "type_conversion_expression"):
+            return [self.expr(ops.POSITION, values[0], position) for position in range(count)]
+        return (values + [NOTHING] * count)[:count]
+
+    def on_short_var_declaration(self, node: Node) -> None:
+        names = parts(node.child_by_field_name("left"))
+        for name, value in zip(names, self.values_for(len(names), node.child_by_field_name("right")), strict=True):
+            self.bind(text(name), value)
+
+    on_receive_statement = on_short_var_declaration
+
+    def on_range_clause(self, node: Node) -> None:
+        source = self.field(node, "right")
+        key = self.first(self.argument(source, "Table"), self.argument(source, "Channel"), self._yielded(source, 0))
+        values = (key, self.first(self.argument(source, "Table", 1), self._yielded(source, 1)))
+        for name, value in zip(parts(node.child_by_field_name("left")), values, strict=False):
+            self.bind(text(name), value)
+
+    def _yielded(self, iterator: int, position: int) -> int:
+        return self.expr(ops.PARAMETER, self.expr(ops.PARAMETER, iterator, 0), position)
+
+    def on_type_switch_statement(self, node: Node) -> None:
+        outer = self.mark()
+        self.field(node, "initializer")
+        subject, alias = self.field(node, "value"), text(node.child_by_field_name("alias"))
+        for case in parts(node):
+            if case.type in ("type_case", "default_case"):
+                mark = self.mark()
+                listed = [each for each in case.children_by_field_name("type") if each.is_named]
+                types = [self.type(each) for each in listed]
+                self.bind(alias, types[0] if len(types) == 1 else subject)
+                for statement in parts(case)[len(listed) :]:
+                    self.walk(statement)
+                self.release(mark)
+        self.release(outer)

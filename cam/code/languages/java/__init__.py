@@ -1,0 +1,62 @@
+"""Java."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from cam.code import ops
+from cam.code.language import METHODS_APART, Language, Rules
+from cam.code.languages.java.definitions import JavaWalker
+
+if TYPE_CHECKING:
+    from cam.code.resolve.symbols import Symbol
+    from cam.code.resolve.values import Found
+    from cam.code.resolve.world import World
+
+_BOXED = ("Comparable", "Serializable")
+
+
+class JavaRules(Rules):
+    family = "java"
+    stub = "java/lang.stub"
+    roles = {
+        **METHODS_APART,
+        **dict.fromkeys(("class", "enum", "trait"), ops.TYPE | ops.VALUE),
+        **dict.fromkeys(("constant", "enum_variant"), ops.VALUE),
+    }
+    class_scope = "members"
+    overloads = True
+    calls_constructors = True
+    functional_interfaces = True
+    root_type = "Object"
+    sequence_type = "Array"
+    # A primitive type goes by its keyword, and its box by its class.
+    conversions = {
+        "byte": ("short", "int", "long", "float", "double", "Byte", "Number"),
+        "short": ("int", "long", "float", "double", "Short", "Number"),
+        "char": ("int", "long", "float", "double", "Character"),
+        "int": ("long", "float", "double", "Integer", "Number", *_BOXED),
+        "long": ("float", "double", "Long", "Number", *_BOXED),
+        "float": ("double", "Float", "Number"),
+        "double": ("Double", "Number"),
+        "boolean": ("Boolean",),
+        "Character": ("char", "int", *_BOXED),
+        "Integer": ("Number", "int", "long", "double", *_BOXED),
+        "Long": ("Number", "long", "double", *_BOXED),
+        "Double": ("Number", "double", *_BOXED),
+        "Boolean": ("boolean", *_BOXED),
+        "String": ("CharSequence", *_BOXED),
+        "Array": ("Serializable", "Cloneable"),
+    }
+    value_types = frozenset({"byte", "short", "char", "int", "long", "float", "double", "boolean"})
+    widening = ("int", "long", "float", "double", "String")
+
+    def missing_member(self, world: World, module: Symbol, name: str, want: int) -> Found | None:
+        return world.library(self, name)
+
+    def unbound(self, world: World, scope: Symbol, name: str, want: int) -> Found | None:
+        package = world.names.in_package(world.package(self, ""), name, want) if name.islower() else None
+        return package or world.library(self, name)
+
+
+LANGUAGES = {"java": Language("java", JavaWalker, JavaRules())}

@@ -1,0 +1,260 @@
+"""Java's types, expressions and statements."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from cam.code import ops
+from cam.code.facts import NOTHING, Param
+from cam.code.walker import Walker, child, parts, text
+
+_BOOLEAN_OPERATORS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
+
+
+class Expressions(Walker):
+    comments = frozenset({"line_comment", "block_comment"})
+    lambdas = frozenset({"lambda_expression"})
+    literals = {
+        "string_literal": "String",
+        "character_literal": "char",
+        "true": "boolean",
+        "false": "boolean",
+        "null_literal": "",
+    }
+    blocks = frozenset(
+        {"block", "for_statement", "try_with_resources_statement", "catch_clause", "switch_rule", "switch_block"}
+    )
+    transparent = frozenset({"parenthesized_expression", "annotated_type", "expression_statement", "update_expression"})
+
+    # Types
+
+    type_type_identifier = type_identifier = Walker.named_type
+
+    def type_integral_type(self, node: Node) -> int:
+        return self.std(text(node))
+
+    type_floating_point_type = type_boolean_type = type_integral_type
+
+    def type_scoped_type_identifier(self, node: Node) -> int:
+        outer, *_, name = parts(node)
+        owner = self.exprs[self.type(outer)]
+        return self.expr(ops.INSTANCE, self.access(owner[1] if owner[0] == ops.INSTANCE else NOTHING, name, ops.TYPE))
+
+    type_scoped_identifier = type_scoped_type_identifier
+
+    def type_generic_type(self, node: Node) -> int:
+        head, *arguments = parts(node)
+        values = [self.type(each) for holder in arguments for each in parts(holder)]
+        return self.applied(self.type(head), values)
+
+    def type_array_type(self, node: Node) -> int:
+        return self.array_of(self.type(node.child_by_field_name("element")), node.child_by_field_name("dimensions"))
+
+    def type_wildcard(self, node: Node) -> int:
+        return self._last_type(node)
+
+    def type_catch_type(self, node: Node) -> int:
+        return self.union([self.type(each) for each in parts(node)])
+
+    def array_of(self, element: int, dimensions: Node | None) -> int:
+        for _ in range(text(dimensions).count("[")):
+            element = self.std("Array", element)
+        return element
+
+    # A type can stand where the walk expects an expression, as in a `throws` clause.
+    on_type_identifier = Walker.named_type
+    on_scoped_type_identifier = type_scoped_type_identifier
+    on_generic_type = type_generic_type
+
+    def on_annotation(self, node: Node) -> None:
+        self.type(node.child_by_field_name("name"))
+        self.field(node, "arguments")
+
+    on_marker_annotation = on_annotation
+
+    def on_element_value_pair(self, node: Node) -> None:
+        self.field(node, "value")
+
+    # Expressions
+
+    on_identifier = Walker.identifier
+
+    def on_decimal_integer_literal(self, node: Node) -> int:
+        return self.std("long" if text(node)[-1] in "lL" else "int")
+
+    on_hex_integer_literal = on_octal_integer_literal = on_binary_integer_literal = on_decimal_integer_literal
+
+    def on_decimal_floating_point_literal(self, node: Node) -> int:
+        return self.std("float" if text(node)[-1] in "fF" else "double")
+
+    def on_this(self, node: Node) -> int:
+        return self.this()
+
+    def on_super(self, node: Node) -> int:
+        return self.expr(ops.SUPER, self.scope)
+
+    def on_class_literal(self, node: Node) -> int:
+        return self.std("Class", self._last_type(node))
+
+    def on_field_access(self, node: Node) -> int:
+        receiver, name = self.field(node, "object"), node.child_by_field_name("field")
+        return self.expr(ops.INSTANCE, receiver) if text(name) == "this" else self.access(receiver, name)
+
+    def on_method_invocation(self, node: Node) -> int:
+        name, target = node.child_by_field_name("name") or node, node.child_by_field_name("object")
+        if target is None:
+            callee = self.name(text(name), ops.CALLABLE)
+        else:
+            receiver = self.walk(target)
+            if target.type != "super" and child(node, "super"):
+                receiver = self.expr(ops.INSTANCE, receiver)
+            callee = self.member(receiver, text(name), ops.CALLABLE)
+        if explicit := node.child_by_field_name("type_arguments"):
+            callee = self.expr(ops.GENERIC, callee, *[self.type(each) for each in parts(explicit)])
+        return self.call(callee, name, parts(node.child_by_field_name("arguments")))
+
+    def on_method_reference(self, node: Node) -> int:
+        owner, name = self.walk(node.named_children[0]), node.children[-1]
+        if name.type == "new":
+            return self.expr(ops.FUNCTION, self.expr(ops.INSTANCE, owner))
+        method = self.access(owner, name, ops.CALLABLE)
+        return self.expr(ops.FUNCTION, self.expr(ops.CALL, method, self.expr(ops.KEYWORD, "*", NOTHING)))
+
+    def on_lambda_expression(self, node: Node) -> int:
+        holder = node.child_by_field_name("parameters")
+        names = [holder] if holder is not None and holder.type == "identifier" else parts(holder)
+        expected = self.expected_parameters(len(names))
+        with self.function_body() as results:
+            for name, value in zip(names, expected, strict=True):
+                if name.type == "identifier":
+                    self.bind(text(name), value)
+                else:
+                    self.parameter(name)
+            body = node.child_by_field_name("body")
+            value = self.walk(body)
+        result = self.union(results) if body is not None and body.type == "block" else value
+        return self.expr(ops.FUNCTION, result, *[NOTHING] * len(names))
+
+    def on_cast_expression(self, node: Node) -> int:
+        target = self.type(node.child_by_field_name("type"))
+        self.expecting(node.child_by_field_name("value"), target)
+        return target
+
+    def on_array_creation_expression(self, node: Node) -> int:
+        value = self.type(node.child_by_field_name("type"))
+        for each in node.children_by_field_name("dimensions"):
+            self.children(each)
+            value = self.std("Array", value) if each.type == "dimensions_expr" else self.array_of(value, each)
+        self.field(node, "value")
+        return value
+
+    def on_array_access(self, node: Node) -> int:
+        array = self.field(node, "array")
+        self.field(node, "index")
+        return self.argument(array, "Array")
+
+    def on_binary_expression(self, node: Node) -> int:
+        left, right = self.field(node, "left"), self.field(node, "right")
+        operator = text(node.child_by_field_name("operator"))
+        if operator in _BOOLEAN_OPERATORS:
+            return self.std("boolean")
+        if operator in ("&", "|", "^", "<<", ">>", ">>>"):
+            return self.first(left, right)
+        return self.expr(ops.WIDEST, left, right)
+
+    def on_unary_expression(self, node: Node) -> int:
+        value = self.last(node)
+        return self.std("boolean") if node.children[0].type == "!" else self.first(value, self.std("int"))
+
+    def on_ternary_expression(self, node: Node) -> int:
+        self.field(node, "condition")
+        return self.first(self.field(node, "consequence"), self.field(node, "alternative"))
+
+    def on_assignment_expression(self, node: Node) -> int:
+        target = self.field(node, "left")
+        return self.first(target, self.expecting(node.child_by_field_name("right"), target))
+
+    def on_instanceof_expression(self, node: Node) -> int:
+        self.field(node, "left")
+        tested = self.type(node.child_by_field_name("right"))
+        if name := node.child_by_field_name("name"):
+            self.bind(text(name), tested)
+        self.field(node, "pattern")
+        return self.std("boolean")
+
+    def on_type_pattern(self, node: Node) -> None:
+        *_, declared, name = parts(node)
+        self.bind(text(name), self.type(declared))
+
+    on_record_pattern_component = on_type_pattern
+
+    def on_switch_expression(self, node: Node) -> None:
+        subject = self.field(node, "condition")
+        mark = self.mark()
+        for group in parts(node.child_by_field_name("body")):
+            for each in group.named_children:
+                labels = parts(each) if each.type == "switch_label" else []
+                if labels and all(label.type == "identifier" for label in labels):
+                    # An enum's constants are named without their enum.
+                    for label in labels:
+                        constant = self.member(subject, text(label))
+                        self.refer(self.variable(label) if text(label).isupper() and not subject else constant, label)
+                else:
+                    self.walk(each)
+        self.release(mark)
+
+    # Variables and statements
+
+    def parameter(self, node: Node) -> Param:
+        """Bind a parameter, and describe it."""
+        self.walk(child(node, "modifiers"))
+        if node.type == "spread_parameter":
+            *_, declared, declarator = parts(node)
+            name, element = text(declarator.child_by_field_name("name")), self.type(declared)
+            self.bind(name, self.std("Array", element))
+            return Param(name, element, rest=True)
+        name, value = text(node.child_by_field_name("name")), self.declared_type(node, node)
+        self.bind(name, value)
+        return Param(name, value)
+
+    def declared_type(self, declaration: Node, declarator: Node) -> int:
+        declared = declaration.child_by_field_name("type") or child(declaration, "catch_type")
+        value = NOTHING if text(declared) == "var" else self.type(declared)
+        return self.array_of(value, declarator.child_by_field_name("dimensions"))
+
+    def on_local_variable_declaration(self, node: Node) -> None:
+        for declarator in node.children_by_field_name("declarator"):
+            self._local(node, declarator)
+
+    def on_resource(self, node: Node) -> None:
+        if node.child_by_field_name("name") is None:
+            self.children(node)
+        else:
+            self._local(node, node)
+
+    def _local(self, declaration: Node, declarator: Node) -> None:
+        declared = self.declared_type(declaration, declarator)
+        value = self.expecting(declarator.child_by_field_name("value"), declared)
+        self.bind(text(declarator.child_by_field_name("name")), declared or value)
+
+    def on_catch_formal_parameter(self, node: Node) -> None:
+        self.parameter(node)
+
+    def on_enhanced_for_statement(self, node: Node) -> None:
+        mark = self.mark()
+        item = self.argument(self.field(node, "value"), "Iterable")
+        self.bind(text(node.child_by_field_name("name")), self.declared_type(node, node) or item)
+        self.field(node, "body")
+        self.release(mark)
+
+    def on_return_statement(self, node: Node) -> None:
+        for value in parts(node):
+            self.returns(self.expecting(value, self.defs[self.scope].type))
+
+    def on_labeled_statement(self, node: Node) -> None:
+        self.walk(parts(node)[-1])
+
+    def on_break_statement(self, node: Node) -> None:
+        pass
+
+    on_continue_statement = on_break_statement

@@ -1,0 +1,74 @@
+"""Each file under cases/ is a small project, with the expected edges written beside the uses.
+
+`--- PATH` starts a source file. A comment at the end of a line may hold:
+
+    -> a, b     the line's `calls` edges are exactly these; `-> none` says that it has none
+    => a        among its `references` edges is this
+    <: a, b     its `implements` edges are exactly these; `<: none` says that it has none
+    << a        among its `imports` edges is this
+
+A target is `Qualified.name`, `FILE/Qualified.name` or `FILE`. `#2` after it picks the second of the file's namesakes,
+and `?` after that expects a `likely` edge. `;` parts several marks.
+"""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+from cam import Cam
+
+CASES = sorted((Path(__file__).parent / "cases").glob("*.txt"))
+KINDS = {"->": "calls", "=>": "references", "<:": "implements", "<<": "imports"}
+MARKS = re.compile(r"(?:#|//|--|/\*) ((?:->|=>|<:|<<) .*?)(?: \*/)?$")
+
+
+def sources(case):
+    _, *pieces = re.split(r"^--- (\S+)\n", case.read_text("utf-8"), flags=re.MULTILINE)
+    return dict(zip(pieces[::2], pieces[1::2], strict=True))
+
+
+def spellings(records):
+    """For each node's id, the ways to write it."""
+    namesakes = defaultdict(list)
+    for node in sorted((r for r in records if r["type"] == "node"), key=lambda node: node["start_line"]):
+        namesakes[node["file_path"], "" if node["kind"] == "file" else node["qualified_name"]].append(node["id"])
+    unique = defaultdict(int)
+    for _, name in namesakes:
+        unique[name] += 1
+    spelt = {}
+    for (path, name), ids in namesakes.items():
+        for position, id in enumerate(ids, 1):
+            suffix = f"#{position}" if len(ids) > 1 else ""
+            full = f"{path}/{name}{suffix}" if name else path
+            spelt[id] = (full, name + suffix) if name and unique[name] == 1 else (full,)
+    return spelt
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
+def test_case(case, project):
+    files = sources(case)
+    project.write({path: text.encode() for path, text in files.items()})
+    with Cam(project.root) as cam:
+        records = list(cam.export())
+    spelt, paths = spellings(records), {r["id"]: r["file_path"] for r in records if r["type"] == "node"}
+    found = defaultdict(set)
+    for edge in (r for r in records if r["type"] == "edge"):
+        mark = "" if edge["confidence"] == "certain" else "?"
+        found[paths[edge["source"]], edge["line"], edge["kind"]].add(tuple(s + mark for s in spelt[edge["target"]]))
+
+    checked, faults = 0, []
+    for path, text in files.items():
+        for number, line in enumerate(text.split("\n"), 1):
+            marks = MARKS.search(line)
+            for mark in marks[1].split("; ") if marks else ():
+                kind, wanted = KINDS[mark[:2]], set(mark[3:].split(", ")) - {"none"}
+                targets = found[path, number, kind]
+                missing = wanted - {spelling for target in targets for spelling in target}
+                extra = [target for target in targets if kind in ("calls", "implements") and not wanted & set(target)]
+                checked += 1
+                if missing or extra:
+                    faults.append(f"{path}:{number}: {line.strip()}\n    found {sorted(t[-1] for t in targets)}")
+    assert checked
+    assert not faults, "\n" + "\n".join(faults)
