@@ -1,0 +1,1 @@
+"""Benchmarks. Each folder has a `run.py`; `harness` is what they share."""
