@@ -1,0 +1,1 @@
+"""Questions to the graph. Each takes a connection inside one read snapshot."""

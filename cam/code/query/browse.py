@@ -1,0 +1,140 @@
+"""`ls` and `read`: the project as a file system whose files are folders of symbols."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections import defaultdict
+from pathlib import Path
+
+from cam.base.errors import CamError
+from cam.code.query import nodes, symbols
+from cam.code.query.arguments import below, checked_text, has_folder, inside, outside
+from cam.code.query.nodes import Node
+from cam.code.query.texts import read_text, split_lines
+from cam.code.results import Ambiguous, Entry, Source
+
+_MAX_SIGNATURE = 200
+_MAX_INDENT = 20
+
+
+def ls(db: sqlite3.Connection, root: Path, text: str) -> list[Entry]:
+    path = inside(root, text)
+    if not path or has_folder(db, path):
+        return _folder(db, path)
+    if os.path.isdir(_real(root, path)):
+        return []
+    _refuse_skipped(db, path)
+    found = symbols.resolve(db, root, text)
+    if isinstance(found, dict):
+        ids = ", ".join(candidate["id"] for candidate in found["candidates"][:5])
+        raise CamError("usage", f"{found['total_candidates']:,} symbols match {text}; list one by its id: {ids}")
+    owner = found[0]
+    members = nodes.in_file(db, owner) if owner.kind == "file" else members_of(db, owner)
+    return [
+        {
+            "name": node.name,
+            "kind": node.kind,
+            "path": node.virtual_path,
+            "start_line": node.start_line,
+            "end_line": node.end_line,
+        }
+        for node in members
+    ]
+
+
+def members_of(db: sqlite3.Connection, owner: Node) -> list[Node]:
+    found = nodes.select(db, "n.id BETWEEN ? AND ? AND n.parent = ?", (*owner.file_rows, owner.row))
+    return sorted(found, key=nodes.position)
+
+
+def _folder(db: sqlite3.Connection, folder: str) -> list[Entry]:
+    """Costs a look-up for each entry, however much lies below them."""
+    prefix, end = below(folder)
+    folders: list[Entry] = []
+    files: list[Entry] = []
+    sql = "SELECT path FROM files WHERE path >= ? AND path < ? AND indexed ORDER BY path"
+    projects = {path for (path,) in db.execute("SELECT path FROM projects")}
+    cursor = db.execute(sql, (prefix, end))
+    while row := cursor.fetchone():
+        name, deeper, _ = row[0][len(prefix) :].partition("/")
+        path = prefix + name
+        if deeper:
+            folders.append({"name": name, "kind": "project" if path in projects else "dir", "path": path})
+            cursor.execute(sql, (below(path)[1], end))
+        else:
+            files.append({"name": name, "kind": "file", "path": path})
+    return sorted(folders, key=lambda entry: entry["name"]) + files
+
+
+def readable(db: sqlite3.Connection, root: Path, text: str) -> Node | Ambiguous:
+    """The file or symbol that `read` is to show."""
+    text = checked_text(text, "path")
+    path = inside(root, text)
+    if nodes.file_node(db, path) is None:
+        real = _real(root, path)
+        if os.path.isdir(real) and not (path and symbols.matching(db, root, text)):
+            raise CamError("usage", f"{path or text} is a folder; list it with `cam ls`")
+        if os.path.isfile(real) and not symbols.matching(db, root, text):
+            _refuse_skipped(db, path)
+            raise CamError("not_found", f"{path} is ignored or is not source code, so cam has not read it; open it")
+    found = symbols.resolve(db, root, text)
+    return found if isinstance(found, dict) else found[0]
+
+
+def source_of(db: sqlite3.Connection, root: Path, node: Node, *, full: bool = False) -> Source:
+    if node.kind != "file":
+        lines = split_lines(read_text(root, node.path))
+        first, last, source = node.slice_line, node.end_line, "\n".join(lines[node.slice_line - 1 : node.end_line])
+    elif full:
+        source = read_text(root, node.path)
+        first, last = 1, len(split_lines(source))
+    else:
+        first, last, source = 1, node.end_line, outline(db, node)
+    return {
+        "status": "ok",
+        "kind": "outline" if node.kind == "file" and not full else node.kind,
+        "path": node.virtual_path,
+        "id": nodes.public_id(db, node),
+        "file_path": node.path,
+        "start_line": first,
+        "end_line": last,
+        "source": source,
+    }
+
+
+def outline(db: sqlite3.Connection, file: Node) -> str:
+    """A line for each symbol, indented under its owner: the signature, then the lines that it spans."""
+    members: dict[int | None, list[Node]] = defaultdict(list)
+    for node in nodes.in_file(db, file):
+        members[node.parent].append(node)
+    lines = []
+    pending = [(node, 0) for node in reversed(members[file.row])]
+    while pending:
+        node, depth = pending.pop()
+        span = f"{node.start_line}-{node.end_line}" if node.end_line > node.start_line else node.start_line
+        lines.append(f"{'  ' * min(depth, _MAX_INDENT)}{headline(node)}  [{span}]")
+        pending += [(member, depth + 1) for member in reversed(members[node.row])]
+    return "\n".join(lines)
+
+
+def headline(node: Node) -> str:
+    """The signature on one short line."""
+    text = " ".join(node.signature.split())
+    if node.name not in text:
+        text = f"{node.kind} {node.name} {text}".rstrip()
+    return text if len(text) <= _MAX_SIGNATURE else text[: _MAX_SIGNATURE - 1] + "…"
+
+
+def _real(root: Path, path: str) -> Path:
+    """Where a path leads once its links are followed."""
+    real = Path(os.path.realpath(root / path))
+    if not real.is_relative_to(root):
+        raise outside(root, path)
+    return real
+
+
+def _refuse_skipped(db: sqlite3.Connection, path: str) -> None:
+    skipped = db.execute("SELECT problem FROM files WHERE path = ? AND NOT indexed", (path,)).fetchone()
+    if skipped:
+        raise CamError("not_found", f"{path} is not indexed ({skipped[0]}); open it with another tool")

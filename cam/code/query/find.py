@@ -1,0 +1,128 @@
+"""`find`: symbols by a part of their name."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+import threading
+from pathlib import Path
+
+from cam.code.index import store
+from cam.code.query import nodes, qualifiers, symbols
+from cam.code.query.arguments import Filters
+from cam.code.results import Found
+from cam.code.schema import SLOT_BITS
+
+_MAX_LOOKUPS = 4000
+"""Beyond this many names, one scan of the index beats looking each up."""
+
+
+class Names:
+    """Every distinct name in one string, where a substring is found far sooner than SQLite can scan for it.
+
+    It may hold names that have gone, since what it finds is then looked up. Building it costs several scans, so it
+    waits for a process's second question.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._asked = False
+        self._generation: int | None = None
+        self._files: set[tuple[str, bytes]] = set()
+        self._names: set[str] = set()
+        self._text = "\n"
+        """For each name, a line of its folded form, a NUL and itself."""
+
+    def holding(self, db: sqlite3.Connection, folded: str) -> list[str] | None:
+        """The names that hold `folded` when case is ignored, or None if SQLite should look for them."""
+        with self._lock:
+            first, self._asked = not self._asked, True
+            if first and folded.isascii():
+                return None
+            self._catch_up(db)
+            text = self._text
+        found: list[str] = []
+        at = text.find(folded)
+        while at >= 0:
+            end = text.index("\n", at)
+            key, _, name = text[text.rindex("\n", 0, at) + 1 : end].partition("\0")
+            if folded in key:
+                found.append(name or key)
+            if len(found) > _MAX_LOOKUPS and folded.isascii():
+                return None
+            at = text.find(folded, end)
+        return found
+
+    def _catch_up(self, db: sqlite3.Connection) -> None:
+        current = store.state(db).generation
+        if current == self._generation:
+            return
+        files = set(db.execute("SELECT path, hash FROM files WHERE indexed"))
+        changed = files - self._files
+        if 2 * len(changed) > len(files):
+            self._names, self._text = set(), "\n"
+            rows = db.execute("SELECT DISTINCT name FROM nodes")
+        else:
+            rows = db.execute(
+                f"""SELECT n.name FROM json_each(?) j CROSS JOIN files f ON f.path = j.value
+                CROSS JOIN nodes n ON n.id BETWEEN f.id << {SLOT_BITS} AND (f.id << {SLOT_BITS}) + {nodes.LAST_SLOT}""",
+                (json.dumps([path for path, _ in changed]),),
+            )
+        fresh = {name for (name,) in rows if "\n" not in name} - self._names
+        self._names |= fresh
+        self._text += "".join(f"{name}\n" if (key := name.casefold()) == name else f"{key}\0{name}\n" for name in fresh)
+        self._files, self._generation = files, current
+
+
+def find(db: sqlite3.Connection, root: Path, names: Names, query: str, filters: Filters, limit: int) -> Found:
+    folded = query.casefold()
+    holding = [] if "\n" in query else names.holding(db, folded)
+    if holding is None:
+        escaped = folded.replace("\\", "\\\\").replace("%", "\\%").replace("_", "\\_")
+        # The inner query reads the narrow index of names, and not the table.
+        where = r"n.id IN (SELECT id FROM nodes INDEXED BY nodes_by_name WHERE name LIKE ? ESCAPE '\')"
+        ranked = _rank(db, query, filters, limit, where, f"%{escaped}%")
+    else:
+        ranked = _rank(db, query, filters, limit, _AMONG, json.dumps(holding))
+    total, rows = ranked
+    known = nodes.by_rows(db, rows)
+    best = [known[row] for row in rows]
+    if not total and len(qualifiers.parts(query)) > 1:
+        best = [node for node in symbols.matching(db, root, query) if filters.allows(node)]
+        total, best = len(best), sorted(best, key=lambda node: (node.test, node.path, node.start_line))[:limit]
+    return {"query": query, "total_matches": total, "hits": [nodes.as_hit(db, node) for node in best]}
+
+
+_AMONG = "n.name COLLATE NOCASE IN (SELECT value FROM json_each(?))"
+
+
+def _rank(
+    db: sqlite3.Connection, query: str, filters: Filters, limit: int, where: str, parameter: str
+) -> tuple[int, list[int]]:
+    """How many nodes meet the condition and the filters, and the rows of the best."""
+    parameters: list[object] = [parameter]
+    if filters.kind:
+        where += " AND n.kind = ?"
+        parameters.append(filters.kind)
+    if filters.file or filters.scope:
+        scope, bounds = filters.scope_sql()
+        files = db.execute(f"SELECT id, path FROM files f WHERE {scope}", bounds)
+        where += f" AND n.id >> {SLOT_BITS} IN {nodes.numbers(id for id, path in files if filters.allows_path(path))}"
+    total: int = db.execute(f"SELECT count(*) FROM nodes n WHERE {where}", parameters).fetchone()[0]
+    if query.isascii():
+        name, wanted = "lower(n.name)", query.lower()
+    else:
+        db.create_function("casefold", 1, str.casefold, deterministic=True)
+        name, wanted = "casefold(n.name)", query.casefold()
+    order = f"""n.name != ?, {name} != ?, instr({name}, ?) != 1, n.secondary, n.test, length(n.name),
+        n.kind IN ('field', 'enum_variant'), f.path, n.start_line, n.qualified_name"""
+    # Names that start with the query come first, and there are often enough of them.
+    prefixed = "n.name >= ? COLLATE NOCASE AND n.name < ? || char(1114111) COLLATE NOCASE AND +"
+    attempts = [(prefixed, [query, query])] if query.isascii() and total > 10 * limit else []
+    for extra, values in [*attempts, ("", [])]:
+        sql = f"""SELECT n.id FROM nodes n CROSS JOIN files f ON f.id = n.file WHERE {extra}{where}
+            ORDER BY {order} LIMIT ?"""
+        rows = [row for (row,) in db.execute(sql, (*values, *parameters, query, wanted, wanted, limit))]
+        if len(rows) == limit:
+            break
+    return total, rows

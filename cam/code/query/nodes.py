@@ -1,0 +1,117 @@
+"""Nodes as queries see them, and their public names."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from cam.code.results import Hit, Resolved
+from cam.code.schema import SLOT_BITS
+
+TYPE_KINDS = frozenset({"class", "struct", "enum", "trait", "type_alias"})
+CALLABLE_KINDS = frozenset({"function", "method"})
+LAST_SLOT = (1 << SLOT_BITS) - 1
+
+_FAMILIES = (("typescript", "tsx", "javascript", "vue", "svelte"), ("c", "cpp"), ("java", "kotlin", "scala"))
+_SELECT = """SELECT n.id, n.parent, n.kind, n.name, n.qualified_name, n.start_line, n.end_line, n.slice_line,
+    n.signature, n.secondary, n.test, f.path, f.language FROM nodes n CROSS JOIN files f ON f.id = n.file WHERE """
+
+
+class Node(NamedTuple):
+    row: int
+    """The id in the tables, which users never see."""
+    parent: int | None
+    kind: str
+    name: str
+    qualified_name: str
+    start_line: int
+    end_line: int
+    slice_line: int
+    signature: str
+    secondary: bool
+    test: bool
+    path: str
+    language: str
+
+    @property
+    def virtual_path(self) -> str:
+        """`FILE/Type/method`, or the path of a file."""
+        if self.kind == "file":
+            return self.path
+        owners = self.qualified_name.removesuffix(self.name)
+        return f"{self.path}/{owners.replace('.', '/')}{self.name}"
+
+    @property
+    def file_rows(self) -> tuple[int, int]:
+        """The first and the last id that a node of its file can have."""
+        return self.row & ~LAST_SLOT, self.row | LAST_SLOT
+
+
+def family(language: str) -> tuple[str, ...]:
+    """The languages whose code can name each other's symbols."""
+    return next((group for group in _FAMILIES if language in group), (language,))
+
+
+def numbers(values: Iterable[int]) -> str:
+    """A list for `IN`, which may be longer than SQLite's limit on parameters."""
+    return "(" + ",".join(f"{value:d}" for value in values) + ")"
+
+
+def select(db: sqlite3.Connection, where: str, parameters: Sequence[object] = ()) -> list[Node]:
+    """The nodes `n`, of files `f`, that meet a condition."""
+    return list(map(Node._make, db.execute(_SELECT + where, parameters)))
+
+
+def by_rows(db: sqlite3.Connection, rows: Iterable[int]) -> dict[int, Node]:
+    return {node.row: node for node in select(db, f"n.id IN {numbers(set(rows))}")}
+
+
+def file_node(db: sqlite3.Connection, path: str) -> Node | None:
+    """The node of an indexed file."""
+    found = select(db, f"n.id = (SELECT id << {SLOT_BITS} FROM files WHERE path = ?)", (path,))
+    return found[0] if found else None
+
+
+def in_file(db: sqlite3.Connection, file: Node) -> list[Node]:
+    """A file's symbols by line, an outer one before those inside it."""
+    return sorted(select(db, "n.id > ? AND n.id <= ?", file.file_rows), key=position)
+
+
+def position(node: Node) -> tuple[int, int, str, str, str, int]:
+    """An order within a file that does not depend on how the graph came about."""
+    return node.start_line, -node.end_line, node.qualified_name, node.kind, node.signature, node.row
+
+
+def twins(db: sqlite3.Connection, node: Node) -> list[Node]:
+    """The nodes of the same kind and name on the same line, the node itself among them."""
+    where = (
+        "n.name = ?1 COLLATE NOCASE AND n.id BETWEEN ?2 AND ?3 AND n.name = ?1 AND n.start_line = ?4 AND n.kind = ?5"
+    )
+    return sorted(select(db, where, (node.name, *node.file_rows, node.start_line, node.kind)), key=position)
+
+
+def spell_id(node: Node, ordinal: int = 1) -> str:
+    """The public id of the `ordinal`-th of a node's twins."""
+    if node.kind == "file":
+        return f"file:{node.path}"
+    return f"{node.path}:{node.kind}:{node.name}:{node.start_line}" + (f"#{ordinal}" if ordinal > 1 else "")
+
+
+def public_id(db: sqlite3.Connection, node: Node) -> str:
+    return spell_id(node, 1 if node.kind == "file" else twins(db, node).index(node) + 1)
+
+
+def as_resolved(db: sqlite3.Connection, node: Node) -> Resolved:
+    return {
+        "id": public_id(db, node),
+        "name": node.name,
+        "qualified_name": node.qualified_name,
+        "kind": node.kind,
+        "file_path": node.path,
+        "start_line": node.start_line,
+    }
+
+
+def as_hit(db: sqlite3.Connection, node: Node) -> Hit:
+    return {**as_resolved(db, node), "path": node.virtual_path, "end_line": node.end_line}

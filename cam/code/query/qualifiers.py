@@ -1,0 +1,164 @@
+"""Qualified names: `Type.method`, `pkg.module.name`, `crate::module::name`."""
+
+from __future__ import annotations
+
+import re
+import sqlite3
+from pathlib import Path
+
+from cam.code.query import nodes
+from cam.code.query.nodes import Node
+from cam.code.schema import EDGE_KINDS, SLOT_BITS
+
+_SEPARATOR = re.compile(r"::|->|[./\\#]")
+_FOLDER_MODULES = frozenset({"__init__", "index", "mod", "lib", "main", "init"})
+"""Files that stand for their folder."""
+_SILENT_FOLDERS = frozenset({"src"})
+_RELATIVE = frozenset({"crate", "self", "super"})
+_MAX_NAME_PARTS = 6
+_MAX_REEXPORT_HOPS = 4
+_MAX_REEXPORT_CHECKS = 200
+
+Parts = tuple[str, ...]
+
+
+def parts(text: str) -> Parts:
+    return tuple(part for part in _SEPARATOR.split(text) if part)
+
+
+def within(db: sqlite3.Connection, file: Node, text: str) -> list[Node]:
+    """The symbols of a file whose qualified name is `text`, or else ends with it."""
+    wanted = parts(text)
+    found = [node for node in _named(db, text, file.file_rows) if _ends(parts(node.qualified_name), wanted)]
+    found = [node for node in found if node.kind != "file"]
+    exact = [node for node in found if parts(node.qualified_name) == wanted]
+    return exact or found
+
+
+def anywhere(db: sqlite3.Connection, root: Path, text: str) -> list[Node]:
+    """The symbols that `text` names, where parts that a qualified name lacks must come from its file's path."""
+    if found := _qualified(db, root, text):
+        return found
+    # As they are written in code and in stack traces: `run()`, `vec!`, `(*Engine).Run`, `Vec<T>::len`.
+    plain = re.sub(r"<[^<>]*>|\(\)$|!$|[(*)]", "", text)
+    return _qualified(db, root, plain) if plain and plain != text else []
+
+
+def _qualified(db: sqlite3.Connection, root: Path, text: str) -> list[Node]:
+    wanted = parts(text)
+    named = _named(db, text)
+    if len(wanted) <= 1:
+        return [node for node in named if node.name == text or parts(node.name) == wanted != ()]
+    direct: list[Node] = []
+    elsewhere: list[tuple[Node, Parts]] = []
+    for node in named:
+        own = parts(node.qualified_name)
+        if _ends(own, wanted):
+            direct.append(node)
+        elif node.kind != "file" and _ends(wanted, own):
+            leading = tuple(part.replace("-", "_") for part in wanted[: -len(own)])
+            if node.language == "rust":
+                leading = tuple(part for part in leading if part not in _RELATIVE)
+            if _is_module(root, node.path, leading) or _is_package(root, node, leading):
+                direct.append(node)
+            else:
+                elsewhere.append((node, leading))
+    return (
+        direct
+        or [node for node, leading in elsewhere[:_MAX_REEXPORT_CHECKS] if _is_reexported(db, root, node, leading)]
+        or _modules(db, root, wanted)
+        or [node for node, leading in elsewhere if _is_below(root, node, leading)]
+    )
+
+
+def _named(db: sqlite3.Connection, text: str, rows: tuple[int, int] | None = None) -> list[Node]:
+    """The nodes whose name is an ending of `text`. A name can hold separators itself, as `app.js` and `#secret` do."""
+    starts = {0} | {edge for cut in list(_SEPARATOR.finditer(text))[-_MAX_NAME_PARTS:] for edge in cut.span()}
+    found: list[Node] = []
+    for name in {text[start:] for start in starts} - {""}:
+        where = "n.name = ?1 COLLATE NOCASE AND n.name = ?1"
+        owner = parts(text.removesuffix(name))[-1:]
+        if rows:
+            found += nodes.select(db, where + " AND n.id BETWEEN ?2 AND ?3", (name, *rows))
+        elif owner:
+            # Thousands of methods can share a name: leave those of other types in the database.
+            where += " AND (n.qualified_name = ?1 OR instr(n.qualified_name, ?2))"
+            found += nodes.select(db, where, (name, owner[0]))
+        else:
+            found += nodes.select(db, where, (name,))
+    return found
+
+
+def _ends(whole: Parts, ending: Parts) -> bool:
+    return whole[len(whole) - len(ending) :] == ending if len(ending) <= len(whole) else False
+
+
+def _path_parts(root: Path, path: str) -> Parts:
+    return parts(f"{root.name}/{path}".replace("-", "_"))
+
+
+def _module_parts(root: Path, path: str) -> Parts:
+    """What an import would call the file."""
+    found = _path_parts(root, path)[:-1]
+    found = found[:-1] if found and found[-1] in _FOLDER_MODULES else found
+    return tuple(part for part in found if part not in _SILENT_FOLDERS)
+
+
+def _is_module(root: Path, path: str, leading: Parts) -> bool:
+    if not leading:
+        return path.rpartition("/")[2] in ("lib.rs", "main.rs")
+    whole = _path_parts(root, path)
+    return _ends(_module_parts(root, path), leading) or _ends(whole, leading) or _ends(whole[:-1], leading)
+
+
+def _is_package(root: Path, node: Node, leading: Parts) -> bool:
+    """Whether `leading` is the folder, in a language where a folder's files share their names."""
+    if node.language not in ("go", "java", "kotlin", "scala", "csharp", "swift", "php"):
+        return False
+    return _ends(_path_parts(root, node.path.rpartition("/")[0]), leading)
+
+
+def _is_reexported(db: sqlite3.Connection, root: Path, node: Node, leading: Parts) -> bool:
+    """Whether the module `leading` imports the symbol, or takes all that its file has through modules of folders."""
+    top = node
+    while top.parent is not None and (outer := nodes.by_rows(db, [top.parent])[top.parent]).kind != "file":
+        top = outer
+    targets = {top.row, top.file_rows[0]}
+    seen = set(targets)
+    for _ in range(_MAX_REEXPORT_HOPS):
+        importers = db.execute(
+            f"""SELECT f.id << {SLOT_BITS}, f.path, max(e.target = {top.row:d}) FROM edges e
+            CROSS JOIN files f ON f.id = e.source >> {SLOT_BITS}
+            WHERE e.target IN {nodes.numbers(targets)} AND e.kind = {EDGE_KINDS.index("imports")} GROUP BY f.id"""
+        )
+        targets = set()
+        for row, path, by_name in importers.fetchall():
+            gathers = path.rpartition("/")[2].partition(".")[0] in _FOLDER_MODULES
+            if (by_name or gathers) and (not leading or leading[-1] in path.replace("-", "_") or gathers):
+                if _is_module(root, path, leading):
+                    return True
+                if gathers and row not in seen:
+                    targets.add(row)
+        seen |= targets
+    return False
+
+
+def _modules(db: sqlite3.Connection, root: Path, wanted: Parts) -> list[Node]:
+    """The files that are the module `wanted`."""
+    wanted = tuple(part.replace("-", "_") for part in wanted if part not in _RELATIVE)
+    if not wanted:
+        return []
+    where = "n.name > ?1 || '.' COLLATE NOCASE AND n.name < ?1 || '/' COLLATE NOCASE AND instr(f.path, ?2)"
+    files = [node for stem in {wanted[-1], *_FOLDER_MODULES} for node in nodes.select(db, where, (stem, wanted[-1]))]
+    return [node for node in files if node.kind == "file" and _ends(_module_parts(root, node.path), wanted)]
+
+
+def _is_below(root: Path, node: Node, leading: Parts) -> bool:
+    """Whether `leading` is a package around the file, or starts with a name that only a manifest gives it."""
+    own = _module_parts(root, node.path)
+    if any(_ends(own[:end], leading) for end in range(len(own) + 1)):
+        return True
+    if node.language == "go":
+        folder = _path_parts(root, node.path.rpartition("/")[0])[1:]
+        return bool(folder) and _ends(leading, folder)
+    return node.language == "rust" and len(leading) > 1 and leading[0] != "std" and _ends(own, leading[1:])

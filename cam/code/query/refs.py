@@ -1,0 +1,244 @@
+"""`ref`: the uses of a symbol, or those that it makes."""
+
+from __future__ import annotations
+
+import re
+import sqlite3
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from cam.base.errors import CamError
+from cam.code.query import nodes
+from cam.code.query.arguments import Filters
+from cam.code.query.browse import members_of
+from cam.code.query.nodes import Node, numbers
+from cam.code.query.symbols import is_constructor
+from cam.code.query.texts import Texts, quote
+from cam.code.results import Direction, Ref, Refs
+from cam.code.schema import EDGE_KINDS, SLOT_BITS
+
+MAX_DEPTH = 10
+MAX_USES = 200_000
+EDGES = (*EDGE_KINDS, "contains")
+CALLS, REFERENCES, IMPLEMENTS, IMPORTS, CONTAINS = range(len(EDGES))
+
+_INITIALISERS = frozenset({"__init__", "__new__", "constructor", "initialize", "__construct", "init"})
+_SUPER = r"\b(?:super|base|parent)\b(?:\([^()]*\))?\s*(?:\.|::)\s*"
+
+
+class Use(NamedTuple):
+    """Uses sort as they are shown: the nearest first, then source before tests, then by place."""
+
+    depth: int
+    test: bool
+    path: str
+    """Of the file that the use stands in."""
+    line: int
+    seq: int
+    source: int
+    target: int
+    kind: int
+    certain: bool
+
+
+class Question(NamedTuple):
+    direction: Direction
+    edge: str | None
+    depth: int
+    filters: Filters
+    offset: int
+    limit: int | None
+    list_possible: bool
+
+
+class Uses:
+    """Walks the edges of one snapshot."""
+
+    def __init__(self, db: sqlite3.Connection, texts: Texts) -> None:
+        self._db = db
+        self._texts = texts
+        self._lines: dict[str, list[str]] = {}
+        self.via: dict[int, Node] = {}
+        """For each base method whose callers were taken in: the override that they may reach."""
+
+    def into(self, symbols: Sequence[Node], kinds: Collection[int], depth: int = 1) -> list[Use]:
+        """Who uses these nodes: directly, by constructing them, or through a method that they override."""
+        if CONTAINS in kinds:
+            return [_containing(node, depth) for node in symbols if node.parent is not None]
+        own = {node.row for node in symbols}
+        found = self._select(f"e.target IN {numbers(own)}", kinds, depth, "source")
+        for node in symbols:
+            if node.kind == "file" and IMPORTS in kinds and depth == 1:
+                first, last = node.file_rows
+                found += self._select(f"e.target > {first} AND e.target <= {last}", [IMPORTS], depth, "source")
+        indirect = [kind for kind in kinds if kind in (CALLS, REFERENCES)]
+        if constructors := {made.row for node in symbols for made in self._constructors(node)} - own:
+            found += self._select(f"e.target IN {numbers(constructors)}", indirect, depth, "source")
+        bases = {base: node for node in symbols for base in self.overridden(node) if base not in own}
+        if bases := {base: node for base, node in bases.items() if base not in self.via}:
+            self.via |= bases
+            found += self._dispatched(self._select(f"e.target IN {numbers(bases)}", indirect, depth, "source"))
+        return found
+
+    def out_of(self, symbols: Sequence[Node], kinds: Collection[int], depth: int = 1) -> list[Use]:
+        if CONTAINS in kinds:
+            return [_containing(member, depth) for node in symbols for member in members_of(self._db, node)]
+        return self._select(f"e.source IN {numbers(node.row for node in symbols)}", kinds, depth, "target")
+
+    def overridden(self, method: Node) -> set[int]:
+        """The methods that it overrides, however far up. No initialiser is reached through another."""
+        found: set[int] = set()
+        level = {method.row} if method.kind == "method" and method.name not in _INITIALISERS else set()
+        while level:
+            sql = f"SELECT target FROM edges WHERE source IN {numbers(level)} AND kind = {IMPLEMENTS}"
+            level = {row for (row,) in self._db.execute(sql)} - found
+            found |= level
+        return found - {method.row}
+
+    def lines(self, path: str) -> list[str]:
+        if path not in self._lines:
+            (content_hash,) = self._db.execute("SELECT hash FROM files WHERE path = ?", (path,)).fetchone()
+            self._lines[path] = self._texts.lines(path, content_hash)
+        return self._lines[path]
+
+    def _select(self, where: str, kinds: Iterable[int], depth: int, far: str) -> list[Use]:
+        rows = self._db.execute(
+            f"""SELECT {depth:d}, n.test, f.path, e.line, e.seq, e.source, e.target, e.kind, e.certain FROM edges e
+            CROSS JOIN nodes n ON n.id = e.{far} CROSS JOIN files f ON f.id = e.source >> {SLOT_BITS}
+            WHERE {where} AND e.kind IN {numbers(kinds)}"""
+        )
+        return list(map(Use._make, rows))
+
+    def _constructors(self, node: Node) -> list[Node]:
+        if node.kind not in ("class", "struct", "enum") or node.language not in ("java", "csharp", "cpp"):
+            return []
+        namesakes = nodes.select(self._db, "n.name = ?1 COLLATE NOCASE AND n.name = ?1", (node.name,))
+        constructors = [other for other in namesakes if is_constructor(other) and other.language == node.language]
+        own = [other for other in constructors if other.parent == node.row]
+        if node.language == "java":
+            return own
+        # C++ defines them outside the class too, and a partial C# class in another file.
+        types = {other.row for other in namesakes if other.kind in nodes.TYPE_KINDS and not other.secondary}
+        whole = f".{node.qualified_name}.{node.name}"
+        apart = [other for other in constructors if other.parent not in types]
+        return own + [other for other in apart if whole.endswith(f".{other.qualified_name}")]
+
+    def _dispatched(self, uses: list[Use]) -> list[Use]:
+        """Without an override's call to `super`, which runs the base method and no other override."""
+        sql = f"SELECT id, name FROM nodes WHERE id IN {numbers({use.source for use in uses})}"
+        names = dict(self._db.execute(sql))
+
+        def goes_up(use: Use) -> bool:
+            name = self.via[use.target].name
+            return names[use.source] == name and bool(
+                re.search(_SUPER + re.escape(name), quote(self.lines(use.path), use.line, name))
+            )
+
+        return [use for use in uses if not goes_up(use)]
+
+
+def _containing(member: Node, depth: int) -> Use:
+    owner = member.row if member.parent is None else member.parent
+    return Use(depth, member.test, member.path, member.start_line, 0, owner, member.row, CONTAINS, True)
+
+
+def answer(db: sqlite3.Connection, texts: Texts, text: str, symbol: list[Node], question: Question) -> Refs:
+    walker = Uses(db, texts)
+    kinds = [CALLS, REFERENCES, IMPLEMENTS] + [IMPORTS] * (symbol[0].kind == "file")
+    kinds = [EDGES.index(question.edge)] if question.edge else kinds
+    uses = _walk(db, walker, symbol, kinds, question)
+    end = None if question.limit is None else question.offset + question.limit
+    where, parameters = _possible(symbol, kinds, question)
+    unresolved = f"FROM unresolved u CROSS JOIN files f ON f.id = u.source >> {SLOT_BITS}"
+    result: Refs = {
+        "status": "ok",
+        "symbol": text,
+        "direction": question.direction,
+        "resolved": nodes.as_resolved(db, symbol[0]),
+        "total": len(uses),
+        "refs": _rows(db, walker, uses[question.offset : end], question.direction),
+        "possible": db.execute(f"SELECT count(*) {unresolved} WHERE {where}", parameters).fetchone()[0],
+    }
+    if question.offset:
+        result["offset"] = question.offset
+    if question.list_possible:
+        page = db.execute(
+            f"""SELECT u.source, u.line, u.kind, u.name {unresolved} CROSS JOIN nodes n ON n.id = u.source
+            WHERE {where} ORDER BY n.test, f.path, u.line, u.seq LIMIT ? OFFSET ?""",
+            (*parameters, -1 if question.limit is None else question.limit, question.offset),
+        ).fetchall()
+        users = nodes.by_rows(db, (source for source, *_ in page))
+        result["possible_refs"] = [
+            {
+                **nodes.as_resolved(db, users[source]),
+                "line": line,
+                "edge": EDGES[kind],
+                "confidence": "possible",
+                "text": quote(walker.lines(users[source].path), line, name),
+                "unresolved": name,
+            }
+            for source, line, kind, name in page
+        ]
+    return result
+
+
+def _walk(db: sqlite3.Connection, walker: Uses, symbol: list[Node], kinds: list[int], question: Question) -> list[Use]:
+    """Breadth first, each node once. The scope hides rows, and does not stop the walk."""
+    inward = question.direction == "in"
+    found: list[Use] = []
+    seen = {node.row for node in symbol}
+    level = symbol
+    for depth in range(1, question.depth + 1):
+        step = walker.into(level, kinds, depth) if inward else walker.out_of(level, kinds, depth)
+        found += step
+        if depth == question.depth or not step:
+            break
+        if len(found) > MAX_USES:
+            raise CamError("limit", f"over {MAX_USES:,} uses lie within {depth} steps; lower --depth or pass --edge")
+        reached = {use.source if inward else use.target for use in step} - seen - walker.via.keys()
+        seen |= reached
+        level = list(nodes.by_rows(db, reached).values())
+    if question.filters.scope and inward:
+        found = [use for use in found if question.filters.in_scope(use.path)]
+    elif question.filters.scope:
+        targets = nodes.by_rows(db, (use.target for use in found))
+        found = [use for use in found if question.filters.in_scope(targets[use.target].path)]
+    return sorted(found)
+
+
+def _rows(db: sqlite3.Connection, walker: Uses, uses: list[Use], direction: Direction) -> list[Ref]:
+    ends = nodes.by_rows(db, (row for use in uses for row in (use.source, use.target)))
+    shown = {row: nodes.as_resolved(db, node) for row, node in ends.items()}
+    rows = []
+    for use in uses:
+        far, near = (use.source, use.target) if direction == "in" else (use.target, use.source)
+        row: Ref = {
+            **shown[far],
+            "line": use.line,
+            "edge": EDGES[use.kind],
+            "confidence": "certain" if use.certain else "likely",
+            "text": quote(walker.lines(use.path), use.line, ends[use.target].name),
+        }
+        if use.target in walker.via:
+            row["via"] = ends[use.target].qualified_name
+        if use.depth > 1:
+            row["depth"] = use.depth
+            row["reached_from"] = nodes.public_id(db, walker.via[near]) if "via" in row else shown[near]["id"]
+        rows.append(row)
+    return rows
+
+
+def _possible(symbol: list[Node], kinds: list[int], question: Question) -> tuple[str, tuple[str, ...]]:
+    """A condition on the unresolved uses `u`, in files `f`, that could belong in the answer."""
+    node = symbol[0]
+    if question.direction == "out":
+        wanted = kinds if question.edge else [CALLS]
+        return f"u.source IN {numbers(each.row for each in symbol)} AND u.kind IN {numbers(wanted)}", ()
+    languages = nodes.family(node.language)
+    scope, bounds = question.filters.scope_sql()
+    where = f"u.name = ? AND f.language IN ({','.join('?' * len(languages))}) AND {scope}"
+    if node.kind in ("method", "field") and not is_constructor(node):
+        where += " AND u.member = 1"
+    if question.edge:
+        where += f" AND u.kind IN {numbers(kinds)}"
+    return where, (node.name, *languages, *bounds)

@@ -1,0 +1,138 @@
+"""What the graph's queries answer, exactly as the commands print it."""
+
+from typing import Literal, NotRequired, TypedDict
+
+Direction = Literal["in", "out"]
+ExportFormat = Literal["jsonl", "dot", "mermaid"]
+
+
+class MemoryNote(TypedDict):
+    """A memory about the code in an answer."""
+
+    id: str
+    summary: str
+
+
+class Entry(TypedDict):
+    """A folder, a file or a symbol. `path` is what `ls` and `read` take."""
+
+    name: str
+    kind: str
+    path: str
+    start_line: NotRequired[int]
+    end_line: NotRequired[int]
+
+
+class Source(TypedDict):
+    """A file's outline, a whole file, or a symbol from its first decorator or doc comment on."""
+
+    status: Literal["ok"]
+    kind: str
+    path: str
+    id: NotRequired[str]
+    file_path: str
+    start_line: NotRequired[int]
+    end_line: NotRequired[int]
+    source: str
+    memories: NotRequired[list[MemoryNote]]
+
+
+class Resolved(TypedDict):
+    id: str
+    name: str
+    qualified_name: str
+    kind: str
+    file_path: str
+    start_line: int
+
+
+class Candidate(Resolved):
+    end_line: int
+    score: float
+
+
+class Ambiguous(TypedDict):
+    """Several symbols answer to the name. Ask again with a candidate's `id`."""
+
+    status: Literal["ambiguous"]
+    symbol: str
+    total_candidates: int
+    candidates: list[Candidate]
+    message: str
+
+
+class Ref(Resolved):
+    """One use. The node is its far end; `line` and `text` are the use's, in the file of whichever end makes it."""
+
+    line: int
+    edge: str
+    confidence: Literal["certain", "likely", "possible"]
+    text: str
+    via: NotRequired[str]
+    """The base or interface method that the use names."""
+    depth: NotRequired[int]
+    """The number of edges from the symbol, where it is more than one."""
+    reached_from: NotRequired[str]
+    """With `depth`: the id of the use's near end."""
+    unresolved: NotRequired[str]
+    """In `possible_refs`: the name that could not be resolved. The node is then the one that uses it."""
+
+
+class Refs(TypedDict):
+    status: Literal["ok"]
+    symbol: str
+    direction: Direction
+    resolved: Resolved
+    total: int
+    offset: NotRequired[int]
+    refs: list[Ref]
+    possible: int
+    possible_refs: NotRequired[list[Ref]]
+    memories: NotRequired[list[MemoryNote]]
+
+
+class Hit(TypedDict):
+    id: str
+    name: str
+    qualified_name: str
+    kind: str
+    path: str
+    file_path: str
+    start_line: int
+    end_line: int
+
+
+class Found(TypedDict):
+    query: str
+    total_matches: int
+    hits: list[Hit]
+
+
+class SearchHit(Hit):
+    signature: str
+    score: float
+
+
+class Searched(TypedDict):
+    query: str
+    hits: list[SearchHit]
+
+
+class ExportedNode(TypedDict):
+    type: Literal["node"]
+    id: str
+    kind: str
+    name: str
+    qualified_name: str
+    file_path: str
+    start_line: int
+    end_line: int
+
+
+class ExportedEdge(TypedDict):
+    type: Literal["edge"]
+    source: str
+    target: str
+    kind: str
+    line: int
+    confidence: Literal["certain", "likely"]

@@ -1,0 +1,136 @@
+"""`ref`: rows, pages, dispatch and what could not be resolved."""
+
+import pytest
+
+from cam import CamError
+
+CHAIN = {
+    "lib/core.py": "def leaf(): ...\ndef middle():\n    leaf()\n    leaf()\n",
+    "app/top.py": "from lib.core import leaf, middle\ndef top(x):\n    middle()\n    x.leaf()\n    return leaf\n",
+    "a_tests/test_core.py": "from lib import core\ndef test_leaf():\n    core.leaf()\n",
+    "web/page.js": "function page(x) { x.leaf() }\n",
+}
+SHAPES = {
+    "shapes.py": """
+        class Shape:
+            def area(self): ...
+
+        class Polygon(Shape):
+            def area(self): ...
+
+        class Square(Polygon):
+            def area(self):
+                return super().area()
+
+        class Circle(Shape):
+            def area(self):
+                return super().area()
+
+        def any_shape(s: Shape): s.area()
+        def polygon(p: Polygon): p.area()
+        def square(s: Square): s.area()
+        def circle(c: Circle): c.area()
+        def unknown(x): x.area(); area()
+    """
+}
+
+
+def rows(answer, *keys):
+    return [tuple(row.get(key) for key in ("qualified_name", *keys)) for row in answer["refs"]]
+
+
+def test_a_row_for_each_use_with_source_first(open_project):
+    answer = open_project(CHAIN).ref("leaf", callers=True)
+    assert (answer["direction"], answer["total"]) == ("in", 4)
+    assert rows(answer, "line", "edge", "confidence", "text") == [
+        ("top", 5, "references", "certain", "return leaf"),
+        ("middle", 3, "calls", "certain", "leaf()"),
+        ("middle", 4, "calls", "certain", "leaf()"),
+        ("test_leaf", 3, "calls", "certain", "core.leaf()"),
+    ]
+
+
+def test_pages_edges_and_scope(open_project):
+    cam = open_project(CHAIN)
+    page = cam.ref("leaf", limit=2, offset=1)
+    assert (page["total"], rows(page, "line")) == (4, [("middle", 3), ("middle", 4)])
+    assert len(cam.ref("leaf", limit=1, all=True)["refs"]) == 4
+    assert rows(cam.ref("leaf", edge="references")) == rows(cam.ref("leaf", scope="app")) == [("top",)]
+    assert rows(cam.ref("leaf", edge="imports")) == [("app/top.py",)]
+    assert rows(cam.ref("lib/core.py", dir="out", edge="contains")) == [("leaf",), ("middle",)]
+
+
+def test_a_file_is_used_by_whoever_imports_from_it(open_project):
+    users = {row["file_path"] for row in open_project(CHAIN).ref("lib/core.py")["refs"]}
+    assert users == {"app/top.py", "a_tests/test_core.py"}
+
+
+def test_depth_follows_each_node_once(open_project):
+    cam = open_project(CHAIN | {"loop.py": "def ping(): pong()\ndef pong(): ping()\n"})
+    assert rows(cam.ref("top", callees=True, depth=3, edge="calls"), "text", "depth", "reached_from") == [
+        ("middle", "middle()", None, None),
+        *[("leaf", "leaf()", 2, "lib/core.py:function:middle:2")] * 2,
+    ]
+    assert rows(cam.ref("ping", depth=10), "depth") == [("pong", None), ("ping", 2)]
+
+
+def test_possible_uses_keep_to_the_language(open_project):
+    cam = open_project(CHAIN)
+    assert "possible_refs" not in cam.ref("leaf")
+    for answer in (cam.ref("leaf", possible=True), cam.ref("top", dir="out", possible=True)):
+        assert answer["possible"] == 1
+        assert [(row["name"], row["text"]) for row in answer["possible_refs"]] == [("top", "x.leaf()")]
+    assert cam.ref("leaf", scope="lib")["possible"] == 0
+
+
+def test_an_override_is_called_through_all_that_it_overrides(open_project):
+    cam = open_project(SHAPES)
+    answer = cam.ref("Square.area")
+    assert rows(answer, "via") == [("any_shape", "Shape.area"), ("polygon", "Polygon.area"), ("square", None)]
+    assert answer["possible"] == 1
+    assert rows(cam.ref("Shape", edge="implements", depth=2)) == [("Polygon",), ("Circle",), ("Square",)]
+    assert rows(cam.ref("Shape.area", edge="implements")) == [("Polygon.area",), ("Circle.area",)]
+
+
+def test_the_callers_of_a_class_include_those_of_its_constructors(open_project):
+    cam = open_project(
+        {
+            "Box.java": "class Box {\n  Box() {}\n  Box(int size) {}\n}\n",
+            "Use.java": "class Use {\n  void one() { new Box(); }\n  void two() { new Box(2); }\n}\n",
+        }
+    )
+    assert rows(cam.ref("Box", edge="calls")) == [("Use.one",), ("Use.two",)]
+    assert rows(cam.ref("Box.java:3")) == [("Use.two",)]
+
+
+def test_a_quoted_line_follows_an_edit_and_stays_short(open_project):
+    cam = open_project({"a.py": "def f(): ...\nf(1)\n"})
+    assert rows(cam.ref("f"), "text") == [("a.py", "f(1)")]
+    open_project({"a.py": "def f(): ...\n" + "0;" * 500 + "f(2)\n"})
+    (row,) = cam.ref("f")["refs"]
+    assert row["text"].endswith("f(2)")
+    assert len(row["text"]) < 210
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"callers": True, "dir": "out"}, {"dir": "up"}, {"depth": 0}, {"depth": 11}, {"offset": -1}, {"edge": "owns"}],
+)
+def test_bad_options_are_refused(open_project, options):
+    with pytest.raises(CamError) as caught:
+        open_project(CHAIN).ref("leaf", **options)
+    assert caught.value.code == "usage"
+
+
+def test_text_groups_by_file_and_says_what_it_cut(project):
+    done = project.write(CHAIN).run("ref", "leaf", "--dir", "in", "--limit", 3)
+    assert done.stdout.splitlines() == [
+        "leaf (function, lib/core.py:1) has 3 of 4 uses",
+        "app/top.py",
+        "  5 top [references]: return leaf",
+        "lib/core.py",
+        "  3 middle: leaf()",
+        "  4 middle: leaf()",
+        "1 more possible (unresolved; --possible lists them)",
+    ]
+    assert "--offset 3" in done.stderr
