@@ -16,6 +16,7 @@ from cam.base.project import env
 from cam.base.version import __version__
 from cam.base.wire import error_object, explain
 from cam.cli import tree
+from cam.cli.commands import GROUPS
 from cam.cli.kit import answer, flags, write, write_json
 
 _SWITCHES = {"--json": "json", "--pretty": "pretty", "--hash-embed": "hash_embed", "--version": "version"}
@@ -67,7 +68,7 @@ def _dispatch(words: list[str]) -> int:
     if flags.version:
         answer({"version": __version__}, lambda _: f"cam {__version__}")
         return 0
-    if not flags.json and (not words or (len(words) == 1 and words[0] in tree.GROUPS)):
+    if not flags.json and (not words or (len(words) == 1 and words[0] in GROUPS)):
         with root.make_context("cam", [], resilient_parsing=True) as context:
             named = root.get_command(context, words[0]) if words else None
             page = named.make_context(words[0], [], parent=context, resilient_parsing=True) if named else context

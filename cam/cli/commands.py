@@ -13,6 +13,7 @@ COMMANDS = {
     "read": "graph",
     "ref": "graph",
     "find": "graph",
+    "search": "explore",
     "export": "graph",
     # Memory
     "recall": "memory",
@@ -21,6 +22,9 @@ COMMANDS = {
     "mem show": "memory",
     # Continuity
     # Set-up
+    "install": "hosts",
+    "uninstall": "hosts",
+    "mcp": "hosts",
     "status": "admin",
     "config get": "admin",
     "config set": "admin",

@@ -14,6 +14,7 @@ from typing import Any, Literal
 
 from cam.api import Cam
 from cam.base.errors import CamError
+from cam.mcp import bounds
 
 Schema = dict[str, Any]
 
@@ -53,6 +54,10 @@ class Tool:
         return {self.rename.get(each.name, each.name): each for each in parameters if each.name not in self.omit}
 
     @cached_property
+    def _paging(self) -> dict[str, Schema]:
+        return {k: v for k, v in bounds.paging_arguments(self.name).items() if k not in self._parameters}
+
+    @cached_property
     def schema(self) -> Schema:
         """All that the tool accepts."""
         names = {**_TYPING_NAMES, **inspect.unwrap(self.call).__globals__}
@@ -69,7 +74,7 @@ class Tool:
                 schema["default"] = parameter.default
         for name, note in self.notes.items():
             properties[name]["description"] = note
-        properties["path"] = {"type": "string"}
+        properties |= {**self._paging, "path": {"type": "string"}}
         required = [
             name
             for name, each in self._parameters.items()
@@ -94,10 +99,12 @@ class Tool:
                 raise CamError("usage", f"{self.name} needs the argument `{name}`")
         return {name: _checked(name, value, known[name]) for name, value in given.items()}
 
-    def run(self, cam: Cam, arguments: Mapping[str, Any]) -> object:
-        """Call the method with checked arguments."""
+    def run(self, cam: Cam, arguments: Mapping[str, Any]) -> str:
+        """Call the method with checked arguments, and return the answer's text."""
+        page = {name: value for name, value in arguments.items() if name in self._paging}
         parameters = {argument: parameter for parameter, argument in self.rename.items()}
-        return self.call(cam, **{parameters.get(k, k): value for k, value in arguments.items() if k != "path"})
+        keywords = {parameters.get(k, k): value for k, value in arguments.items() if k != "path" and k not in page}
+        return bounds.render(self.name, self.call(cam, **keywords), **page)
 
 
 def _evaluate(annotation: object, names: dict[str, Any]) -> Any:

@@ -1,0 +1,65 @@
+"""The projects that a server has open."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from cam.api import Cam
+
+MAX_OPEN = 4
+
+
+@dataclass
+class _Entry:
+    cam: Cam
+    users: int = 0
+    following: bool = False
+
+
+class Projects:
+    """Keeps the most recently used few open. One that a call is using is never closed."""
+
+    def __init__(self) -> None:
+        self._entries: dict[Path, _Entry] = {}
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def using(self, root: Path, *, graph: bool) -> Iterator[Cam]:
+        """The project at `root`. After its first graph call it follows the disk."""
+        with self._lock:
+            entry = self._entries[root] = self._entries.pop(root, None) or _Entry(Cam(root))
+            entry.users += 1
+        try:
+            yield entry.cam
+            with self._lock:
+                if graph and not entry.following:
+                    entry.following = True
+                    entry.users += 1
+                    threading.Thread(target=self._follow, args=(entry,), name="cam-follow", daemon=True).start()
+        finally:
+            self._release(entry)
+
+    def close(self) -> None:
+        self._trim(0)
+
+    def _follow(self, entry: _Entry) -> None:
+        try:
+            entry.cam.follow()
+        finally:
+            self._release(entry)
+
+    def _release(self, entry: _Entry) -> None:
+        with self._lock:
+            entry.users -= 1
+        self._trim(MAX_OPEN)
+
+    def _trim(self, keep: int) -> None:
+        with self._lock:
+            idle = [root for root, entry in self._entries.items() if not entry.users]
+            closing = [self._entries.pop(root) for root in idle[: max(len(self._entries) - keep, 0)]]
+        for entry in closing:
+            entry.cam.close()

@@ -1,0 +1,204 @@
+"""The stdio server: one tool call is one `Cam` method, run in a thread so that nothing waits for an index."""
+
+from __future__ import annotations
+
+import logging
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any, NoReturn
+
+import anyio
+from mcp import MCPError, types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from cam.base import progress
+from cam.base.errors import CamError
+from cam.base.search import embedders
+from cam.base.version import __version__
+from cam.base.wire import compact, error_object, explain
+from cam.mcp import tools
+from cam.mcp.instructions import HANDOFF, INSTRUCTIONS
+from cam.mcp.projects import Projects
+from cam.mcp.roots import Roots
+from cam.mcp.tool import Tool
+
+PROGRESS_SECONDS = 0.5
+ROOTS_SECONDS = 5.0
+"""How long a client gets to name its roots."""
+GRACE_SECONDS = 1.0
+"""How long calls under way get to answer once stdin has closed."""
+THREADS = 16
+
+_ALWAYS_LOADED = ("cam_context", "cam_recall", "cam_ref")
+"""Claude Code hides other tools until the agent searches for them."""
+
+Context = ServerRequestContext[Any]
+
+
+def serve(project: str | None, *, everything: bool, hash_embed: bool) -> NoReturn:
+    """Answer on stdin and stdout until the client goes, then end the process."""
+    if hash_embed:
+        os.environ["CAM_HASH_EMBED"] = "1"
+    embedders.set_downloads("background")
+    # A thread is always blocked on stdin, so KeyboardInterrupt could not end the process.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # While an index computes, each return from SQLite or a pipe in another thread waits this long.
+    sys.setswitchinterval(0.0005)
+    handlers = _Handlers(Roots(project), everything)
+    try:
+        anyio.run(handlers.run)
+    except* OSError:
+        pass  # The client closed the pipe that we write to.
+    closing = threading.Thread(target=handlers.projects.close, daemon=True)
+    closing.start()
+    closing.join(0.3)
+    # An index under way must not outlive the client. Every write is a transaction, so none is left half done.
+    os._exit(0)
+
+
+class _Handlers:
+    def __init__(self, roots: Roots, everything: bool) -> None:
+        self.projects = Projects()
+        self._roots = roots
+        self._everything = everything
+        self._tools = tools.load(everything=everything)
+        self._busy = 0
+        # Graph calls that queue behind an index must not use up the threads of memory calls.
+        self._threads = {graph: anyio.CapacityLimiter(THREADS) for graph in (False, True)}
+
+    async def run(self) -> None:
+        server: Server[Any] = Server(
+            "cam",
+            version=__version__,
+            instructions=INSTRUCTIONS + (HANDOFF if self._everything else ""),
+            on_list_tools=self._list,
+            on_call_tool=self._call,
+        )
+        server.add_notification_handler("notifications/roots/list_changed", types.NotificationParams, self._new_roots)
+        relay, requests = anyio.create_memory_object_stream[Any]()
+        async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as tasks:
+            tasks.start_soon(server.run, requests, outgoing, server.create_initialization_options())
+            # The SDK drops calls under way when stdin closes, which a script that pipes in its requests does at once.
+            async with relay:
+                async for message in incoming:
+                    await relay.send(message)
+                with anyio.move_on_after(GRACE_SECONDS):
+                    await anyio.sleep(0.05)
+                    while self._busy:
+                        await anyio.sleep(0.01)
+                    await anyio.sleep(0.02)
+
+    async def _list(self, context: Context, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[self._describe(tool) for tool in self._tools.values()])
+
+    def _describe(self, tool: Tool) -> types.Tool:
+        hints: dict[str, Any] = {"readOnlyHint": tool.effect == "reads", "idempotentHint": tool.effect != "writes"}
+        if tool.effect != "reads":
+            hints["destructiveHint"] = False
+        listing = {
+            "name": tool.name,
+            "description": tool.description,
+            "inputSchema": tool.listed_schema(everything=self._everything),
+            "annotations": hints,
+        }
+        if tool.name in _ALWAYS_LOADED:
+            listing["_meta"] = {"anthropic/alwaysLoad": True}
+        return types.Tool.model_validate(listing)
+
+    async def _new_roots(self, context: Context, params: object) -> None:
+        self._roots.forget()
+
+    async def _call(
+        self, context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        self._busy += 1
+        try:
+            tool = self._tool(params.name)
+            arguments = tool.check(params.arguments or {})
+            if not arguments.get("path") and self._roots.unknown and not await self._learn_roots(context, params):
+                return types.InputRequiredResult(input_requests={"roots": types.ListRootsRequest()})
+            text, failed = await self._in_thread(context, partial(self._answer, tool, arguments), graph=tool.graph)
+        except CamError as error:
+            text, failed = compact(error_object(error)), True
+        finally:
+            self._busy -= 1
+        # A file's name need not be valid Unicode, and the protocol's text must be.
+        text = text.encode(errors="backslashreplace").decode()
+        return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
+
+    def _tool(self, name: str) -> Tool:
+        if name in self._tools:
+            return self._tools[name]
+        if name in tools.load(everything=True):
+            raise CamError("usage", f"{name} is offered only by `cam mcp --tools all`")
+        raise CamError("usage", f"there is no tool {name}; use one of {', '.join(self._tools)}")
+
+    def _answer(self, tool: Tool, arguments: dict[str, Any]) -> tuple[str, bool]:
+        try:
+            with self.projects.using(self._roots.find(arguments.get("path")), graph=tool.graph) as cam:
+                return tool.run(cam, arguments), False
+        except Exception as error:
+            if not isinstance(error, CamError | OSError):
+                logging.getLogger("cam").exception("%s failed", tool.name)
+            return compact(error_object(explain(error))), True
+
+    async def _learn_roots(self, context: Context, params: types.CallToolRequestParams) -> bool:
+        """False if the roots can only be had by answering the call with a request for them."""
+        session = context.session
+        answer: object = None
+        if session.client_capabilities and session.client_capabilities.roots is not None:
+            if session.can_send_request:
+                with suppress(MCPError, ValueError):
+                    answer = await session.send_request(types.ListRootsRequest(), types.ListRootsResult, ROOTS_SECONDS)
+            elif params.input_responses is None:
+                return False
+            else:
+                answer = params.input_responses.get("roots")
+        self._roots.learn([str(root.uri) for root in answer.roots] if isinstance(answer, types.ListRootsResult) else [])
+        return True
+
+    async def _in_thread(
+        self, context: Context, work: Callable[[], tuple[str, bool]], *, graph: bool
+    ) -> tuple[str, bool]:
+        run = partial(anyio.to_thread.run_sync, work, abandon_on_cancel=True, limiter=self._threads[graph])
+        if (context.meta or {}).get("progress_token") is None:
+            return await run()
+        reporter = _Reporter()
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(reporter.report, context)
+            with progress.listening(reporter):
+                result = await run()
+            tasks.cancel_scope.cancel()
+        return result
+
+
+class _Reporter:
+    """Reports all stages of a call as one rising count, and keeps reporting while the call only waits."""
+
+    def __init__(self) -> None:
+        self._finished = 0
+        self._stage: tuple[str, int, int | None] = ("Working", 0, None)
+
+    def update(self, label: str, done: int, total: int | None) -> None:
+        self._stage = (label, done, total)
+
+    def finish(self, label: str) -> None:
+        self._finished += self._stage[1]
+        self._stage = ("Working", 0, None)
+
+    async def report(self, context: Context) -> None:
+        sent = 0
+        while True:
+            await anyio.sleep(PROGRESS_SECONDS)
+            label, done, total = self._stage
+            sent = max(sent + 1, self._finished + done)
+            if total is None:
+                await context.session.report_progress(sent, None, label)
+            else:
+                await context.session.report_progress(sent, sent + max(total - done, 0), f"{label}: {done} of {total}")
