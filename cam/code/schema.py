@@ -1,7 +1,9 @@
 """The graph's tables that queries read."""
 
+import sqlite3
+
 SLOT_BITS = 20
-"""A node's row id is `file id << SLOT_BITS | slot`. Slot 0 is the file's own node; a symbol keeps its slot across edits."""
+"""A node's row id is `file id << SLOT_BITS | slot`. Slot 0 is the file's node; a symbol keeps its slot across edits."""
 
 EDGE_KINDS = ("calls", "references", "implements", "imports")
 """`edges.kind` and `unresolved.kind` index this. `contains` edges are `nodes.parent`."""
@@ -62,5 +64,10 @@ TABLES = (
 INDEXES = (
     "CREATE INDEX nodes_by_name ON nodes (name COLLATE NOCASE)",
     "CREATE INDEX edges_by_target ON edges (target)",
-    "CREATE INDEX unresolved_by_name ON unresolved (name)",
+    "CREATE INDEX unresolved_by_name ON unresolved (name, member, kind)",
 )
+
+
+def generation(db: sqlite3.Connection) -> object:
+    """A value that stays the same for as long as the graph does. A rebuilt graph starts from a random one."""
+    return db.execute("SELECT generation FROM state").fetchone()[0]

@@ -9,6 +9,8 @@ from cam.mcp.tool import Tool
 AREAS = (
     # In the order of `tools/list`.
     "graph",
+    "index",
+    "explore",
     "admin",
 )
 

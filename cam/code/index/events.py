@@ -1,0 +1,181 @@
+"""Hearing from the operating system what changed on disk, in a way that can be drained before a query."""
+
+from __future__ import annotations
+
+import ctypes
+import errno
+import os
+import re
+import select
+import struct
+import sys
+import threading
+from collections.abc import Collection
+from contextlib import suppress
+from typing import Protocol
+
+from watchdog.events import FileSystemEvent, FileSystemEventHandler
+
+from cam.base.project import FOLDER
+
+_MAX_PATHS = 4096
+"""With more changes than this, a scan is as quick as looking each up."""
+
+_COOKIE_SECONDS = 0.5
+_REMOTE = re.compile(r"nfs|cifs|smb|9p|fuse|virtiofs|vboxsf|prl_fs|afs|ceph|lustre|gpfs|drvfs|fakeowner")
+
+
+class Events(Protocol):
+    def watch(self, folders: Collection[str]) -> bool:
+        """Watch just these folders, and say whether one is new. Raises `OSError` if watches run out."""
+
+    def drain(self) -> set[str] | None:
+        """The path of every change made before this call and since the last; None if they are not all known."""
+
+    def wait(self, seconds: float) -> bool:
+        """Whether there is something to drain within that time."""
+
+    def close(self) -> None: ...
+
+
+def listen(root: str) -> Events:
+    """Raises `OSError` where the system cannot tell of every change."""
+    return Inotify(root) if sys.platform == "linux" else Observed(root)
+
+
+class Inotify:
+    """Linux: a watch on each folder that is not ignored, all on one queue.
+
+    The kernel queues an event before the call that caused it returns, so reading the queue dry is the barrier. That
+    needs no thread, and notices an overflow. Hence watchdog's bindings are used here, and not its observer.
+    """
+
+    _EVENT = struct.Struct("iIII")
+
+    def __init__(self, root: str) -> None:
+        from watchdog.observers import inotify_c
+
+        if _REMOTE.match(kind := _file_system(root)):
+            raise OSError(errno.ENOTSUP, f"a {kind} file system does not report every change")
+        self._calls = inotify_c
+        self._root = root
+        self._folders: dict[int, str] = {}
+        self._queue = inotify_c.inotify_init()
+        if self._queue < 0:
+            raise OSError(ctypes.get_errno(), "fs.inotify.max_user_instances is used up")
+        os.set_blocking(self._queue, False)
+        os.set_inheritable(self._queue, False)
+
+    def watch(self, folders: Collection[str]) -> bool:
+        flags = self._calls.InotifyConstants
+        mask = flags.IN_MODIFY | flags.IN_ATTRIB | flags.IN_CLOSE_WRITE | flags.IN_CREATE | flags.IN_DELETE
+        mask |= flags.IN_MOVED_FROM | flags.IN_MOVED_TO | flags.IN_DELETE_SELF | flags.IN_MOVE_SELF
+        mask |= flags.IN_ONLYDIR | flags.IN_DONT_FOLLOW
+        before, self._folders = self._folders, {}
+        for folder in folders:
+            watch = self._calls.inotify_add_watch(self._queue, os.fsencode(os.path.join(self._root, folder)), mask)
+            if watch >= 0:
+                if self._folders.setdefault(watch, folder) != folder:
+                    raise OSError(errno.ENOTSUP, f"{folder} is mounted twice")
+            elif ctypes.get_errno() in (errno.ENOSPC, errno.ENOMEM):
+                raise OSError(errno.ENOSPC, "fs.inotify.max_user_watches is used up")
+        for stale in before.keys() - self._folders.keys():
+            self._calls.inotify_rm_watch(self._queue, self._calls.WatchDescriptor(stale))
+        return not self._folders.items() <= before.items()
+
+    def drain(self) -> set[str] | None:
+        flags = self._calls.InotifyConstants
+        paths: set[str] = set()
+        known = True
+        with suppress(BlockingIOError):
+            while len(paths) <= _MAX_PATHS:
+                data, offset = os.read(self._queue, 65536), 0
+                while offset < len(data):
+                    watch, mask, _, length = self._EVENT.unpack_from(data, offset)
+                    offset += self._EVENT.size + length
+                    name = os.fsdecode(data[offset - length : offset].rstrip(b"\0"))
+                    folder = self._folders.get(watch)
+                    if folder is None:
+                        known &= not mask & flags.IN_Q_OVERFLOW
+                    elif not name or (mask & flags.IN_ISDIR and not mask & flags.IN_CREATE):
+                        known = False
+                    else:
+                        paths.add(f"{folder}/{name}" if folder else name)
+        return paths if known and len(paths) <= _MAX_PATHS else None
+
+    def wait(self, seconds: float) -> bool:
+        poll = select.poll()
+        poll.register(self._queue, select.POLLIN)
+        return bool(poll.poll(seconds * 1000))
+
+    def close(self) -> None:
+        os.close(self._queue)
+
+
+def _file_system(root: str) -> str:
+    found = ("", "")
+    with suppress(OSError), open("/proc/self/mounts", encoding="utf-8", errors="replace") as mounts:
+        for line in mounts:
+            _, place, kind, *_ = line.split()
+            place = os.path.join(place.replace("\\040", " "), "")
+            if os.path.join(root, "").startswith(place) and len(place) >= len(found[0]):
+                found = place, kind
+    return found[1]
+
+
+class Observed(FileSystemEventHandler):
+    """macOS and Windows: one watch on the whole tree. The barrier is a cookie file, whose event comes last."""
+
+    def __init__(self, root: str) -> None:
+        from watchdog.observers import Observer
+
+        self._root = root
+        self._folders: frozenset[str] = frozenset()
+        self._paths: set[str] | None = set()
+        self._cookie = ""
+        self._cookie_seen = False
+        self._news = threading.Condition()
+        self._observer = Observer()
+        self._observer.schedule(self, root, recursive=True)
+        self._observer.start()
+
+    def on_any_event(self, event: FileSystemEvent) -> None:
+        kind = event.event_type
+        if kind in ("opened", "closed_no_write") or (event.is_directory and kind == "modified"):
+            return
+        with self._news:
+            for full_path in filter(None, (event.src_path, event.dest_path)):
+                path = os.fsdecode(full_path)[len(self._root) :].replace(os.sep, "/").lstrip("/")
+                if path == self._cookie:
+                    self._cookie_seen = True
+                elif path.rpartition("/")[0] not in self._folders:
+                    continue
+                elif (
+                    self._paths is None or event.is_directory or path in self._folders or len(self._paths) > _MAX_PATHS
+                ):
+                    self._paths = None
+                else:
+                    self._paths.add(path)
+                self._news.notify_all()
+
+    def watch(self, folders: Collection[str]) -> bool:
+        before, self._folders = self._folders, frozenset(folders)
+        return not self._folders <= before
+
+    def drain(self) -> set[str] | None:
+        with self._news:
+            self._cookie, self._cookie_seen = f"{FOLDER}/cookie-{os.urandom(8).hex()}", False
+            file = os.path.join(self._root, self._cookie)
+            with suppress(OSError):
+                os.close(os.open(file, os.O_CREAT | os.O_EXCL))
+                self._news.wait_for(lambda: self._cookie_seen, _COOKIE_SECONDS)
+                os.unlink(file)
+            paths, self._paths = self._paths, set()
+            return paths if self._cookie_seen else None
+
+    def wait(self, seconds: float) -> bool:
+        with self._news:
+            return self._news.wait_for(lambda: self._paths != set(), seconds)
+
+    def close(self) -> None:
+        self._observer.stop()

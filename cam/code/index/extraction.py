@@ -1,0 +1,119 @@
+"""One source file to the rows that the store keeps of it."""
+
+from __future__ import annotations
+
+import os
+import zlib
+from array import array
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
+
+from cam.base.decoding import decode
+from cam.code import facts as codec
+from cam.code.extract import extract
+from cam.code.facts import FILE, Facts
+from cam.code.index import disk
+from cam.code.index.jobs import Extract, Extracted
+from cam.code.paths import is_test
+from cam.code.resolve.changes import changed_keys
+from cam.code.schema import SLOT_BITS
+
+MAX_DEFINITIONS = 200_000
+
+_MINIFIED_LANGUAGES = ("javascript", "typescript", "tsx")
+_MINIFIED_BYTES = 10_000
+_MINIFIED_LINE = 500
+"""The mean length of a line."""
+
+
+def run(job: Extract) -> Extracted:
+    full_path = f"{job.root}/{job.path}"
+    size = mtime_ns = 0
+    with suppress(OSError):
+        status = os.lstat(full_path)
+        size, mtime_ns = status.st_size, status.st_mtime_ns
+    digest = new = None
+    try:
+        data = disk.read_bytes(full_path)
+        digest = disk.digest(data)
+        new = _parse(job, data)
+        problem = new.problem or None
+    except disk.Unreadable as reason:
+        problem = "its name is not valid Unicode" if "\\ud" in job.path else str(reason)
+
+    old = codec.decode(zlib.decompress(job.stored[1])) if job.stored else None
+    stored, nodes = None, []
+    if new is not None:
+        before = dict(zip(_identities(old), array("I", job.stored[0]), strict=True)) if old and job.stored else {}
+        slots = _slots(new, before)
+        packed = codec.encode(new)
+        stored = slots.tobytes(), zlib.compress(packed, 1)
+        nodes = _nodes(job, new, slots)
+        if old is not None:
+            # Compare like with like: storing turns the sequences inside expressions into lists.
+            new = codec.decode(packed)
+    keys = changed_keys(job.path, old, new) if job.compare and (old or new) else set()
+    provides = sorted(set(new.provides)) if new else []
+    return Extracted(size, min(mtime_ns, 2**63 - 1), digest, problem, stored, nodes, provides, keys)
+
+
+def _parse(job: Extract, data: bytes) -> Facts:
+    if job.give_up:
+        raise disk.Unreadable(job.give_up)
+    text = decode(data)
+    if text is None:
+        raise disk.Unreadable("it is binary")
+    if job.language in _MINIFIED_LANGUAGES and (
+        job.path.rpartition(".")[0].endswith(".min")
+        or (len(text) > _MINIFIED_BYTES and len(text) > _MINIFIED_LINE * (text.count("\n") + 1))
+    ):
+        raise disk.Unreadable("it is minified")
+    facts = extract(job.path, text, job.language)
+    if len(facts.defs) > MAX_DEFINITIONS:
+        raise disk.Unreadable(f"it has {len(facts.defs):,} definitions, and the limit is {MAX_DEFINITIONS:,}")
+    return facts
+
+
+def _identities(facts: Facts) -> Iterator[tuple[str, str, int]]:
+    """What stays the same about each definition when its file is edited."""
+    namesakes: Counter[tuple[str, str]] = Counter()
+    for definition in facts.defs:
+        key = definition.qualified_name, definition.kind
+        namesakes[key] += 1
+        yield *key, namesakes[key]
+
+
+def _slots(facts: Facts, before: dict[tuple[str, str, int], int]) -> array[int]:
+    """A symbol keeps its slot, so that edges into it hold. A new one takes a slot that no stored edge can mean."""
+    if not before:
+        return array("I", range(len(facts.defs)))
+    taken = set(before.values())
+    free = (slot for slot in count(1) if slot not in taken)
+    slots = array("I", [FILE])
+    slots.extend(before.get(identity) or next(free) for identity in list(_identities(facts))[1:])
+    return slots
+
+
+def _nodes(job: Extract, facts: Facts, slots: array[int]) -> list[tuple[object, ...]]:
+    base, test = job.file << SLOT_BITS, is_test(job.path)
+    return [
+        (
+            base | slot,
+            job.file,
+            base | slots[each.container] if slot else None,
+            each.kind,
+            each.name,
+            each.qualified_name,
+            each.start_line,
+            each.end_line,
+            each.slice_line,
+            each.signature,
+            each.doc,
+            int(each.secondary),
+            int(test or each.test),
+        )
+        for slot, each in zip(slots, facts.defs, strict=True)
+        if each.kind
+    ]

@@ -1,0 +1,270 @@
+"""A project's graph, kept in step with the disk."""
+
+from __future__ import annotations
+
+import logging
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
+from typing import TYPE_CHECKING, Literal, overload
+
+from cam.base import config
+from cam.base import db as base
+from cam.base.errors import CamError
+from cam.base.project import Project
+from cam.code import languages
+from cam.code.index import stamps, store
+from cam.code.index.results import FileProblem, GraphStatus, IndexReport, SyncReport
+
+if TYPE_CHECKING:
+    from cam.code.index.follower import Follower
+    from cam.code.index.sync import Changes
+
+_IDLE_CONNECTIONS = 4
+_log = logging.getLogger("cam")
+
+
+class GraphDiscarded(CamError):
+    """The graph turned out to be damaged in the middle of an answer. Asking again rebuilds it."""
+
+
+class Graph:
+    """Safe to share between threads. `set_aside` saves what a `cam.db` that is not ours may hold."""
+
+    def __init__(self, project: Project, set_aside: Callable[[], object]) -> None:
+        self._project = project
+        self._root = str(project.root)
+        self._file = store.GraphFile(project.graph_path)
+        self._set_aside = set_aside
+        self.closed = threading.Event()
+        self._catching_up = threading.RLock()
+        self._guard = threading.Lock()
+        self._idle: list[tuple[sqlite3.Connection, object]] = []
+        self._follower: Follower | None = None
+
+    @overload
+    def reading(self, *, fresh: Literal[True] = True) -> AbstractContextManager[sqlite3.Connection]: ...
+    @overload
+    def reading(self, *, fresh: bool) -> AbstractContextManager[sqlite3.Connection | None]: ...
+    def reading(self, *, fresh: bool = True) -> AbstractContextManager[sqlite3.Connection | None]:
+        """One snapshot of the graph, caught up with the disk.
+
+        Without `fresh` it is the graph as it is, or None if there is none, and this never waits or builds. Its files
+        and nodes are then whole, but its edges may lag behind them while another process is indexing.
+        """
+        return self._reading(fresh)
+
+    @contextmanager
+    def _reading(self, fresh: bool) -> Iterator[sqlite3.Connection | None]:
+        with self._explained():
+            if fresh:
+                self._catch_up()
+            while True:
+                with self._snapshot() as db:
+                    if not fresh or (db is not None and not store.state(db).pending):
+                        yield db
+                        return
+                self._catch_up()
+
+    def sync(self, *, afresh: bool = False) -> SyncReport:
+        """Catch up with the disk, or build the graph `afresh`."""
+        start = time.monotonic()
+        with self._explained():
+            added, modified, removed = self._catch_up(afresh=afresh)
+            with self._snapshot() as db:
+                size = _size(db)
+        return {
+            "files_checked": size["files"] + size["skipped"],
+            "files_added": added,
+            "files_modified": modified,
+            "files_removed": removed,
+            **size,
+            "duration_ms": round((time.monotonic() - start) * 1000),
+        }
+
+    def status(self) -> GraphStatus:
+        """The graph as it is, and which files it leaves out in whole or in part."""
+        skipped: list[FileProblem] = []
+        partial: list[FileProblem] = []
+        size = _size(None)
+        with suppress(GraphDiscarded), self.reading(fresh=False) as db:
+            if db is not None:
+                for path, reason, indexed in db.execute(
+                    f"""SELECT path, problem, indexed FROM files WHERE problem IS NOT NULL UNION ALL
+                    SELECT path || '/', 'the folder cannot be read', 0 FROM seen
+                    WHERE kind = {store.FOLDER} AND digest IS NULL ORDER BY 1"""
+                ):
+                    (partial if indexed else skipped).append({"path": path, "reason": reason})
+                size = _size(db)
+        path = self._file.path
+        return {"db": str(path), "db_exists": path.exists(), **size, "skipped_files": skipped, "partial_files": partial}
+
+    def follow(self) -> Follower:
+        """Watch the disk from now on, so that queries need not scan it. This returns at once."""
+        from cam.code.index.follower import Follower
+
+        with self._guard:
+            if self._follower is None:
+                self._follower = Follower(self._root)
+            return self._follower
+
+    def close(self) -> None:
+        """Also stops a sync that another thread is in."""
+        self.closed.set()
+        with self._guard:
+            idle, self._idle = self._idle, []
+            follower, self._follower = self._follower, None
+        for db, _ in idle:
+            db.close()
+        if follower is not None:
+            follower.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            with base.explained(self._file.path):
+                yield
+        except sqlite3.DatabaseError as error:
+            if not base.is_corrupt(error):
+                raise
+            with suppress(OSError):
+                self._file.unseal()
+            raise GraphDiscarded("io", f"{self._file.path} was damaged; ask again, and cam rebuilds it") from error
+
+    @contextmanager
+    def _snapshot(self) -> Iterator[sqlite3.Connection | None]:
+        """A read of the graph, or None if there is none that can be trusted."""
+        identity = self._file.identity()
+        db = None
+        with self._guard:
+            while self._idle and db is None:
+                db, opened = self._idle.pop()
+                if opened != identity:
+                    db.close()
+                    db = None
+        if identity is None:
+            yield None
+            return
+        try:
+            sealed = False
+            try:
+                db = db or self._file.connect()
+                db.execute("BEGIN")
+                sealed = self._file.is_sealed(db)
+            except sqlite3.DatabaseError as error:
+                if not base.is_corrupt(error):
+                    raise
+            yield db if sealed else None
+            if db is not None and sealed:
+                db.rollback()
+                with self._guard:
+                    if len(self._idle) < _IDLE_CONNECTIONS and not self.closed.is_set():
+                        self._idle.append((db, identity))
+                        db = None
+        finally:
+            if db is not None:
+                db.close()
+
+    def _catch_up(self, *, afresh: bool = False) -> tuple[int, int, int]:
+        """The numbers of files added, modified and removed."""
+        extensions = _extensions()
+        with self._catching_up:
+            follower = self._follower
+            try:
+                changes = self._compare(extensions, follower, afresh=afresh)
+            except (sqlite3.DatabaseError, *store.DAMAGE) as error:
+                if isinstance(error, sqlite3.DatabaseError) and not _is_damage(error):
+                    raise
+                _log.warning("%s was damaged, and is being rebuilt", self._file.path)
+                self._file.unseal()
+                changes = self._compare(extensions, None, afresh=afresh)
+            if follower is not None:
+                with self._snapshot() as db:
+                    if db is not None:
+                        follower.caught_up(db)
+            return changes
+
+    def _compare(self, extensions: dict[str, str], follower: Follower | None, *, afresh: bool) -> tuple[int, int, int]:
+        among: Collection[str] | None = None
+        found, surveys = stamps.Suspects([], []), None
+        with self._snapshot() as db:
+            if db is not None and not afresh:
+                state = store.state(db)
+                among = follower.changed(state) if follower else None
+                found, surveys = stamps.suspects(db, self._root, among), state.surveys
+                if not (found or state.pending) and state.extensions == store.extensions_key(extensions):
+                    return 0, 0, 0
+
+        def suspects(db: sqlite3.Connection) -> stamps.Suspects:
+            return found if store.state(db).surveys == surveys else stamps.suspects(db, self._root)
+
+        return self._write(extensions, None if afresh else suspects)
+
+    def _write(
+        self, extensions: dict[str, str], suspects: Callable[[sqlite3.Connection], stamps.Suspects] | None
+    ) -> Changes:
+        from cam.code.index import sync
+
+        self._project.folder()
+        try:
+            with self._locked():
+                with self._snapshot() as db:
+                    usable = db is not None
+                if not usable:
+                    if self._file.is_foreign():
+                        self._set_aside()
+                    self._file.replace()
+                    suspects = None
+                with closing(self._file.connect()) as db:
+                    return sync.run(db, self._file, self._root, extensions, suspects=suspects, check=self._check)
+        except OSError as error:
+            where = error.filename or self._file.path
+            raise CamError("io", f"cannot write {where}: {error.strerror}; check permissions and free space") from error
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """One indexer at a time. The others wait for as long as it takes, since they need its result."""
+        with ExitStack() as held:
+            while True:
+                self._check()
+                try:
+                    held.enter_context(base.file_lock(self._file.lock_path, timeout=0.25))
+                    break
+                except CamError as error:
+                    if error.code != "busy":
+                        raise
+                except sqlite3.DatabaseError as error:
+                    if not base.is_corrupt(error):
+                        raise
+                    self._file.lock_path.unlink(missing_ok=True)
+            yield
+
+    def _check(self) -> None:
+        if self.closed.is_set():
+            raise CamError("error", "the project was closed while it was being indexed; open it and ask again")
+
+
+def _is_damage(error: sqlite3.DatabaseError) -> bool:
+    return base.is_corrupt(error) or isinstance(error, sqlite3.IntegrityError) or str(error).startswith("no such ")
+
+
+def _extensions() -> dict[str, str]:
+    extensions = config.load().extensions
+    for suffix, language in extensions.items():
+        if language not in languages.NAMES:
+            raise CamError(
+                "config",
+                f"`extensions` in {config.config_path()} maps {suffix} to the unknown language {language!r}; "
+                f"use one of {', '.join(languages.NAMES)}",
+            )
+    return extensions
+
+
+def _size(db: sqlite3.Connection | None) -> IndexReport:
+    if db is None:
+        return {"files": 0, "nodes": 0, "edges": 0, "skipped": 0}
+    state = store.state(db)
+    contains = state.nodes - state.files
+    return {"files": state.files, "nodes": state.nodes, "edges": state.edges + contains, "skipped": state.skipped}

@@ -1,0 +1,173 @@
+"""Which files and folders belong to the project.
+
+`.camignore` decides first, then `.gitignore`, the deepest file and the last line first, and then the defaults.
+Patterns are matched a name at a time on the way down, as git does, which keeps `!` exact and rules out the
+exponential backtracking that one regular expression for a whole path allows.
+"""
+
+from __future__ import annotations
+
+import fnmatch
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from cam.base.decoding import decode
+from cam.code.index import disk
+
+FILES = (".gitignore", ".camignore")
+
+NEVER = frozenset({".git", ".hg", ".svn", ".jj", ".cam"})
+
+DEFAULT_FOLDERS = frozenset(
+    {
+        *("node_modules", "bower_components", "target", "vendor", "dist", "Pods", ".yarn", ".pnpm-store"),
+        *(".venv", "venv", "site-packages", "__pycache__", "__pypackages__", ".tox", ".nox", ".eggs", ".direnv"),
+        *(".mypy_cache", ".pytest_cache", ".ruff_cache", ".cache", ".gradle", ".idea", ".dart_tool", ".build"),
+        *(".next", ".nuxt", ".svelte-kit", ".turbo", ".terraform"),
+    }
+)
+
+MARKERS = frozenset({"pyvenv.cfg", "conda-meta", "CMakeCache.txt", "CACHEDIR.TAG"})
+"""A folder that holds one of these is an environment or a build's output, whatever it is called."""
+
+_Step = Callable[[str], object] | None
+"""Matches one name; None stands for `**`."""
+
+_TOKEN = re.compile(r"\\(.)|\[([!^]?)(\]?(?:\[:[a-z]+:\]|\\.|[^\]\\])*+)\]|(.)", re.DOTALL)
+_CLASSES = {"alpha": "a-zA-Z", "digit": "0-9", "alnum": "a-zA-Z0-9", "upper": "A-Z", "lower": "a-z", "space": " \t"}
+_MAX_PATTERN = 1024
+
+
+class _Pattern(NamedTuple):
+    rank: tuple[bool, int, int]
+    """Whether it is from a `.camignore`, that file's depth, and its line. The highest that matches decides."""
+    steps: tuple[_Step, ...]
+    keeps: bool
+    folders_only: bool
+
+    @property
+    def ours(self) -> bool:
+        return self.rank[0]
+
+
+class Rules:
+    """The patterns that hold in one folder, each with how many of its steps the way there has used up."""
+
+    def __init__(self, active: Iterable[tuple[_Pattern, int]] = (), *, muted: bool = False) -> None:
+        self._given = list(active)
+        self._active = dict.fromkeys(self._given)
+        for pattern, step in list(self._active):
+            if pattern.steps[step] is None:
+                self._active[pattern, step + 1] = None
+        self._muted = muted
+        """The folder is ignored, and is entered only because a `.camignore` names something in it."""
+        self._last = sorted(
+            ((pattern, match) for pattern, step in self._active if (match := _final(pattern, step))),
+            key=lambda pair: pair[0].rank,
+            reverse=True,
+        )
+        self._leading = [(pattern, step) for pattern, step in self._active if not _final(pattern, step)]
+
+    def with_file(self, name: str, text: str, depth: int) -> Rules:
+        """These rules and those of the ignore file `name`, which is `depth` folders below the root."""
+        parsed = (_parse(line, (name == ".camignore", depth, number)) for number, line in enumerate(text.split("\n")))
+        return Rules([*self._active, *((pattern, 0) for pattern in parsed if pattern)], muted=self._muted)
+
+    def _decisive(self, name: str, *, folder: bool) -> _Pattern | None:
+        for pattern, match in self._last:
+            if match(name) and (folder or not pattern.folders_only):
+                return pattern
+        return None
+
+    def brings_back(self, name: str) -> bool:
+        """Whether a `.camignore` asks for the folder `name`."""
+        pattern = self._decisive(name, folder=True)
+        return pattern is not None and pattern.ours and pattern.keeps
+
+    def keeps(self, name: str, *, folder: bool = False) -> bool:
+        pattern = self._decisive(name, folder=folder)
+        if pattern is not None and pattern.ours:
+            return pattern.keeps
+        if self._muted or (folder and name in DEFAULT_FOLDERS):
+            return False
+        return pattern is None or pattern.keeps
+
+    def enter(self, name: str) -> Rules | None:
+        """The rules in the folder `name`, or None if nothing in it belongs to the project."""
+        if name in NEVER:
+            return None
+        kept = self.keeps(name, folder=True)
+        active, named = [], False
+        for pattern, step in self._leading:
+            match = pattern.steps[step]
+            if match is None:
+                active.append((pattern, step))
+                named |= pattern.ours and pattern.keeps and step > 0 and self._muted and name not in DEFAULT_FOLDERS
+            elif match(name):
+                active.append((pattern, step + 1))
+                named |= pattern.ours and pattern.keeps
+        if kept and not self._muted and active == self._given:
+            return self
+        return Rules(active, muted=not kept) if kept or named else None
+
+
+def _final(pattern: _Pattern, step: int) -> _Step:
+    return pattern.steps[step] if step == len(pattern.steps) - 1 else None
+
+
+def _parse(line: str, rank: tuple[bool, int, int]) -> _Pattern | None:
+    text = line.rstrip(" ")
+    if text != line and (len(text) - len(text.rstrip("\\"))) % 2:
+        text += " "
+    if text.startswith("#") or len(text) > _MAX_PATTERN:
+        return None
+    keeps, folders_only = text.startswith("!"), text.endswith("/")
+    text = text.removeprefix("!").removesuffix("/")
+    if not text:
+        return None
+    names = text.removeprefix("/").split("/") if "/" in text else ["**", text]
+    if names[-1] == "**":
+        names.append("*")
+    steps: list[_Step] = []
+    for name in names:
+        if name != "**":
+            steps.append(_matcher(name))
+        elif not steps or steps[-1] is not None:
+            steps.append(None)
+    return _Pattern(rank, tuple(steps), keeps, folders_only)
+
+
+def _matcher(glob: str) -> _Step:
+    if not any(special in glob for special in "*?[\\"):
+        return glob.__eq__
+    return re.compile(fnmatch.translate(_TOKEN.sub(_as_fnmatch, glob))).match
+
+
+def _as_fnmatch(token: re.Match[str]) -> str:
+    escaped, negated, members, plain = token.groups()
+    if members is not None:
+        members = re.sub(r"\[:([a-z]+):\]|\\(.)", lambda part: part[2] or _CLASSES.get(part[1], ""), members)
+        return f"[{'!' if negated else ''}{members}]"
+    if escaped is not None:
+        return f"[{escaped}]" if escaped in "*?[" else escaped
+    # An open bracket or a backslash at the end makes git match nothing, and no name holds a slash.
+    return "/" if plain in "[\\" else plain
+
+
+def is_ignored(root: str, path: str) -> bool:
+    """Whether the ignore files or the defaults leave out the file at `path`, which need not be a source file."""
+    *folders, name = path.split("/")
+    rules: Rules | None = Rules()
+    for depth in range(len(folders) + 1):
+        if rules is None:
+            break
+        for file in FILES:
+            with suppress(disk.Unreadable):
+                text = decode(disk.read_bytes("/".join([root, *folders[:depth], file])))
+                rules = rules.with_file(file, text or "", depth)
+        if depth == len(folders):
+            return name in NEVER or not rules.keeps(name)
+        rules = rules.enter(folders[depth])
+    return True

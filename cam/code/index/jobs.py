@@ -1,0 +1,51 @@
+"""What the indexer asks of a worker, and what comes back. Plain data, so that asking loads no parser."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Extract(NamedTuple):
+    root: str
+    path: str
+    language: str
+    file: int
+    stored: tuple[bytes, bytes] | None
+    """The file's slots and facts before this change."""
+    compare: bool
+    """Whether other files may have looked at it."""
+    give_up: str = ""
+    """Skip the file for this reason, without parsing it."""
+
+
+class Extracted(NamedTuple):
+    size: int
+    mtime_ns: int
+    digest: bytes | None
+    problem: str | None
+    stored: tuple[bytes, bytes] | None
+    """None if the file was skipped."""
+    nodes: list[tuple[object, ...]]
+    provides: list[str]
+    changed_keys: set[int]
+
+
+class Link(NamedTuple):
+    root: str
+    database: str
+    now_ns: int
+    path: str
+
+
+class Linked(NamedTuple):
+    edges: list[tuple[int, ...]]
+    unresolved: list[tuple[int, int, int, int, str, int]]
+    lookups: bytes
+    inputs: list[tuple[str, int, bytes | None]]
+    """The path, stamp and digest of each file that was read for the first time."""
+
+
+class Failed(NamedTuple):
+    """The job raised, or took its worker down."""
+
+    reason: str

@@ -1,0 +1,101 @@
+"""One file's uses to the rows that the store keeps of them."""
+
+from __future__ import annotations
+
+import sqlite3
+import zlib
+from array import array
+from collections.abc import Sequence
+
+from cam.code import facts as codec
+from cam.code.facts import Facts
+from cam.code.index import disk, stamps
+from cam.code.index.jobs import Linked
+from cam.code.resolve import Resolver
+from cam.code.schema import EDGE_KINDS, SLOT_BITS
+
+_KINDS = {kind: number for number, kind in enumerate(EDGE_KINDS)}
+
+_CACHED_BYTES = 12 * 2**20
+"""A resolver keeps all that it has read. After this many bytes of encoded facts a new one takes over."""
+
+
+class StoredCorpus:
+    """The graph's tables as a `cam.code.links.Corpus`."""
+
+    def __init__(self, db: sqlite3.Connection, root: str, now_ns: int) -> None:
+        self.loaded = 0
+        self.inputs: list[tuple[str, int, bytes | None]] = []
+        self._db = db
+        self._root = root
+        self._now_ns = now_ns
+        self._texts: dict[str, str | None] = {}
+        self._slots: dict[str, tuple[int, array[int]]] = {}
+
+    def facts(self, path: str) -> Facts | None:
+        row = self._db.execute("SELECT facts FROM files JOIN facts ON file = id WHERE path = ?", (path,)).fetchone()
+        if row is None:
+            return None
+        packed = zlib.decompress(row[0])
+        self.loaded += len(packed)
+        return codec.decode(packed)
+
+    def has_file(self, path: str) -> bool:
+        return self._db.execute("SELECT 1 FROM files WHERE path = ? AND indexed", (path,)).fetchone() is not None
+
+    def has_folder(self, path: str) -> bool:
+        below = (path + "/", path + "0") if path else ("", "\U0010ffff")
+        return (
+            self._db.execute("SELECT 1 FROM files WHERE path > ? AND path < ? AND indexed", below).fetchone()
+            is not None
+        )
+
+    def providers(self, key: str) -> Sequence[str]:
+        rows = self._db.execute("SELECT path FROM provides JOIN files ON id = file WHERE key = ?", (key,))
+        return sorted(path for (path,) in rows)
+
+    def manifests(self, name: str) -> Sequence[str]:
+        return sorted(path for (path,) in self._db.execute("SELECT path FROM manifests WHERE name = ?", (name,)))
+
+    def read(self, path: str) -> str | None:
+        if path not in self._texts:
+            if path.startswith(("/", "../")) or "\0" in path or disk.storable(path) != path:
+                return None
+            stamp = stamps.take(f"{self._root}/{path}", self._now_ns)
+            self._texts[path], digest = disk.read_input(self._root, path)
+            self.inputs.append((path, stamp, digest))
+        return self._texts[path]
+
+    def node(self, path: str, definition: int) -> int:
+        found = self._slots.get(path)
+        if found is None:
+            query = "SELECT id, slots FROM files JOIN facts ON file = id WHERE path = ?"
+            file, slots = self._db.execute(query, (path,)).fetchone()
+            found = self._slots[path] = file << SLOT_BITS, array("I", slots)
+        return found[0] | found[1][definition]
+
+
+class Linker:
+    """Links many files of one unchanging graph."""
+
+    def __init__(self, db: sqlite3.Connection, root: str, now_ns: int) -> None:
+        self._corpus = StoredCorpus(db, root, now_ns)
+        self._resolver = Resolver(self._corpus)
+
+    @property
+    def is_full(self) -> bool:
+        return self._corpus.loaded > _CACHED_BYTES
+
+    def link(self, path: str) -> Linked:
+        links = self._resolver.link(path)
+        node = self._corpus.node
+        edges: list[tuple[int, ...]] = [
+            (node(path, source), seq, line, _KINDS[kind], node(target_path, target), int(certain))
+            for seq, (source, line, kind, target_path, target, certain) in enumerate(links.edges)
+        ]
+        unresolved = [
+            (node(path, source), seq, line, _KINDS[kind], name, int(member))
+            for seq, (source, line, kind, name, member) in enumerate(links.unresolved)
+        ]
+        inputs, self._corpus.inputs = self._corpus.inputs, []
+        return Linked(sorted(edges), sorted(unresolved), array("I", links.lookups).tobytes(), inputs)

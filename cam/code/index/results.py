@@ -1,0 +1,36 @@
+"""What indexing reports."""
+
+from typing import TypedDict
+
+
+class IndexReport(TypedDict):
+    """The size of the graph. `edges` includes `contains`, and `skipped` counts the source files that were left out."""
+
+    files: int
+    nodes: int
+    edges: int
+    skipped: int
+
+
+class SyncReport(IndexReport):
+    """What one sync changed, and the size of the graph after it."""
+
+    files_checked: int
+    files_added: int
+    files_modified: int
+    files_removed: int
+    duration_ms: int
+
+
+class FileProblem(TypedDict):
+    path: str
+    reason: str
+
+
+class GraphStatus(IndexReport):
+    db: str
+    db_exists: bool
+    skipped_files: list[FileProblem]
+    """Source files, and folders, that were left out."""
+    partial_files: list[FileProblem]
+    """Source files that were only partly understood."""

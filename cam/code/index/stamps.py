@@ -1,0 +1,70 @@
+"""Telling from a `stat` alone that a file or folder has not changed. This runs before every query."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+UNSURE = 0
+"""Stored in place of a stamp that cannot be trusted. It equals no real one, so the content is compared."""
+
+MISSING = 1
+
+_SECOND = 10**9
+
+
+class Suspects(NamedTuple):
+    """The rows of `seen` and of `inputs` whose stamps differ from the disk's."""
+
+    seen: list[str]
+    inputs: list[str]
+
+    def __bool__(self) -> bool:
+        return bool(self.seen or self.inputs)
+
+
+def _stamp(status: os.stat_result) -> int:
+    # The change time gives away an edit that keeps the size and puts the modification time back.
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+
+
+def take(path: str, now_ns: int) -> int:
+    """The stamp to store for `path`, taken before reading it. `now_ns` is the file system's time before that.
+
+    As in git, a file written in the current tick may be written again in the same one, with nothing to show for it.
+    """
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return MISSING
+    for moment in (status.st_mtime_ns, status.st_ctime_ns):
+        tick = 0 if moment % _SECOND else 2 * _SECOND
+        if now_ns - tick <= moment <= now_ns + 60 * _SECOND:
+            return UNSURE
+    return _stamp(status)
+
+
+def suspects(db: sqlite3.Connection, root: str, among: Collection[str] | None = None) -> Suspects:
+    """Compare the stored stamps with the disk: all of them, or those `among` some paths."""
+
+    def rows(table: str) -> Iterable[tuple[str, int]]:
+        if among is None:
+            return db.execute(f"SELECT path, stamp FROM {table}")
+        return [row for path in among for row in db.execute(f"SELECT path, stamp FROM {table} WHERE path = ?", (path,))]
+
+    return Suspects(_differing(root, rows("seen")), _differing(root, rows("inputs")))
+
+
+def _differing(root: str, rows: Iterable[tuple[str, int]]) -> list[str]:
+    found = []
+    prefix = root + "/"
+    for path, stored in rows:
+        try:
+            current = _stamp(os.stat(prefix + path))
+        except (OSError, ValueError):
+            current = MISSING
+        if current != stored:
+            found.append(path)
+    return found

@@ -1,0 +1,169 @@
+"""The graph's file: opening it, knowing it for ours, and the tables that only indexing reads."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from cam.base import db as base
+from cam.base.project import refuse_link
+from cam.code import languages, schema
+
+APPLICATION_ID = 0x43414D47  # "CAMG"
+
+FORMAT = 1
+"""Of the tables here and in `cam.code.schema`. A graph in another format is rebuilt."""
+
+DAMAGE = (zlib.error,)
+"""What reading damaged facts raises. Their checksum catches what SQLite does not."""
+
+FOLDER, FILE = 0, 1
+"""The kinds of `seen`."""
+
+_TABLES = (
+    """CREATE TABLE state (
+        extensions TEXT NOT NULL,  -- the config's table when the project was last walked
+        generation INTEGER NOT NULL,  -- changes with the files, nodes and edges
+        surveys INTEGER NOT NULL,  -- changes with every write
+        layout INTEGER NOT NULL,   -- changes with the set of folders and inputs
+        next_file INTEGER NOT NULL,
+        files INTEGER NOT NULL,
+        skipped INTEGER NOT NULL,
+        nodes INTEGER NOT NULL,
+        edges INTEGER NOT NULL
+    )""",
+    # Every folder that is walked, and the sources, manifests and ignore files in them.
+    """CREATE TABLE seen (
+        path TEXT PRIMARY KEY,
+        stamp INTEGER NOT NULL,
+        kind INTEGER NOT NULL,
+        parent TEXT,
+        digest BLOB                -- of a folder's names or an ignore file's bytes; NULL if they cannot be read
+    ) WITHOUT ROWID""",
+    "CREATE INDEX seen_by_parent ON seen (parent)",
+    "CREATE TABLE manifests (name TEXT, path TEXT, PRIMARY KEY (name, path)) WITHOUT ROWID",
+    # The files that resolution read, or looked for in vain.
+    "CREATE TABLE inputs (path TEXT PRIMARY KEY, stamp INTEGER NOT NULL, digest BLOB) WITHOUT ROWID",
+    "CREATE TABLE facts (file INTEGER PRIMARY KEY, slots BLOB NOT NULL, facts BLOB NOT NULL)",
+    "CREATE TABLE provides (key TEXT, file INTEGER, PRIMARY KEY (key, file)) WITHOUT ROWID",
+    "CREATE INDEX provides_by_file ON provides (file)",
+    # What linking each file looked up, and the same the other way round.
+    "CREATE TABLE lookups (file INTEGER PRIMARY KEY, keys BLOB NOT NULL)",
+    "CREATE TABLE askers (key INTEGER PRIMARY KEY, files BLOB NOT NULL)",
+    "CREATE TABLE pending (file INTEGER PRIMARY KEY)",  # extracted or affected, and not yet linked
+)
+
+
+class State(NamedTuple):
+    extensions: str
+    generation: int
+    surveys: int
+    layout: int
+    next_file: int
+    files: int
+    skipped: int
+    nodes: int
+    edges: int
+    pending: bool
+
+
+def state(db: sqlite3.Connection) -> State:
+    return State(*db.execute("SELECT *, EXISTS (SELECT 1 FROM pending) FROM state").fetchone())
+
+
+def extensions_key(extensions: Mapping[str, str]) -> str:
+    return repr(sorted(extensions.items()))
+
+
+def node_range(file: int) -> tuple[int, int]:
+    """The first and last id that a file's nodes can have."""
+    return file << schema.SLOT_BITS, (file + 1 << schema.SLOT_BITS) - 1
+
+
+class GraphFile:
+    """`cam.db`, which is trusted only if this version of cam built it in this very place.
+
+    A repository can ship a `cam.db` whose rows name any path. So the header carries a seal made from the change time
+    of a file that cam creates beside it, which neither a checkout nor an archive can set. No statement touches the
+    schema of a file without that seal.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.lock_path = path.with_name("index.lock")
+        self._origin = path.with_name("cam.origin")
+
+    def identity(self) -> tuple[int, int] | None:
+        """Differs once the file has been replaced; None if there is no graph. The second number is the seal."""
+        try:
+            inode, born = os.lstat(self.path).st_ino, os.lstat(self._origin).st_ctime_ns
+        except OSError:
+            return None
+        return inode, zlib.crc32(f"{FORMAT} {languages.VERSION} {born}".encode()) >> 1 | 1
+
+    def connect(self) -> sqlite3.Connection:
+        return base.connect(self.path)
+
+    def is_sealed(self, db: sqlite3.Connection) -> bool:
+        identity = self.identity()
+        return identity is not None and _is_ours(db) and db.execute("PRAGMA user_version").fetchone()[0] == identity[1]
+
+    def is_foreign(self) -> bool:
+        """Whether there is a file that is not known to be a graph of cam's, and so may hold someone's data."""
+        if not os.path.lexists(self.path):
+            return False
+        try:
+            with closing(self.connect()) as db:
+                return not _is_ours(db)
+        except sqlite3.DatabaseError as error:
+            if not base.is_corrupt(error):
+                raise
+        with self.path.open("rb") as file:
+            return file.read(72)[68:] != APPLICATION_ID.to_bytes(4)
+
+    def unseal(self) -> None:
+        """Have the next use replace the graph."""
+        self._origin.unlink(missing_ok=True)
+
+    def replace(self) -> None:
+        """Put an empty database in place of whatever is there. The caller holds the lock."""
+        refuse_link(self.path)
+        self.unseal()
+        draft = self.path.with_name("cam.new")
+        for file in (self.path, draft):
+            for suffix in ("-wal", "-shm", "-journal", ""):
+                file.with_name(file.name + suffix).unlink(missing_ok=True)
+        # No other process may meet the file before it carries our mark.
+        with closing(base.connect(draft)) as db:
+            db.execute("PRAGMA synchronous = OFF")
+            db.execute("PRAGMA auto_vacuum = INCREMENTAL")
+            db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            base.use_wal(db)
+        draft.replace(self.path)
+        self._origin.touch(exist_ok=False)
+
+    def clear(self, db: sqlite3.Connection) -> None:
+        """Inside a write: drop every table, those of derived indexes too, and start a sealed, empty graph."""
+        tables = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%'"
+        for (name,) in db.execute(f"{tables} ORDER BY sql NOT LIKE 'CREATE VIRTUAL%'").fetchall():
+            db.execute(f'DROP TABLE IF EXISTS "{name}"')
+        for statement in (*schema.TABLES, *_TABLES):
+            db.execute(statement)
+        start = int.from_bytes(os.urandom(6))
+        db.execute("INSERT INTO state VALUES ('', ?1, ?1, ?1, 1, 0, 0, 0, 0)", (start,))
+        identity = self.identity()
+        db.execute(f"PRAGMA user_version = {identity[1] if identity else 0}")
+
+    def now_ns(self) -> int:
+        """The time by the file system's own clock, at its own precision."""
+        os.utime(self.lock_path)
+        return os.stat(self.lock_path).st_mtime_ns
+
+
+def _is_ours(db: sqlite3.Connection) -> bool:
+    return bool(db.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID)

@@ -1,0 +1,88 @@
+"""The worker process: batches of jobs on stdin, an answer for each job on stdout."""
+
+from __future__ import annotations
+
+import faulthandler
+import gc
+import os
+import pickle
+import queue
+import signal
+import sqlite3
+import sys
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from cam.base import db as base
+from cam.code.index.jobs import Extract, Extracted, Failed, Link, Linked
+
+if TYPE_CHECKING:
+    from cam.code.index.linking import Linker
+
+_IDLE_SECONDS = 60
+_COLLECT_AFTER = 3_000_000
+"""Allocations. Nearly all that a worker allocates is freed by count or is in use, so collecting often is wasted."""
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(_COLLECT_AFTER)
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    batches: queue.SimpleQueue[tuple[float, list[Extract | Link]]] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(sys.stdin.buffer, batches), daemon=True).start()
+    hands = _Hands()
+    try:
+        pickle.dump(None, answers)
+        answers.flush()
+        while True:
+            seconds, jobs = batches.get(timeout=_IDLE_SECONDS)
+            for job in jobs:
+                # This timer runs outside the interpreter, so it also ends a parser that never comes back.
+                faulthandler.dump_traceback_later(seconds, exit=True)
+                answer = hands.do(job)
+                faulthandler.cancel_dump_traceback_later()
+                pickle.dump(answer, answers, pickle.HIGHEST_PROTOCOL)
+                answers.flush()
+    except (queue.Empty, OSError):
+        os._exit(0)
+
+
+def _listen(pipe: BinaryIO, batches: queue.SimpleQueue[tuple[float, list[Extract | Link]]]) -> None:
+    """The pipe closes when the parent ends, however it ends, and the worker goes with it."""
+    try:
+        while True:
+            batches.put(pickle.load(pipe))
+    finally:
+        os._exit(0)
+
+
+class _Hands:
+    def __init__(self) -> None:
+        self._db: sqlite3.Connection | None = None
+        self._linker: Linker | None = None
+
+    def do(self, job: Extract | Link) -> Extracted | Linked | Failed:
+        try:
+            if isinstance(job, Link):
+                return self._link(job)
+            from cam.code.index import extraction
+
+            return extraction.run(job)
+        except Exception as error:
+            self._linker = None
+            return Failed(f"{type(error).__name__}: {error}")
+
+    def _link(self, job: Link) -> Linked:
+        """A worker that has linked is never used for another update, so one connection serves all its life."""
+        from cam.code.index.linking import Linker
+
+        if self._db is None:
+            self._db = base.connect(Path(job.database))
+            self._db.execute("BEGIN")
+        if self._linker is None or self._linker.is_full:
+            self._linker = None
+            gc.collect()
+            self._linker = Linker(self._db, job.root, job.now_ns)
+        return self._linker.link(job.path)

@@ -1,0 +1,23 @@
+"""What a file's path says about it."""
+
+from __future__ import annotations
+
+import re
+
+_TEST = re.compile(
+    r"""
+    (?:^|/)(?:tests?|__tests__|__mocks__|testdata|test_?utils|spec|e2e|benches|[\w.]+\.(?:Unit|Integration)?Tests?)/
+    | (?:^|/)src/[a-z]+Test/
+    | (?:^|/)(?:conftest\.py|tests?\.\w+|test_[^/]*)$
+    | [._-](?:tests?|unittest)\.\w+$
+    | \.spec\.\w+$
+    | _spec\.(?:rb|lua)$
+    | [a-z0-9]Tests?\.(?:java|kt|scala|cs|php|swift)$
+    """,
+    re.VERBOSE,
+)
+
+
+def is_test(path: str) -> bool:
+    """Whether a file holds tests or their support, by the naming conventions of its ecosystem."""
+    return _TEST.search(path) is not None
