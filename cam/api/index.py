@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from functools import wraps
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 from cam.api.core import Core
 from cam.base.errors import CamError
@@ -13,6 +14,24 @@ if TYPE_CHECKING:
     from cam.code.index.results import IndexReport, SyncReport
 
 DEBOUNCE_MS = range(100, 60_001)
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def rebuilding(query: Callable[P, T]) -> Callable[P, T]:
+    """Run a query once more if it finds the graph damaged halfway, which rebuilds the graph."""
+
+    @wraps(query)
+    def run(*arguments: P.args, **keywords: P.kwargs) -> T:
+        from cam.code.index.graph import GraphDiscarded
+
+        try:
+            return query(*arguments, **keywords)
+        except GraphDiscarded:
+            return query(*arguments, **keywords)
+
+    return run
 
 
 class IndexOperations(Core):
