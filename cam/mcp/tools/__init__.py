@@ -8,9 +8,11 @@ from cam.mcp.tool import Tool
 
 AREAS = (
     # In the order of `tools/list`.
+    "memory",
     "graph",
     "index",
     "explore",
+    "continuity",
     "admin",
 )
 

@@ -1,0 +1,168 @@
+"""Memories as compact text. Whatever was stored goes inside the boundary, since anyone may have written it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+from cam.base import boundary
+from cam.memory.results import (
+    AddedMemory,
+    AnchorState,
+    CurrentMemory,
+    MemoryDetail,
+    MemoryNode,
+    MemoryPreview,
+    RecallHit,
+)
+
+
+def bounded(lines: Iterable[str], otherwise: str) -> str:
+    text = "\n".join(lines).strip("\n")
+    return boundary.wrap(text) if text else otherwise
+
+
+def line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def counted(count: int, one: str, many: str | None = None) -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def redactions(result: Mapping[str, Any]) -> list[str]:
+    return [f"redacted {counted(result['redacted'], 'secret')}"] if result.get("redacted") else []
+
+
+def added(memory: AddedMemory) -> Iterator[str]:
+    older = f", superseding {memory['supersedes_id']}" if memory["supersedes_id"] else ""
+    yield f"added {memory['id']}{older}"
+    yield from redactions(memory)
+    yield from _anchors(memory["anchors"])
+    if memory["similar"]:
+        yield "similar, and perhaps to be superseded or forgotten:"
+        yield bounded((f"{twin['id']}  {line(twin['summary'])}" for twin in memory["similar"]), "")
+
+
+def hits(found: Sequence[RecallHit]) -> str:
+    return bounded((text for hit in found for text in _hit(hit)), "no memory fits")
+
+
+def _hit(hit: RecallHit) -> Iterator[str]:
+    age = f"{hit['age_days']}d old" if hit["age_days"] else "today"
+    yield _heading(hit, " > ".join(map(line, hit["path"])), [f"{hit['score']:.2f}", age])
+    yield from _anchors(hit["anchors"])
+    if ranking := hit.get("ranking"):
+        ranks = "".join(f", {name} #{rank}" for name, rank in ranking["ranks"].items())
+        via = f", through {ranking['via']}" if "via" in ranking else ""
+        yield f"  ranking: relevance {ranking['relevance']} x {ranking['factor']}{ranks}{via}"
+    yield from _body(hit)
+    if hit.get("body_truncated"):
+        yield f"  (cut; `cam mem show {hit['id']}` has it all)"
+    yield ""
+
+
+def detail(memory: MemoryDetail) -> str:
+    facts = {
+        "type": memory["type"],
+        "created": _time(memory["created_at"]),
+        "confirmed": memory["updated_at"] != memory["created_at"] and _time(memory["updated_at"]),
+        "retention": f"{memory['retention']:.2f}",
+        "parent": memory["parent_id"],
+        "supersedes": " ".join(memory.get("supersedes", ())),
+        "links": " ".join(memory.get("links", ())),
+        "linked from": " ".join(memory.get("linked_from", ())),
+    }
+    lines = [_heading(memory, line(memory["summary"]))]
+    lines.append("  " + ", ".join(f"{name} {value}" for name, value in facts.items() if value))
+    return bounded([*lines, *_anchors(memory["anchors"]), *_history(memory), memory["body"].rstrip()], "")
+
+
+def timeline(memories: Sequence[MemoryPreview]) -> str:
+    def lines() -> Iterator[str]:
+        for memory in memories:
+            yield _heading(memory, f"{_time(memory['created_at'])}  {line(memory['summary'])}")
+            yield from _anchors([anchor for anchor in memory["anchors"] if anchor["state"] in ("changed", "gone")])
+
+    return bounded(lines(), "no memories")
+
+
+def log(revisions: Sequence[MemoryDetail]) -> str:
+    def lines() -> Iterator[str]:
+        for revision in revisions:
+            yield _heading(revision, f"{_time(revision['created_at'])}  {line(revision['summary'])}")
+            yield from _history(revision)
+            yield revision.get("diff", revision["body"].rstrip())
+            yield ""
+
+    return bounded(lines(), "")
+
+
+def tree(roots: Sequence[MemoryNode]) -> str:
+    def lines(nodes: Sequence[MemoryNode], depth: int) -> Iterator[str]:
+        for node in nodes:
+            marks = ["superseded"] if node.get("superseded") else []
+            yield "  " * depth + _heading(node, line(node["summary"]), marks)
+            yield from lines(node["children"], depth + 1)
+
+    return bounded(lines(roots, 0), "no memories; `cam add` stores one")
+
+
+def by_topic(memories: Sequence[CurrentMemory]) -> str:
+    """Markdown."""
+
+    def lines() -> Iterator[str]:
+        for _, group in groupby(memories, lambda memory: (memory["topic"] or "").casefold()):
+            members = list(group)
+            yield f"\n## {line(members[0]['topic'] or 'General')}\n"
+            for memory in members:
+                text = memory["body"].strip()
+                text = text if _repeats(memory) else f"**{line(memory['summary'])}** {text}"
+                yield "- {} ({})".format(text.replace("\n", "\n  "), memory["id"])
+
+    # The blank line lets a Markdown reader see the first heading.
+    return boundary.wrap("\n".join([*lines(), ""])) if memories else "no memories"
+
+
+def _heading(memory: Mapping[str, Any], title: str, first: Sequence[str] = ()) -> str:
+    marks = list(first)
+    if memory.get("origin", "project") != "project":
+        marks.append(f"{memory['origin']} memory")
+    labels = {"role": "said by", "author": "by", "agent": "agent", "session": "session", "topic": "topic"}
+    marks += [f"{label} {line(memory[name])}" for name, label in labels.items() if name in memory]
+    flags = ("forgotten", "drifted") if "role" in memory else ("forgotten", "drifted", "stale", "needs_update")
+    marks += [flag.replace("_", " ") for flag in flags if memory.get(flag)]
+    if memory.get("latest") is False:
+        marks.append(" by ".join(["superseded", *filter(None, [" ".join(memory.get("superseded_by", ()))])]))
+    if "conflicts_with" in memory:
+        marks.append(f"conflicts with {' '.join(memory['conflicts_with'])}")
+    return f"{memory['id']}  {title}" + (f"  [{', '.join(marks)}]" if marks else "")
+
+
+def _repeats(memory: Mapping[str, Any]) -> bool:
+    """Whether the summary is only the start of the body."""
+    return line(memory["body"][:2_000]).startswith(line(memory["summary"]).removesuffix("…"))
+
+
+def _body(memory: Mapping[str, Any]) -> Iterator[str]:
+    if memory["body"].strip() != memory["summary"]:
+        yield memory["body"].strip("\n").rstrip()
+
+
+def _anchors(anchors: Sequence[AnchorState]) -> Iterator[str]:
+    for anchor in anchors:
+        state = "" if anchor["state"] == "current" else f" ({anchor['state']})"
+        more = anchor.get("detail", "").rstrip()
+        more = "".join(f"\n    {part}" for part in more.split("\n")) if "\n" in more else more and f": {more}"
+        yield f"  about {anchor['path']}{state}{more}"
+
+
+def _history(memory: MemoryDetail) -> Iterator[str]:
+    for event in memory.get("history", ()):
+        yield f"  {_time(event['at'])} {event['action']}" + (f": {line(event['reason'])}" if "reason" in event else "")
+
+
+def _time(seconds: int) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(max(seconds, 0)))

@@ -1,0 +1,135 @@
+"""The memories' part of `status` and `doctor`."""
+
+from __future__ import annotations
+
+import sqlite3
+from pathlib import Path
+
+from cam.base import db as sql
+from cam.base.errors import CamError
+from cam.memory import backup, files, rows, transfer
+from cam.memory.library import Library
+from cam.memory.model import Memory
+from cam.memory.results import MemoryRepair, MemoryStatus
+from cam.memory.spool import Spool
+from cam.memory.store import DAMAGED, Store
+
+
+def status(library: Library, *, thorough: bool) -> MemoryStatus:
+    """Never fails, and sets nothing up. `thorough` also reads every page of the files."""
+    report = MemoryStatus(
+        solutions=0,
+        messages=0,
+        team_memories=0,
+        user_memories=0,
+        memory_db=str(library.own.path),
+        pending_writes=0,
+        dead_letters=0,
+        shared_skipped=[],
+        restorable=0,
+        memory_problems=[],
+    )
+    for store in _stores(library):
+        try:
+            library.store(user=store.user)
+            if thorough and (problem := _integrity(store)):
+                report["memory_problems"].append(f"{store.path} is damaged ({problem}); run `cam doctor --repair`")
+            _count(store, report)
+            for entry in Spool(store, library.clock).entries():
+                report["pending_writes"] += entry.status in ("pending", "failed")
+                report["dead_letters"] += entry.status == "dead_letter"
+            if not store.user:
+                report["shared_skipped"] = library.shared.skipped()
+            report["restorable"] += _restorable(store)
+        except CamError as error:
+            report["memory_problems"].append(error.message)
+            if not store.exists:
+                report["restorable"] += _restorable(store)
+    if count := report["restorable"]:
+        report["memory_problems"].append(f"a backup holds {count:,} missing memories; run `cam doctor --repair`")
+    return report
+
+
+def repair(library: Library) -> MemoryRepair:
+    """Set damaged stores aside, and bring back from the backups whatever the stores lack."""
+    report = MemoryRepair(restored=0, set_aside=[])
+    for store in _stores(library):
+        before = damaged(store)
+        try:
+            if _integrity(store):
+                store.set_aside()
+        except CamError:
+            if store.exists:
+                raise
+        report["set_aside"] += [str(path) for path in damaged(store) if path not in before]
+        for path in _earlier_backups(store):
+            report["restored"] += _restore(store, path)
+    return report
+
+
+def damaged(store: Store) -> list[Path]:
+    kept = [path for path in files.children(store.folder) if path.name.startswith(DAMAGED)]
+    return [path for path in kept if not path.name.endswith(("-wal", "-shm", "-journal"))]
+
+
+def _stores(library: Library) -> list[Store]:
+    return [library.users] if library.project.too_wide else [library.own, library.users]
+
+
+def _count(store: Store, report: MemoryStatus) -> None:
+    if not store.exists:
+        return
+    with store.reading() as db:
+        groups = db.execute(
+            "SELECT kind, team, count(*) FROM memories WHERE status = 'active' GROUP BY 1, 2"
+        ).fetchall()
+    for kind, team, count in groups:
+        report["user_memories" if store.user else "messages" if kind == "message" else "solutions"] += count
+        report["team_memories"] += count if team else 0
+
+
+def _integrity(store: Store) -> str | None:
+    if not store.exists:
+        return None
+    with store.reading() as db:
+        verdict: str = db.execute("PRAGMA integrity_check(1)").fetchone()[0]
+    return None if verdict == "ok" else " ".join(verdict.split())
+
+
+def _earlier_backups(store: Store) -> list[Path]:
+    """Those of stores that stood here before, and its own if that is ahead of it."""
+    found = store.backups.all()
+    if not found or not store.exists:
+        return found
+    with store.reading() as db:
+        own = store.backups.own(db)
+        count = db.execute("SELECT count(*) FROM memories WHERE status != 'purged' AND NOT team").fetchone()[0]
+    return [path for path in found if path != own or len(backup.ids(path)) > count]
+
+
+def _restorable(store: Store) -> int:
+    saved = set[str]().union(*map(backup.ids, _earlier_backups(store)))
+    if not saved or not store.exists:
+        return len(saved)
+    with store.reading() as db:
+        kept: int = db.execute(f"SELECT count(*) FROM memories WHERE id {rows.AMONG}", (rows.among(saved),)).fetchone()[
+            0
+        ]
+    return len(saved) - kept
+
+
+def _restore(store: Store, path: Path) -> int:
+    memories: list[Memory] = []
+    whole = True
+    try:
+        with sql.explained(path):
+            memories.extend(backup.memories(path))
+    except (sqlite3.DatabaseError, ValueError, TypeError):
+        whole = False
+    with store.writing() as db:
+        restored = transfer.merge(db, memories)
+        own = store.backups.own(db)
+    if whole and path != own and backup.ids(path) <= backup.ids(own):
+        with files.explained(path):
+            path.unlink()
+    return restored

@@ -1,0 +1,90 @@
+"""The stores that one project sees: its own, which takes in its team's files, and its user's."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from cam.base.clock import Clock
+from cam.base.errors import CamError
+from cam.base.project import Project, user_folder
+from cam.memory import files, legacy, rows
+from cam.memory.fields import plain
+from cam.memory.model import Memory
+from cam.memory.results import Origin
+from cam.memory.shared import SharedFolder
+from cam.memory.store import Store
+
+
+class Stored(NamedTuple):
+    store: Store
+    memory: Memory
+
+    @property
+    def origin(self) -> Origin:
+        return "user" if self.store.user else "team" if self.memory.team else "project"
+
+
+class Library:
+    def __init__(self, project: Project, clock: Clock) -> None:
+        self.project = project
+        self.clock = clock
+        self.own = Store(project.memory_path.parent, project.memory_folder, user=False)
+        folder = user_folder() / "user"
+        self.users = Store(folder, lambda: files.private_folder(folder), user=True)
+        self.shared = SharedFolder(project, self.own, clock)
+        self._catching_up = threading.Lock()
+        self._legacy_seen = False
+
+    def close(self) -> None:
+        self.own.close()
+        self.users.close()
+
+    def store(self, *, user: bool = False) -> Store:
+        """One store, which may have no file yet. The project's first takes in the Rust tool's and the team's files."""
+        if user:
+            return self.users
+        if self.project.too_wide:
+            self.project.memory_folder()  # Refuses, and says how to name a project.
+        with self._catching_up:
+            if not self._legacy_seen:
+                legacy.take_in(self.project, self.own, self.clock())
+                self._legacy_seen = True
+            self.shared.catch_up()
+        return self.own
+
+    def stores(self, origin: str | None = None) -> list[Store]:
+        """Those that exist, and can hold memories of this origin."""
+        wanted = {None: (False, True), "user": (True,)}.get(origin, (False,))
+        return [store for user in wanted if (store := self.store(user=user)).exists]
+
+    def reachable(self) -> list[Store]:
+        """Where to look for an id: outside a project, that is the user's store alone."""
+        return self.stores("user" if self.project.too_wide and self.users.exists else None)
+
+    def locate(self, prefix: object, *, purged: bool = False, stores: Iterable[Store] | None = None) -> Stored:
+        """The memory with this id, or the only one whose id starts so."""
+        text = plain(prefix, "the id", 200).strip()
+        query = "id >= ? AND id < ? AND (status != 'purged' OR ?) ORDER BY id LIMIT 6"
+        found: list[Stored] = []
+        for store in self.reachable() if stores is None else stores:
+            with store.reading() as db:
+                for spelling in dict.fromkeys((text, text.lower())):
+                    matches = rows.select(db, query, (spelling, spelling + "\x7f", purged))
+                    found += [Stored(store, memory) for memory in matches]
+        found = [match for match in found if match.memory.id == text.lower()][:1] or found
+        if not found:
+            raise CamError("not_found", f"no memory has the id {text}; `cam mem list` and `cam recall` show ids")
+        if len(found) > 1:
+            ids = ", ".join(match.memory.id for match in found[:5])
+            raise CamError("usage", f"the id {text} is ambiguous ({ids}); give more digits")
+        return found[0]
+
+    def anchored(self, file_paths: Iterable[str] | None = None) -> list[Stored]:
+        """The current memories with an anchor in one of these files, or anywhere; newest first."""
+        store = self.store()
+        if not store.exists:
+            return []
+        with store.reading() as db:
+            return [Stored(store, memory) for memory in rows.anchored(db, file_paths)]

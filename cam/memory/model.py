@@ -1,0 +1,87 @@
+"""A memory as it is stored."""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+TYPES = ("semantic", "episodic", "procedural", "identity")
+ROLES = ("user", "assistant", "system", "tool")
+FIRST_STABILITY = 7.0
+
+
+class Anchor(NamedTuple):
+    """The code that a memory is about, as it was when pinned. This plane stores it and never looks at the code."""
+
+    file_path: str
+    qualified_name: str | None
+    """None for a whole file."""
+    kind: str
+    fingerprint: str
+    signature: str | None = None
+    source: str | None = None
+    """Redacted, and cut to `limits.ANCHOR_SOURCE`, on its way into the store."""
+    explicit: bool = True
+    """Named with `--about`, rather than found in the text."""
+
+    @property
+    def path(self) -> str:
+        return f"{self.file_path}/{self.qualified_name}" if self.qualified_name else self.file_path
+
+
+class Event(NamedTuple):
+    at: int
+    action: str
+    """`confirm`, `forget`, `restore` or `purge`."""
+    reason: str | None = None
+
+
+class Memory(NamedTuple):
+    id: str
+    summary: str
+    body: str
+    created_at: int
+    updated_at: int
+    recalled_at: int
+    stability: float = FIRST_STABILITY
+    recalls: int = 0
+    kind: str = "note"
+    """`note` for a written memory, `message` for a part of a conversation."""
+    status: str = "active"
+    """`active`, `forgotten`, or `purged`: a row without text, which keeps its chain whole and its id from returning."""
+    team: bool = False
+    parent_id: str | None = None
+    type: str = "semantic"
+    topic: str | None = None
+    session: str | None = None
+    role: str | None = None
+    agent: str | None = None
+    target_agent: str | None = None
+    message_id: str | None = None
+    turn: str | None = None
+    author: str | None = None
+    digested_at: int | None = None
+    supersedes: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+    """The journal entries and messages that a handoff drew it from."""
+    anchors: tuple[Anchor, ...] = ()
+    history: tuple[Event, ...] = ()
+    seq: int = 0
+    """Its row in one store; 0 until it is stored."""
+
+    @property
+    def supersedes_id(self) -> str | None:
+        return self.supersedes[0] if self.supersedes else None
+
+
+def new_id() -> str:
+    return os.urandom(6).hex()
+
+
+def digest(*parts: object) -> str:
+    """A stable hash of JSON values."""
+    import hashlib
+    import json
+
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()

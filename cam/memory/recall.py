@@ -1,0 +1,185 @@
+"""From ranked rows to an answer: filters, revisions, retention and snippets."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple, cast
+
+from cam.base.errors import CamError
+from cam.memory import rows
+from cam.memory.chains import Chains
+from cam.memory.filters import Filters
+from cam.memory.library import Stored
+from cam.memory.model import Memory
+from cam.memory.results import RecallHit
+from cam.memory.retention import FADED, GROWTH, MOST_STABILITY
+from cam.memory.retrieval import Embedder, Match, Scope, rank
+from cam.memory.store import Store
+from cam.memory.views import Placed, Viewer, present
+
+MESSAGE_FACTOR = 0.87
+"""A message stands just behind a wholly faded memory of the same relevance."""
+SNIPPET = 600
+"""A body up to this long is never cut."""
+_SPARE = 17
+"""Chains ranked beyond the limit, since retention reorders them."""
+_REFRESH_WAIT = 0.25
+
+_RELATED = f"""
+    SELECT seq, id, EXISTS (SELECT 1 FROM relations WHERE relations.id = memories.id AND relations.kind = 'supersedes')
+        OR NOT {rows.LATEST}
+    FROM memories WHERE seq {rows.AMONG} AND status = 'active'
+"""
+
+
+class Options(NamedTuple):
+    limit: int
+    expand: bool = True
+    include_superseded: bool = False
+    snippets: bool = False
+    refresh: bool = True
+    explain: bool = False
+
+
+class _Candidate(NamedTuple):
+    placed: Placed
+    match: Match
+    """The best match that speaks for it: its own, or an older revision's."""
+    matched: Memory
+    own: Match | None
+
+    @property
+    def memory(self) -> Memory:
+        return self.placed.stored.memory
+
+
+class _Search:
+    """One store's part in one recall."""
+
+    def __init__(self, store: Store, filters: Filters, options: Options) -> None:
+        self.store = store
+        self._options = options
+        self._allowed: set[int] | None = None
+        conditions, values = filters.conditions()
+        if conditions:
+            with store.reading() as db:
+                found = db.execute(f"SELECT seq FROM memories WHERE {' AND '.join(conditions)}", values)
+                self._allowed = {seq for (seq,) in found}
+
+    def scope(self) -> Scope:
+        return Scope(self.store.index, allowed=self._allowed, chains=self._chain_keys)
+
+    def _chain_keys(self, seqs: Sequence[int]) -> dict[int, Hashable]:
+        """Leaves out the rows that could put nothing in the answer."""
+        keys: dict[int, Hashable] = {}
+        with self.store.reading() as db:
+            chains = Chains(db)
+            for seq, memory_id, related in db.execute(_RELATED, (rows.among(seqs),)).fetchall():
+                if not related:
+                    keys[seq] = memory_id
+                    continue
+                chain = chains.of(memory_id)
+                shown = self._options.include_superseded or memory_id not in chain.superseded
+                if shown or (self._options.expand and chain.ends):
+                    keys[seq] = chain.members[0]
+        return keys
+
+    def candidates(self, matches: list[Match]) -> list[_Candidate]:
+        """`matches` come best first, so the first to bring a memory in gives it its relevance."""
+        found: dict[str, _Candidate] = {}
+        own = {match.row_id: match for match in matches}
+        with self.store.reading() as db:
+            chains = Chains(db)
+            matched = [memory for memory in rows.load(db, list(own)) if memory.status == "active"]
+            ends = rows.by_id(db, {end for memory in matched for end in chains.of(memory.id).ends})
+            for memory in matched:
+                chain = chains.of(memory.id)
+                shown = [memory] if self._options.include_superseded or memory.id not in chain.superseded else []
+                if self._options.expand:
+                    shown += [ends[end] for end in chain.ends]
+                for each in shown:
+                    if each.id not in found and (self._allowed is None or each.seq in self._allowed):
+                        placed = Placed(Stored(self.store, each), chain)
+                        found[each.id] = _Candidate(placed, own[memory.seq], memory, own.get(each.seq))
+        return list(found.values())
+
+
+def recall(
+    stores: Sequence[Store],
+    query: str,
+    filters: Filters,
+    options: Options,
+    viewer: Viewer,
+    embedder: Embedder | None,
+    aliases: Mapping[str, list[str]],
+) -> list[RecallHit]:
+    searches = [_Search(store, filters, options) for store in stores]
+    scopes = [search.scope() for search in searches]
+    matches = rank(scopes, query, embedder, now=filters.window.now, limit=options.limit + _SPARE, aliases=aliases)
+    candidates = [
+        candidate
+        for position, search in enumerate(searches)
+        for candidate in search.candidates([match for match in matches if match.scope == position])
+    ]
+
+    def standing(candidate: _Candidate) -> tuple[float, bool, int, int]:
+        memory = candidate.memory
+        score = candidate.match.relevance * _factor(memory, viewer)
+        return round(score, 6), memory.id not in candidate.placed.chain.superseded, memory.created_at, memory.seq
+
+    top = sorted(candidates, key=standing, reverse=True)[: options.limit]
+    hits = _hits(top, options, viewer)
+    if options.refresh:
+        _refresh(
+            [each.placed.stored for each in top if each.own and viewer.retention(each.memory) >= FADED], viewer.now
+        )
+    if order := filters.window.order:
+        moments = {each.memory.id: (getattr(each.memory, filters.window.column), each.memory.seq) for each in top}
+        hits.sort(key=lambda hit: moments[hit["id"]], reverse=order == "desc")
+    return hits
+
+
+def _factor(memory: Memory, viewer: Viewer) -> float:
+    return MESSAGE_FACTOR if memory.kind == "message" else 0.9 + 0.1 * viewer.retention(memory)
+
+
+def _hits(top: list[_Candidate], options: Options, viewer: Viewer) -> list[RecallHit]:
+    hits = []
+    for position, (candidate, view) in enumerate(zip(top, viewer.described([c.placed for c in top]), strict=True)):
+        memory, match = candidate.memory, candidate.match
+        path = [memory.summary]
+        if memory.parent_id:
+            with candidate.placed.stored.store.reading() as db:
+                path = Chains(db).path(memory)
+        body = _snippet(memory.body, candidate.own) if options.snippets and position else memory.body
+        factor = _factor(memory, viewer)
+        hit = {"id": memory.id, **present({"supersedes_id": memory.supersedes_id}), "summary": memory.summary}
+        hit |= {"body": body, **present({"body_truncated": body != memory.body})}
+        hit |= {"score": round(match.relevance * factor, 2), "path": path, **view}
+        if options.explain:
+            hit["ranking"] = {
+                "relevance": round(match.relevance, 4),
+                "factor": round(factor, 4),
+                "ranks": dict(match.ranks),
+                "passage": candidate.matched.body[slice(*match.span)].strip(),
+                "clear": match.clear,
+                **present({"via": candidate.matched.id != memory.id and candidate.matched.id}),
+            }
+        hits.append(cast("RecallHit", hit))
+    return hits
+
+
+def _snippet(body: str, match: Match | None) -> str:
+    if len(body) <= SNIPPET:
+        return body
+    return (body[slice(*match.span)].strip() if match else "") or body[:SNIPPET]
+
+
+def _refresh(hits: list[Stored], now: float) -> None:
+    for store in {stored.store for stored in hits}:
+        # An answer is worth more than its bookkeeping: a busy or read-only store is not refreshed.
+        with suppress(CamError), store.writing(timeout=_REFRESH_WAIT, durable=False) as db:
+            for memory in (stored.memory for stored in hits if stored.store is store):
+                stability = max(memory.stability, min(memory.stability * GROWTH, MOST_STABILITY))
+                rows.update(db, memory.id, recalled_at=int(now), stability=stability, recalls=memory.recalls + 1)

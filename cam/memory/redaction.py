@@ -1,0 +1,192 @@
+"""Takes secrets out of text before it is stored.
+
+A secret is known by its issuer's prefix, or by where it stands: in a URL, a header, or after a name such as
+`password`. Randomness alone never counts, so hashes and UUIDs stay. Every repetition is bounded or anchored on a
+literal, which keeps the time linear.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+MARK = "[REDACTED]"
+
+_ISSUED = "|".join(
+    (
+        r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
+        r"gh[pousr]_[A-Za-z0-9]{20,}",
+        r"github_pat_\w{22,}",
+        r"glpat-[\w-]{20,}",
+        r"(?:xox[abeprs]|xapp)-[\w-]{10,}",
+        r"sk-[\w-]{20,}",
+        r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}",
+        r"AIza[\w-]{30,}",
+        r"(?:ya29\.|GOCSPX-)[\w-]{20,}",
+        r"(?:npm|hf|gsk|dop_v1|shpat|lin_api)_[A-Za-z0-9]{30,}",
+        r"(?:pypi-AgE|hvs\.|xai-|AGE-SECRET-KEY-1)[\w-]{30,}",
+        r"SG\.[\w-]{16,64}\.[\w-]{16,}",
+        r"eyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{8,}",
+    )
+)
+_ISSUERS = """akia asia ghp_ gho_ ghu_ ghs_ ghr_ github_pat glpat- xox xapp- sk- k_live_ k_test_ whsec_ aiza ya29.
+    gocspx- npm_ hf_ gsk_ dop_v1 shpat_ lin_api pypi-age hvs. xai- age-secret sg. eyj"""
+_PASSWORD = r"pass(?:word|wd|phrase)|pwd|(?<=[_-])(?:pass|pw)"
+_KEY = r"secret|token|(?:api|access|secret|private|account|signing|encryption|master|license)[_ -]?key|credentials?"
+_VALUE = r"""(?:\\?(?P<quote>["'`])(?P<quoted>[^\n]{1,2000}?)\\?(?P=quote)|(?P<secret>[^\s"'`]{1,2000}))"""
+_PLACEHOLDER = (
+    r"(?i)\$\{|\{\{|\$\(|#\{|%\(|\[REDACTED|\.\.\.|…|x{5}|\*{3}|^(?:<.*>|\{.*\}|%s|%\w+%|\$[a-z_]+\d?|\W+)$"
+    r"|^(?:your|example|dummy|placeholder|redacted)(?![a-z0-9])"
+    r"|^(?:(?:[a-z]+[_ .-]?)?(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key)s?\d?|true|false|none|null|nil)$"
+)
+_EXPRESSION = r"^[&*!@$-]*[A-Za-z_][\w]*(?:[(\[<{]|(?:\.|::|->|\?\.)[A-Za-z_]\w*(?:$|[.(\[:!?]))|^[(\[{/~.]"
+_IDENTIFIER = (
+    r"[&*]?(?:_*[a-z]+\d{0,2}(?:_[a-z]*\d{0,2})+|[A-Z]+\d{0,3}(?:_[A-Z]*\d{0,3})+|[a-z]?(?:[A-Z][a-z]{2,}\d{0,2}){2,})"
+)
+
+
+class _Rule(NamedTuple):
+    hints: Sequence[str]
+    """The pattern is compiled and run only for a text that holds one of these, in lower case."""
+    pattern: str
+    accepts: Callable[[re.Match[str], str], bool]
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.ASCII)
+
+
+def _is(pattern: str, value: str) -> bool:
+    return _compiled(pattern).search(value) is not None
+
+
+def _always(match: re.Match[str], value: str) -> bool:
+    return True
+
+
+def _real(match: re.Match[str], value: str) -> bool:
+    return not _is(_PLACEHOLDER, value)
+
+
+def _issued(match: re.Match[str], value: str) -> bool:
+    """Not a hyphenated name such as `sk-learn-compatible-estimator`."""
+    return not _is(r"^sk(?:-[a-z]{1,14}\d?)+$", value)
+
+
+def _mixed(value: str) -> bool:
+    return _is(r"\d", value) and _is(r"[A-Za-z]", value)
+
+
+def _random(match: re.Match[str], value: str) -> bool:
+    varied = _mixed(value) or len(_compiled(r"[a-z][A-Z]").findall(value)) * 5 > len(value)
+    return varied and _real(match, value) and not _is(f"^{_IDENTIFIER}$", value)
+
+
+def _assigned(match: re.Match[str], value: str) -> bool:
+    """Whether what follows `password =` or `the token is` is a secret, rather than code or prose."""
+    name, sign, quoted = match["name"], match["sign"], match["quoted"] is not None
+    password = name.lower().startswith("p") and "key" not in name.lower()
+    prose = sign.strip() not in ("=", ":", ":=", "=>")
+    if not _real(match, value) or (not quoted and _is(_EXPRESSION, value)):
+        return False
+    if value.startswith(("/", "~/", "./", "http://", "https://")):
+        return False
+    # An environment file or a connection string has no code in it: `DB_PASSWORD=swordfish`, `;Pwd=swordfish;`.
+    setting = sign == "=" and (name.isupper() or _is(r";\w{0,20}$|--[\w-]{0,20}$", _before(match)))
+    if not password:
+        if setting and name.upper() != "TOKEN" and len(value) >= 8 and " " not in value:
+            return True
+        shortest = 12 if name.lower() == "token" or prose else 8
+        # A generated Django key has punctuation in it, but no secret has spaces.
+        return len(value) >= shortest and " " not in value and _random(match, value)
+    if len(value) < 4:
+        return False
+    if quoted and match["quote"] != "`":
+        return not _is(r"(?i)pass(?:word|phrase)s?\b.* | .*pass(?:word|phrase)|^\s|\s$", value)
+    if setting:
+        return True
+    symbols = _is(r"[A-Za-z]", value) and _is(r"\w[!@#$%^*+]", value)
+    plain_number = not prose and value.isdigit() and len(value) >= 6
+    hyphenated = not prose and _is(r"^\w+(?:-\w+){2,}$", value)
+    if _is(r"(?i)^(?:(?:sha|md|argon|pbkdf|base|utf|u|i|u?int)-?\d+\w*|\d+[-+]\w*)$", value):
+        return False
+    return len(value) >= 6 and (_random(match, value) or symbols or plain_number or hyphenated)
+
+
+def _before(match: re.Match[str]) -> str:
+    return match.string[max(0, match.start() - 24) : match.start()]
+
+
+_RULES = (
+    _Rule(
+        ("private key",),
+        r"(?P<secret>-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+        r"(?:(?:(?!-----BEGIN)[\s\S]){16,20000}?-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+        r"|(?:(?:\s|\\n){1,40}[A-Za-z0-9+/=]{16,})+))",
+        lambda match, value: _is(r"[A-Za-z0-9+/]{12}", value),
+    ),
+    _Rule(
+        ("://",), r"://[^\s:/@\"']{0,200}:(?!\d+[/?#])(?P<secret>[^\s\"'<>]{1,300}?)@(?=[\w\[${][^\s@/]*+(?!@))", _real
+    ),
+    _Rule(
+        ("hooks.slack.com", "/api/webhooks/"),
+        r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{20,})",
+        _real,
+    ),
+    _Rule(
+        _ISSUERS.split(),
+        rf"(?:(?<![A-Za-z0-9-])|(?<=\\n))(?P<secret>{_ISSUED})",
+        _issued,
+    ),
+    _Rule(("bearer",), r"(?i)bearer\s{1,4}(?P<secret>[\w.~+/=-]{12,})", _random),
+    _Rule(
+        ("authorization",),
+        r"""(?i)authorization["']?\s{0,4}[:=,]\s{0,4}["']?(?:basic|token|bearer)\s{1,4}(?P<secret>[\w.~+/=-]{8,})""",
+        lambda match, value: _real(match, value) and not _is(r"^[A-Z]?[a-z_.]+$|^[A-Z_]+$", value),
+    ),
+    _Rule(("curl",), r"""curl\b[^\n]{0,300}? (?:-u|--user)[ =]?["']?[^\s:]{1,100}:(?P<secret>[^\s"']{3,300})""", _real),
+    _Rule(("mysql",), r"""mysql\w{0,8} [^\n]{0,300}?(?<= )-p["']?(?P<secret>[^\s"']{4,300})""", _real),
+    _Rule(("<password>",), r"(?i)<password>(?P<secret>[^<\n]{4,300})</password>", _real),
+    _Rule(
+        ("pass", "pw", "secret", "token", "key", "credential"),
+        rf"(?i)(?P<name>{_PASSWORD}|{_KEY})(?:[_-]base)?(?:\\?[\"'`]\]?|\*\*)?"
+        r"(?P<sign>(?:: ?(?:&?str|string))?[ \t]{0,20}(?::=|=>|=(?!=)|:(?!:))(?:\*\*)?[ \t]{0,20}"
+        r"| (?:(?:for|of|on|to) (?:[\w.@-]{1,40} ){1,4}?)?(?:is|was|(?:is )?set to|to)(?: now)?:? | )"
+        rf"(?={_VALUE})",
+        lambda match, value: _assigned(match, value) and (match["sign"] != " " or _spaced(match, value)),
+    ),
+)
+
+
+def _spaced(match: re.Match[str], value: str) -> bool:
+    """With only a space before it, a value needs more evidence: `--password hunter2`, `password Zx9fakepw`."""
+    flag = _is(r"--[\w-]{0,20}$", _before(match))
+    return flag or (_mixed(value) and len(value) >= 7 and not _is(r"^[a-fA-F\d-]{32,}$|\s", value))
+
+
+def find(text: str) -> Iterator[tuple[int, int]]:
+    """Where the secrets are. The spans come in no order, and may overlap."""
+    lower = text.lower()
+    for rule in _RULES:
+        if not any(hint in lower for hint in rule.hints):
+            continue
+        for match in _compiled(rule.pattern).finditer(text):
+            group = "secret" if match["secret"] is not None else "quoted"
+            value = match[group]
+            if group == "secret" and "name" in match.re.groupindex:
+                value = _compiled(r"[;&,](?=\w+=|$)").split(value)[0].rstrip(".,;:)}\\")
+            if value and rule.accepts(match, value):
+                yield match.start(group), match.start(group) + len(value)
+
+
+def redact(text: str) -> tuple[str, int]:
+    """The text with `MARK` for each secret, and how many there were."""
+    parts, end = [], 0
+    for start, stop in sorted(find(text)):
+        if start >= end:
+            parts.append(text[end:start])
+        end = max(end, stop)
+    return MARK.join([*parts, text[end:]]), len(parts)

@@ -1,0 +1,280 @@
+"""What the memory operations return, which is the JSON of their commands, and the filters that they take.
+
+Times in results are Unix seconds.
+"""
+
+from typing import Literal, NotRequired, TypedDict
+
+Origin = Literal["project", "user", "team"]
+JobStatus = Literal["succeeded", "pending", "failed", "dead_letter", "cancelled"]
+MemoryType = Literal["semantic", "episodic", "procedural", "identity"]
+
+
+class TimeFilters(TypedDict, total=False):
+    """A time is RFC 3339, a date, `yesterday`, an age such as `7d`, or Unix seconds."""
+
+    since: str | float | None
+    until: str | float | None
+    """The window holds `since`, and ends just before this."""
+    order: Literal["asc", "desc"] | None
+    axis: Literal["created", "updated"]
+    timezone: str | None
+    """For times without an offset; the machine's own by default."""
+    now: str | float | None
+    """What `yesterday` and `7d` count from."""
+
+
+class MemoryFilters(TimeFilters, total=False):
+    type: MemoryType | None
+    topic: str | None
+    session: str | None
+    agent: str | None
+    origin: Origin | None
+    messages: bool
+    """False leaves out the messages of conversations."""
+
+
+class AnchorState(TypedDict):
+    path: str
+    """Where the code is now, or was last."""
+    state: Literal["current", "moved", "changed", "gone"]
+    detail: NotRequired[str]
+    """What changed."""
+
+
+class MemoryRef(TypedDict):
+    id: str
+    summary: str
+
+
+class AddedMemory(TypedDict):
+    id: str
+    parent_id: str | None
+    supersedes_id: str | None
+    summary: str
+    anchors: list[AnchorState]
+    similar: list[MemoryRef]
+    redacted: int
+
+
+class AddedBatch(TypedDict):
+    memories: list[AddedMemory]
+
+
+class _Described(TypedDict):
+    id: str
+    summary: str
+    stale: bool
+    needs_update: bool
+    retention: float
+    latest: bool
+    age_days: int
+    anchors: list[AnchorState]
+    drifted: bool
+    origin: Origin
+    type: str
+    created_at: int
+    topic: NotRequired[str]
+    session: NotRequired[str]
+    role: NotRequired[str]
+    """Only a conversation's message has one."""
+    agent: NotRequired[str]
+    target_agent: NotRequired[str]
+    message_id: NotRequired[str]
+    author: NotRequired[str]
+    links: NotRequired[list[str]]
+    conflicts_with: NotRequired[list[str]]
+    """The other ends of a forked chain."""
+    superseded_by: NotRequired[list[str]]
+    """The ends of its chain, when it is not one."""
+    forgotten: NotRequired[bool]
+
+
+class Ranking(TypedDict):
+    """Why a hit stands where it does: its score is `relevance` times `factor`."""
+
+    relevance: float
+    factor: float
+    ranks: dict[str, int]
+    """Its place in each of the lists that were fused."""
+    passage: str
+    clear: bool
+    """Whether the match is strong enough to show unasked."""
+    via: NotRequired[str]
+    """The older revision that matched, when this one was pulled in."""
+
+
+class RecallHit(_Described):
+    supersedes_id: NotRequired[str]
+    body: str
+    body_truncated: NotRequired[bool]
+    score: float
+    path: list[str]
+    ranking: NotRequired[Ranking]
+
+
+class MemoryPreview(_Described):
+    preview: str
+    updated_at: int
+
+
+class MemoryEvent(TypedDict):
+    at: int
+    action: str
+    reason: NotRequired[str]
+
+
+class MemoryDetail(_Described):
+    parent_id: str | None
+    supersedes_id: str | None
+    body: str
+    updated_at: int
+    recalled_at: int
+    stability: float
+    """In days: retention is exp(-t / stability), t days after `recalled_at`."""
+    recalls: int
+    supersedes: NotRequired[list[str]]
+    linked_from: NotRequired[list[str]]
+    sources: NotRequired[list[str]]
+    history: NotRequired[list[MemoryEvent]]
+    diff: NotRequired[str]
+    """In `mem log`: a unified diff from the revision before."""
+
+
+class MemoryNode(TypedDict):
+    id: str
+    summary: str
+    children: list["MemoryNode"]
+    superseded: NotRequired[bool]
+    conflicts_with: NotRequired[list[str]]
+
+
+class Forgotten(TypedDict):
+    id: str
+    status: Literal["active", "forgotten", "purged"]
+    redacted: NotRequired[int]
+    related: NotRequired[list[str]]
+    """After a purge: other revisions, sources and copies, which keep their own text."""
+    note: NotRequired[str]
+
+
+class ImportReport(TypedDict):
+    imported: int
+    duplicates: int
+    redacted: int
+
+
+class SharedMemory(TypedDict):
+    id: str
+    path: str
+    created: bool
+
+
+class WorkingState(TypedDict):
+    current_task: str | None
+    next_action: str | None
+    blocked_reason: str | None
+    expires_at: int
+    redacted: NotRequired[int]
+
+
+class Receipt(TypedDict):
+    job_id: str
+    status: JobStatus
+    stored: int
+    duplicates: int
+    redacted: int
+    turn_id: NotRequired[str]
+    attempts: NotRequired[int]
+    error: NotRequired[str]
+
+
+class PreparedTurn(TypedDict):
+    turn_id: str
+    status: Literal["prepared"]
+    injectable_context: str
+    trust_boundary: str
+    receipt: Receipt
+    """For the user's message, which may be `pending`."""
+
+
+class JobCounts(TypedDict):
+    succeeded: int
+    pending: int
+    failed: int
+    dead_letter: int
+    cancelled: int
+
+
+class HandoffPaths(TypedDict):
+    task_dir: str
+    task_file: str
+
+
+class Handoff(TypedDict):
+    type: Literal["t2a.handoff"]
+    t2a_version: str
+    task_id: str
+    local: HandoffPaths
+    redacted: NotRequired[int]
+    remaining: NotRequired[int]
+    """Events left for another `consolidate`."""
+
+
+class Finding(TypedDict):
+    path: str
+    message: str
+
+
+class Validation(TypedDict):
+    task_id: str
+    valid: bool
+    findings: list[Finding]
+
+
+class CommittedOperation(TypedDict):
+    op: str
+    id: str
+    summary: str
+    supersedes_id: NotRequired[str]
+
+
+class Committed(TypedDict):
+    task_id: str
+    decision: str
+    memories: list[CommittedOperation]
+    already_committed: NotRequired[bool]
+
+
+class CurrentMemory(TypedDict):
+    id: str
+    topic: str | None
+    type: str
+    summary: str
+    body: str
+    origin: Origin
+
+
+class SkippedShared(TypedDict):
+    path: str
+    reason: str
+
+
+class MemoryStatus(TypedDict):
+    solutions: int
+    """The project's written memories, every revision counted, without the forgotten."""
+    messages: int
+    team_memories: int
+    user_memories: int
+    memory_db: str
+    pending_writes: int
+    dead_letters: int
+    shared_skipped: list[SkippedShared]
+    restorable: int
+    """Memories in a backup that the store lacks."""
+    memory_problems: list[str]
+
+
+class MemoryRepair(TypedDict):
+    restored: int
+    set_aside: list[str]

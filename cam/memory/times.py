@@ -1,0 +1,110 @@
+"""Times as people write them, and the window that the time filters describe."""
+
+from __future__ import annotations
+
+import math
+import re
+from datetime import UTC, datetime, time, timedelta, tzinfo
+from datetime import timezone as fixed_zone
+from typing import NamedTuple
+
+from cam.base.clock import DAY
+from cam.base.errors import CamError
+
+LAST = 253_402_000_000
+"""The last day of the year 9999."""
+_UNITS = {"s": 1, "m": 60, "h": 3_600, "d": DAY, "w": 7 * DAY}
+_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
+_AGO = re.compile(r"(\d{1,9}) ?([smhdw])(?: ago)?", re.ASCII)
+_UNIX = re.compile(r"\d{9,13}(?:\.\d{1,9})?", re.ASCII)
+_OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]?\d|2[0-3])(?::?([0-5]\d))?", re.ASCII)
+
+Time = str | float
+"""Text as the command line takes it, or Unix seconds."""
+
+
+class Window(NamedTuple):
+    """From `since`, up to but not including `until`."""
+
+    now: float
+    since: float | None = None
+    until: float | None = None
+    order: str | None = None
+    column: str = "created_at"
+
+
+def window(
+    clock: float,
+    *,
+    since: Time | None = None,
+    until: Time | None = None,
+    order: str | None = None,
+    axis: str = "created",
+    timezone: str | None = None,
+    now: Time | None = None,
+) -> Window:
+    """Check all the time filters, before anything runs."""
+    if order not in (None, "asc", "desc"):
+        raise CamError("usage", f"order must be asc or desc, not {order!r}")
+    if axis not in ("created", "updated"):
+        raise CamError("usage", f"axis must be created or updated, not {axis!r}")
+    place = zone(timezone)
+    present = clock if now is None else parse(now, clock, place, "now")
+    start = None if since is None else parse(since, present, place, "since")
+    end = None if until is None else parse(until, present, place, "until")
+    if start is not None and end is not None and start > end:
+        raise CamError("usage", f"since ({since}) is after until ({until}); swap them")
+    return Window(present, start, end, order, f"{axis}_at")
+
+
+def zone(name: str | None) -> tzinfo | None:
+    """None stands for the machine's own."""
+    if name is None or name.lower() == "local":
+        return None
+    if name.upper() in ("UTC", "Z"):
+        return UTC
+    if offset := _OFFSET.fullmatch(name):
+        minutes = int(offset[2]) * 60 + int(offset[3] or 0)
+        return fixed_zone(timedelta(minutes=-minutes if offset[1] == "-" else minutes))
+    from zoneinfo import ZoneInfo
+
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError, RecursionError) as error:
+        message = f"{name[:80]!r} is not a time zone; use a name such as Europe/Paris, UTC, or an offset such as +02:00"
+        raise CamError("usage", message) from error
+
+
+def parse(value: object, now: float, place: tzinfo | None = None, what: str = "the time") -> float:
+    try:
+        seconds = _seconds(value, now, place)
+    except (ValueError, OverflowError, OSError):
+        seconds = math.nan
+    if not -LAST // 5 < seconds < LAST:
+        forms = "RFC 3339 (2026-03-01T09:30:00Z), a date (2026-03-01), today, yesterday, or an age (12h, 7d, 2w)"
+        raise CamError("usage", f"{what} is {str(value)[:80]!r}, which is not a time; use {forms}")
+    return seconds
+
+
+def _seconds(value: object, now: float, place: tzinfo | None) -> float:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        # JavaScript hosts count milliseconds.
+        return value / 1000 if abs(value) > LAST else float(value)
+    if not isinstance(value, str):
+        raise ValueError(value)
+    text = value.strip().lower()
+    if text == "now":
+        return now
+    if text in _DAYS:
+        day = datetime.fromtimestamp(now, place).date() + timedelta(days=_DAYS[text])
+        return datetime.combine(day, time(), place).timestamp()
+    if ago := _AGO.fullmatch(text):
+        return now - int(ago[1]) * _UNITS[ago[2]]
+    if _UNIX.fullmatch(text):
+        return _seconds(float(text), now, place)
+    moment = datetime.fromisoformat(text.upper())
+    return (moment if moment.tzinfo else moment.replace(tzinfo=place)).timestamp()
+
+
+def rfc3339(seconds: float) -> str:
+    return (datetime(1970, 1, 1) + timedelta(seconds=int(seconds))).isoformat() + "Z"
