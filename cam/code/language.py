@@ -9,7 +9,7 @@ from cam.code.ops import ANY, CALLABLE, MACRO, TYPE, VALUE
 
 if TYPE_CHECKING:
     from cam.code.resolve.symbols import Symbol
-    from cam.code.resolve.values import Found
+    from cam.code.resolve.values import Found, Type
     from cam.code.resolve.world import World
     from cam.code.walker import Walker
 
@@ -44,6 +44,8 @@ class Rules:
     """Whether a bare name finds a type's members: never, only right in its body, or in its methods too."""
     closed_modules: ClassVar[bool] = False
     """Whether a nested module hides the scopes around it."""
+    strict_exports: ClassVar[bool] = False
+    """Whether a module shows only what it exports, even to a lookup by name."""
     overloads: ClassVar[bool] = False
     """Whether namesakes, inherited ones too, are distinct functions that the arguments choose between."""
     calls_constructors: ClassVar[bool] = False
@@ -74,6 +76,22 @@ class Rules:
     def module(self, world: World, scope: Symbol, text: str) -> Found | None:
         """What an import's text means in `scope`: a file, a package, a library's name, or None if that is unknown."""
         return None
+
+    def lookup(self, world: World, scope: Symbol, name: str, want: int) -> Found:
+        """What a bare name means in `scope`. Replace this only where scopes do not nest as they are written."""
+        return world.names.lookup(scope, name, want)
+
+    def member(self, world: World, receiver: Type, name: str, want: int, file: Symbol) -> Found:
+        """What `receiver.name` means in a file."""
+        return world.members.member(receiver, name, want, file)
+
+    def target(self, world: World, source: Symbol, symbol: Symbol) -> tuple[Symbol, bool] | None:
+        """Where an edge to `symbol` ends, such as at a prototype's definition, and whether for sure; None drops it."""
+        return symbol, True
+
+    def fulfils(self, world: World, symbol: Symbol) -> Iterable[Symbol]:
+        """What a function or a field implements, other than the methods that it overrides."""
+        return ()
 
     def missing_member(self, world: World, module: Symbol, name: str, want: int) -> Found | None:
         """A member that a module or package does not define, such as a submodule."""

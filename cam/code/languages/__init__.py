@@ -40,7 +40,18 @@ _MODULES = {"tsx": "typescript", "javascript": "typescript", "vue": "components"
 NAMES = tuple(_EXTENSIONS_BY_LANGUAGE)
 EXTENSIONS = {suffix: name for name, suffixes in _EXTENSIONS_BY_LANGUAGE.items() for suffix in suffixes.split()}
 
-MANIFESTS = frozenset({"Cargo.toml", "go.mod", "package.json", "pubspec.yaml", "pyproject.toml", "setup.py"})
+MANIFESTS = frozenset(
+    {
+        "Cargo.toml",
+        "go.mod",
+        "jsconfig.json",
+        "tsconfig.json",
+        "package.json",
+        "pubspec.yaml",
+        "pyproject.toml",
+        "setup.py",
+    }
+)
 """The files that resolution may ask to have listed."""
 
 

@@ -62,6 +62,9 @@ class Calls:
             return UNKNOWN
         if callee.symbol is CLASS:
             return self._construct(callee.args[0], arguments)
+        if callee.symbol.is_module:
+            exported = self.world.names.in_module(callee.symbol, ops.CALL_MEMBER, ops.CALLABLE)
+            return self.result(exported, arguments, nesting) if exported else UNKNOWN
         if callee.symbol is UNION:
             return union(self.result(each, arguments, nesting) for each in callee.args)
         rules = arguments.rules
@@ -217,11 +220,13 @@ class Calls:
             return False
         env = self.world.members.env(other, receiver)
         mine, theirs = self.world.declarations.params(function), self.world.declarations.params(other)
-        for left, right in zip(mine, (substitute(each, env) for each in theirs), strict=True):
-            loose = is_vague(left) or is_vague(right) or right.symbol.d.flags & ops.TYPE_VARIABLE
-            if not loose and left.symbol.d.name != right.symbol.d.name:
-                return False
+        return all(map(_same_type, mine, (substitute(each, env) for each in theirs)))
+
+
+def _same_type(left: Type, right: Type) -> bool:
+    if is_vague(left) or is_vague(right) or right.symbol.d.flags & ops.TYPE_VARIABLE:
         return True
+    return left.symbol.d.name == right.symbol.d.name and all(map(_same_type, left.args, right.args))
 
 
 def is_routine(symbol: Symbol) -> bool:

@@ -59,6 +59,12 @@ class Declarations:
                         return substitute(self.result(field), self.world.members.arguments(base))
         return evaluator.value(d.value)
 
+    @memoized(None)
+    def held(self, symbol: Symbol) -> Bound | None:
+        """The definition that a variable is set to, if it is set to one by name."""
+        found = self._evaluator(symbol).reference(symbol.d.value)
+        return found if isinstance(found, Bound) and not found.guess else None
+
     @memoized(())
     def _params(self, symbol: Symbol) -> tuple[Type, ...]:
         evaluator = self._evaluator(symbol)
@@ -120,6 +126,10 @@ class Declarations:
             if symbol.is_type:
                 value = self._named(symbol, found, args or found.type_args)
                 return guessed(value) if found.guess else value
+            if symbol.is_module and symbol.index >= 0:
+                exported = self.world.names.in_module(symbol, ops.CALL_MEMBER, ops.CALLABLE)
+                if isinstance(exported, Bound) and exported.symbols[0].is_type:
+                    return self.instance(exported, args)
             if symbol.is_module or symbol.is_function:
                 return OPAQUE if symbol is LIBRARY_MEMBER else UNKNOWN
             if symbol.d.kind == "enum_variant":

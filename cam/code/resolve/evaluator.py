@@ -96,9 +96,9 @@ class Evaluator:
     def _reference(self, operation: Expr) -> Found:
         world, symbols, kind = self.world, self.unit.symbols, operation[0]
         if kind == ops.MEMBER:
-            return world.members.member(self.value(operation[1]), operation[2], operation[3], self.unit.root)
+            return self.unit.rules.member(world, self.value(operation[1]), operation[2], operation[3], self.unit.root)
         if kind == ops.NAME:
-            return world.names.lookup(symbols[operation[2]], operation[1], operation[3])
+            return self.unit.rules.lookup(world, symbols[operation[2]], operation[1], operation[3])
         if kind == ops.DEF:
             return Bound((symbols[operation[1]],))
         if kind == ops.MODULE:

@@ -46,14 +46,16 @@ class _Linker:
             except (TooDeep, RecursionError):
                 self._unresolved(kind, index, line, source)
         for symbol in self.unit.symbols:
-            if symbol.d.kind and (symbol.is_type or symbol.d.kind == "method"):
+            if symbol.d.kind and (symbol.is_type or symbol.is_function or symbol.d.kind == "field"):
                 try:
                     self._implements(symbol)
                 except (TooDeep, RecursionError):
                     continue
 
     def _edge(self, kind: int, source: int, line: int, target: Symbol, certain: bool) -> None:
-        if not target.unit.library and target.d.kind:
+        end = None if target.unit.library else self.unit.rules.target(self.world, self.unit.symbols[source], target)
+        if end is not None and end[0].d.kind:
+            target, certain = end[0], certain and end[1]
             self.links.edges.append(Link(source, line, EDGE_KINDS[kind], target.unit.path, target.index, certain))
 
     def _unresolved(self, kind: int, index: int, line: int, source: int) -> None:
@@ -113,6 +115,8 @@ class _Linker:
         if first.is_module:
             return self._called_module(first, arguments)
         if not is_routine(first):
+            if not first.d.kind and first.d.value and (held := self.world.declarations.held(first)):
+                return _definitions(held.symbols)
             definitions = _definitions(callee.symbols)
             if not (first.is_type and first.unit.rules.calls_constructors):
                 return definitions
@@ -155,14 +159,16 @@ class _Linker:
             for interface in () if d.secondary else rules.implicit_bases(world, symbol):
                 self._edge(ops.IMPLEMENTS, symbol.index, d.start_line, interface, True)
             return
+        for target in rules.fulfils(world, symbol):
+            self._edge(ops.IMPLEMENTS, symbol.index, d.start_line, target, True)
         owner = symbol.parent
-        if owner is None or d.flags & (ops.CONSTRUCTOR | ops.PRIVATE) or d.secondary:
+        if owner is None or d.kind != "method" or d.flags & (ops.CONSTRUCTOR | ops.PRIVATE) or d.secondary:
             return
         bases: list[Type] = list(world.declarations.bases(owner))
         if owner.d.flags & ops.EXTENSION and not bases:
             owner = world.declarations.extended(owner).symbol
             bases = list(world.declarations.bases(owner)) if rules.overloads else []
-        elif not owner.d.flags & ops.EXTENSION and rules.overloads:
+        if not owner.d.flags & ops.EXTENSION and rules.overloads:
             bases += [base for block in world.members.extensions(owner, "") for base in world.declarations.bases(block)]
         if owner.d.kind != "trait":
             bases += map(make, rules.implicit_bases(world, owner))

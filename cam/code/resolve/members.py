@@ -135,7 +135,7 @@ class Members:
         for block in blocks:
             if not block.d.bases:
                 found += wanted(block.members[name], want)
-        if found and not symbol.unit.library and not symbol.unit.rules.overloads:
+        if found and not symbol.unit.rules.overloads:
             return found
         return (
             tuple(member for block in blocks if block.d.bases for member in wanted(block.members[name], want)) + found

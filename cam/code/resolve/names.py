@@ -89,6 +89,8 @@ class Names:
         """What the scope defines or imports by name."""
         self.world.note(scope.unit, name)
         own = wanted(scope.members.get(name, ()), want)
+        if own and not private:
+            own = tuple(symbol for symbol in own if not symbol.d.flags & ops.PRIVATE)
         if name not in scope.imports:
             return Bound(own) if own else None
         # `try: from fast import f`, `except ImportError: f = None`: a variable beside an import is its fallback.
@@ -157,10 +159,11 @@ class Names:
     def _exported(self, module: Symbol, name: str, want: int) -> Found | None:
         if module.d.space is not None and (module.index < 0 or module.parent is not None):
             return self.in_package(self.world.package(module.unit.rules, module.d.space), name, want)
-        found = self._declared(module, name, want, True)
+        private = not module.unit.rules.strict_exports
+        found = self._declared(module, name, want, private)
         if found is None or found is UNKNOWN:
             self.world.note(module.unit, "*")
-            return (self._through_globs(module, name, want, True) if "*" in module.imports else None) or found
+            return (self._through_globs(module, name, want, private) if "*" in module.imports else None) or found
         return found
 
     def in_package(self, package: Symbol, name: str, want: int, *, subpackages: bool = True) -> Bound | None:

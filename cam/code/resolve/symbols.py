@@ -77,4 +77,5 @@ class Unit:
 
 def wanted(symbols: Sequence[Symbol], want: int) -> tuple[Symbol, ...]:
     """Those that can be used as `want`, leaving out type variables, which are no members."""
-    return tuple([s for s in symbols if s.role & want and not s.d.flags & ops.TYPE_VARIABLE])
+    found = [s for s in symbols if s.role & want and not s.d.flags & ops.TYPE_VARIABLE]
+    return tuple(sorted(found, key=lambda s: s.d.flags & ops.FALLBACK) if len(found) > 1 else found)

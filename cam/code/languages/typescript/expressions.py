@@ -1,0 +1,253 @@
+"""JavaScript's expressions and statements."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from cam.code import ops
+from cam.code.facts import NOTHING, Param
+from cam.code.languages.typescript.types import Types
+from cam.code.walker import Walker, child, parts, text
+
+FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
+
+
+class Expressions(Types):
+    lambdas = FUNCTIONS | {"object"}
+    literals = {
+        "string": "string",
+        "number": "number",
+        "true": "boolean",
+        "false": "boolean",
+        "regex": "RegExp",
+        "null": "",
+        "undefined": "",
+    }
+    blocks = frozenset({"statement_block", "for_statement", "switch_body"})
+
+    return_type = NOTHING
+    """What the function being walked is declared, or expected, to return."""
+
+    on_identifier = on_shorthand_property_identifier = Walker.identifier
+
+    def on_this(self, node: Node) -> int:
+        return self.locals.get("this", NOTHING)
+
+    def on_super(self, node: Node) -> int:
+        return self.expr(ops.SUPER, self.scope)
+
+    def on_template_string(self, node: Node) -> int:
+        self.children(node)
+        return self.std("string")
+
+    def on_member_expression(self, node: Node) -> int:
+        return self.access(self.field(node, "object"), node.child_by_field_name("property"))
+
+    def on_subscript_expression(self, node: Node) -> int:
+        owner, index = self.field(node, "object"), node.child_by_field_name("index")
+        self.walk(index)
+        key = text(index)
+        item = self.argument(owner, "Indexed")
+        if index is not None and index.type == "string":
+            return self.first(self.member(owner, key[1:-1]), item)
+        return self.first(self.expr(ops.POSITION, owner, int(key)), item) if key.isdecimal() and len(key) < 3 else item
+
+    def callee(self, node: Node) -> tuple[int, Node]:
+        """What a call's head means, and the name in it."""
+        while node.type == "non_null_expression":
+            node = node.named_children[0]
+        if node.type == "member_expression":
+            name = node.child_by_field_name("property") or node
+            return self.member(self.field(node, "object"), text(name), ops.CALLABLE), name
+        if node.type == "identifier":
+            return self.variable(node, ops.CALLABLE), node
+        if node.type == "super":
+            bases = self.defs[self.defs[self.scope].scope].bases
+            return self.exprs[bases[0]][1] if bases and self.exprs[bases[0]][0] == ops.INSTANCE else NOTHING, node
+        return self.expr(ops.FIRST, self.walk(node)), node
+
+    def on_call_expression(self, node: Node) -> int:
+        function = node.child_by_field_name("function") or node.child_by_field_name("constructor") or node
+        holder = node.child_by_field_name("arguments")
+        arguments = [holder] if holder is not None and holder.type == "template_string" else parts(holder)
+        if function.type == "await_expression":
+            # The grammar reads `await f<T>()` as `(await f)<T>()`.
+            return self.awaited(self._call(node, function.named_children[0], arguments))
+        return self._call(node, function, arguments)
+
+    on_new_expression = on_call_expression
+
+    def _call(self, node: Node, function: Node, arguments: list[Node]) -> int:
+        if text(function) in ("require", "import") and len(arguments) == 1 and arguments[0].type == "string":
+            module = self.use(ops.IMPORTS, self.expr(ops.MODULE, text(arguments[0])[1:-1], 0), node)
+            return self.std("Promise", module) if function.type == "import" else module
+        callee, name = self.callee(function)
+        operation = self.exprs[callee]
+        if operation[0] == ops.MEMBER and operation[2] in ("call", "apply", "bind") and self.is_reference(operation[1]):
+            for each in arguments:
+                self.walk(each)
+            spread = self.expr(ops.KEYWORD, "*", NOTHING)
+            return (
+                self.expr(ops.FIRST, operation[1])
+                if operation[2] == "bind"
+                else self.first(self.called(callee, name, [spread]), self.expr(ops.CALL, operation[1], spread))
+            )
+        if explicit := self.arguments_of(node):
+            callee = self.expr(ops.GENERIC, callee, *explicit) if self.is_reference(callee) else callee
+        return self.call(callee, name, arguments)
+
+    def on_spread_element(self, node: Node) -> int:
+        return self.expr(ops.KEYWORD, "*", self.last(node))
+
+    def on_jsx_opening_element(self, node: Node) -> None:
+        tag = node.child_by_field_name("name")
+        component = NOTHING
+        if tag is not None and (tag.type == "member_expression" or text(tag)[:1].isupper()):
+            component, name = self.callee(tag)
+            self.called(component, name, [NOTHING])
+        properties = component and self.expr(ops.EXPECTED, component, 0, NOTHING)
+        for attribute in node.children_by_field_name("attribute"):
+            name, *value = parts(attribute) or [attribute]
+            if attribute.type != "jsx_attribute":
+                self.walk(attribute)
+            for each in value:
+                inner = parts(each)[0] if each.type == "jsx_expression" and parts(each) else each
+                self.expecting(inner, properties and self.member(properties, text(name)))
+
+    on_jsx_self_closing_element = on_jsx_opening_element
+
+    def on_jsx_closing_element(self, node: Node) -> None:
+        pass
+
+    def on_await_expression(self, node: Node) -> int:
+        return self.awaited(self.last(node))
+
+    def on_as_expression(self, node: Node) -> int:
+        subject, *target = parts(node)
+        declared = self.type(target[0]) if target else NOTHING
+        value = self.expecting(subject, declared)
+        return self.expr(ops.FIRST, declared if target and node.type == "as_expression" else value)
+
+    on_satisfies_expression = on_as_expression
+
+    def on_type_assertion(self, node: Node) -> int:
+        target, subject = parts(node)
+        self.walk(subject)
+        return self._last_type(target)
+
+    def on_ternary_expression(self, node: Node) -> int:
+        condition, *branches = parts(node)
+        self.walk(condition)
+        mark = self.mark()
+        self.narrow(condition, True)
+        first = self.walk(branches[0])
+        self.release(mark)
+        return self.union([first, *map(self.walk, branches[1:])])
+
+    def on_binary_expression(self, node: Node) -> int:
+        operator, left = text(node.child_by_field_name("operator")), node.child_by_field_name("left")
+        first = self.walk(left)
+        mark = self.mark()
+        if operator in ("&&", "||"):
+            self.narrow(left, operator == "&&")
+        second = self.field(node, "right")
+        self.release(mark)
+        return (
+            self.union([first, second])
+            if operator in ("||", "??")
+            else self.expr(ops.FIRST, second)
+            if operator == "&&"
+            else NOTHING
+        )
+
+    def on_array(self, node: Node) -> int:
+        values = [self.walk(each) for each in parts(node)]
+        items = (self.argument(self.exprs[v][2], "Iterable") if self.exprs[v][0] == ops.KEYWORD else v for v in values)
+        return self.std("Array", self.union(items))
+
+    def on_augmented_assignment_expression(self, node: Node) -> int:
+        return self.first(self.field(node, "left"), self.field(node, "right"))
+
+    # Functions
+
+    def on_arrow_function(self, node: Node) -> int:
+        expected, self.expected = self.expected, NOTHING
+        mark = self.mark()
+        self.hide_type_params(node)
+        if name := node.child_by_field_name("name"):
+            self.bind(text(name), NOTHING)
+        params, result = self.function(node, expected, None if node.type == "arrow_function" else NOTHING)
+        self.release(mark)
+        return self.expr(ops.FUNCTION, result, *(param.type for param in params))
+
+    on_function_expression = on_generator_function = on_arrow_function
+
+    def function(self, node: Node, expected: int, this: int | None) -> tuple[list[Param], int]:
+        """Walk a function that should have the type `expected`; returns its parameters and its result."""
+        self.expected = expected
+        types = self.expected_parameters(len(self.parameter_nodes(node)))
+        body, outer = node.child_by_field_name("body"), self.return_type
+        with self.function_body(hoisting=True) as results:
+            if this is not None:
+                self.bind("this", this)
+            params = self.parameters(node, types)
+            annotation = node.child_by_field_name("return_type")
+            declared = self.type(annotation)
+            promised = declared or (expected and self.expr(ops.CALL, expected, self.expr(ops.KEYWORD, "*", NOTHING)))
+            asynchronous = child(node, "async") is not None
+            self.return_type = self.awaited(promised) if asynchronous else promised
+            if body is not None and body.type != "statement_block":
+                results.append(self.expecting(body, self.return_type))
+            else:
+                self.children(body)
+        self.return_type = outer
+        if annotation is not None:
+            return params, declared
+        inferred = self.union(results)
+        return params, self.std("Promise", self.awaited(inferred)) if asynchronous else inferred
+
+    # Statements
+
+    def on_return_statement(self, node: Node) -> None:
+        for value in parts(node):
+            self.returns(self.expecting(value, self.return_type))
+
+    def on_if_statement(self, node: Node) -> None:
+        condition, body = node.child_by_field_name("condition"), node.child_by_field_name("consequence")
+        self.walk(condition)
+        mark = self.mark()
+        self.narrow(condition, True)
+        self.walk(body)
+        self.release(mark)
+        self.field(node, "alternative")
+        final = (parts(body) or [body])[-1] if body is not None and body.type == "statement_block" else body
+        if final is not None and final.type in ("return_statement", "throw_statement", "continue_statement"):
+            self.narrow(condition, False)
+
+    def narrow(self, condition: Node | None, holds: bool) -> None:
+        """Give local variables the types that `instanceof` tests prove."""
+        if condition is None or self.source.find(b"instanceof", condition.start_byte, condition.end_byte) < 0:
+            return
+        queue = [(condition, holds)]
+        for node, true in queue:
+            operator = text(node.child_by_field_name("operator"))
+            if node.type == "parenthesized_expression" or operator in ("!", "&&" if true else "||"):
+                queue += [(each, true != (operator == "!")) for each in parts(node)]
+            elif operator == "instanceof" and true and (name := text(node.child_by_field_name("left"))) in self.locals:
+                count = len(self.uses)
+                self.bind(name, self.expr(ops.INSTANCE, self.field(node, "right")))
+                del self.uses[count:]
+
+    def on_for_in_statement(self, node: Node) -> None:
+        source = self.field(node, "right")
+        item = self.argument(source, "Iterable") if text(node.child_by_field_name("operator")) == "of" else NOTHING
+        mark = self.mark()
+        self.pattern(node.child_by_field_name("left"), item)
+        self.field(node, "body")
+        self.release(mark)
+
+    def on_catch_clause(self, node: Node) -> None:
+        mark = self.mark()
+        self.pattern(node.child_by_field_name("parameter"), NOTHING)
+        self.field(node, "body")
+        self.release(mark)
