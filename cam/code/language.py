@@ -9,7 +9,7 @@ from cam.code.ops import ANY, CALLABLE, MACRO, TYPE, VALUE
 
 if TYPE_CHECKING:
     from cam.code.resolve.symbols import Symbol
-    from cam.code.resolve.values import Found, Type
+    from cam.code.resolve.values import Found, Type, Type
     from cam.code.resolve.world import World
     from cam.code.walker import Walker
 
@@ -72,6 +72,14 @@ class Rules:
     """The stub's types that a null does not fit."""
     widening: ClassVar[Sequence[str]] = ()
     """The stub's types that arithmetic gives, narrowest first."""
+
+    def lookup(self, world: World, scope: Symbol, name: str, want: int) -> Found:
+        """What a bare name means, for a language whose scopes the settings above do not describe."""
+        return world.names.lookup(scope, name, want)
+
+    def member(self, world: World, scope: Symbol, receiver: Type, name: str, want: int) -> Found:
+        """The same for `receiver.name`. The scope is the file, unless the expression names another."""
+        return world.members.member(receiver, name, want, scope)
 
     def module(self, world: World, scope: Symbol, text: str) -> Found | None:
         """What an import's text means in `scope`: a file, a package, a library's name, or None if that is unknown."""
