@@ -5,9 +5,10 @@ from __future__ import annotations
 import sqlite3
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
-_BUFFERED = 2_000_000
+_BUCKET = 0x3FFF
+"""Masks a key down to its row in `askers`, which packs each pair as `key << 32 | file`."""
 
 
 class Dependents:
@@ -15,13 +16,13 @@ class Dependents:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self._gained: defaultdict[int, list[int]] = defaultdict(list)
+        self._gained: defaultdict[int, array[int]] = defaultdict(lambda: array("Q"))
         self._lost: defaultdict[int, set[int]] = defaultdict(set)
-        self._buffered = 0
 
-    def of(self, keys: Iterable[int]) -> set[int]:
+    def of(self, keys: Set[int]) -> set[int]:
         self.flush()
-        return {file for key in keys for file in self._askers(key)}
+        buckets = {key & _BUCKET for key in keys}
+        return {pair & 0xFFFFFFFF for bucket in buckets for pair in self._pairs(bucket) if pair >> 32 in keys}
 
     def record(self, file: int, lookups: bytes) -> None:
         """Replace a file's keys. Each file is recorded at most once between flushes."""
@@ -33,35 +34,22 @@ class Dependents:
                 return
             gained = new - old
             for key in old - new:
-                self._lost[key].add(file)
+                self._lost[key & _BUCKET].add(key << 32 | file)
         for key in gained:
-            self._gained[key].append(file)
+            self._gained[key & _BUCKET].append(key << 32 | file)
         if lookups:
             self._db.execute("INSERT OR REPLACE INTO lookups VALUES (?, ?)", (file, lookups))
         else:
             self._db.execute("DELETE FROM lookups WHERE file = ?", (file,))
-        self._buffered += len(lookups) // 4
-        if self._buffered > _BUFFERED:
-            self.flush()
 
     def flush(self) -> None:
-        empty = self._db.execute("SELECT 1 FROM askers").fetchone() is None
-        kept, gone = [], []
-        for key in sorted(self._gained.keys() | self._lost.keys()):
-            files = array("I") if empty else self._askers(key)
-            if lost := self._lost.get(key):
-                files = array("I", [file for file in files if file not in lost])
-            files.extend(self._gained.get(key, ()))
-            if files:
-                kept.append((key, files.tobytes()))
-            else:
-                gone.append((key,))
-        self._db.executemany("INSERT OR REPLACE INTO askers VALUES (?, ?)", kept)
-        self._db.executemany("DELETE FROM askers WHERE key = ?", gone)
-        self._gained.clear()
-        self._lost.clear()
-        self._buffered = 0
+        for bucket in sorted(self._gained.keys() | self._lost.keys()):
+            pairs = self._pairs(bucket)
+            if lost := self._lost.pop(bucket, None):
+                pairs = array("Q", [pair for pair in pairs if pair not in lost])
+            pairs.extend(self._gained.pop(bucket, ()))
+            self._db.execute("INSERT OR REPLACE INTO askers VALUES (?, ?)", (bucket, pairs.tobytes()))
 
-    def _askers(self, key: int) -> array[int]:
-        row = self._db.execute("SELECT files FROM askers WHERE key = ?", (key,)).fetchone()
-        return array("I", row[0] if row else b"")
+    def _pairs(self, bucket: int) -> array[int]:
+        row = self._db.execute("SELECT pairs FROM askers WHERE bucket = ?", (bucket,)).fetchone()
+        return array("Q", row[0] if row else b"")

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from cam.code.index.sync import Changes
 
 _IDLE_CONNECTIONS = 4
+_MAX_LOSSES = 5
 _log = logging.getLogger("cam")
 
 
@@ -61,19 +62,30 @@ class Graph:
         with self._explained():
             if fresh:
                 self._catch_up()
-            while True:
-                with self._snapshot() as db:
-                    if not fresh or (db is not None and not store.state(db).pending):
-                        yield db
-                        return
-                self._catch_up()
+            with self._whole() if fresh else self._snapshot() as db:
+                yield db
+
+    @contextmanager
+    def _whole(self) -> Iterator[sqlite3.Connection]:
+        """A snapshot with no work pending. Another process may have begun an update since we caught up."""
+        losses = 0
+        while losses < _MAX_LOSSES:
+            with self._snapshot() as db:
+                if db is not None and not store.state(db).pending:
+                    yield db
+                    return
+            losses += db is None
+            self._catch_up()
+        raise CamError(
+            "io", f"{self._file.path} is replaced as soon as it is built; is another version of cam running?"
+        )
 
     def sync(self, *, afresh: bool = False) -> SyncReport:
         """Catch up with the disk, or build the graph `afresh`."""
         start = time.monotonic()
         with self._explained():
             added, modified, removed = self._catch_up(afresh=afresh)
-            with self._snapshot() as db:
+            with self._whole() as db:
                 size = _size(db)
         return {
             "files_checked": size["files"] + size["skipped"],
@@ -127,7 +139,7 @@ class Graph:
             with base.explained(self._file.path):
                 yield
         except sqlite3.DatabaseError as error:
-            if not base.is_corrupt(error):
+            if not _is_corrupt(error):
                 raise
             with suppress(OSError):
                 self._file.unseal()
@@ -148,16 +160,16 @@ class Graph:
             yield None
             return
         try:
-            sealed = False
+            sealed, frozen = False, db is None and self._file.is_frozen
             try:
-                db = db or self._file.connect()
+                db = db or (self._file.connect_frozen() if frozen else self._file.connect())
                 db.execute("BEGIN")
                 sealed = self._file.is_sealed(db)
             except sqlite3.DatabaseError as error:
                 if not base.is_corrupt(error):
                     raise
             yield db if sealed else None
-            if db is not None and sealed:
+            if db is not None and sealed and not frozen:
                 db.rollback()
                 with self._guard:
                     if len(self._idle) < _IDLE_CONNECTIONS and not self.closed.is_set():
@@ -246,8 +258,13 @@ class Graph:
             raise CamError("error", "the project was closed while it was being indexed; open it and ask again")
 
 
+def _is_corrupt(error: sqlite3.DatabaseError) -> bool:
+    return base.is_corrupt(error) or str(error).startswith("Could not decode")
+
+
 def _is_damage(error: sqlite3.DatabaseError) -> bool:
-    return base.is_corrupt(error) or isinstance(error, sqlite3.IntegrityError) or str(error).startswith("no such ")
+    """Indexing writes nothing that breaks a constraint, and names no table that it has not made."""
+    return _is_corrupt(error) or isinstance(error, sqlite3.IntegrityError) or str(error).startswith("no such ")
 
 
 def _extensions() -> dict[str, str]:

@@ -16,8 +16,11 @@ from cam.code.schema import EDGE_KINDS, SLOT_BITS
 
 _KINDS = {kind: number for number, kind in enumerate(EDGE_KINDS)}
 
-_CACHED_BYTES = 12 * 2**20
-"""A resolver keeps all that it has read. After this many bytes of encoded facts a new one takes over."""
+_CACHED_BYTES = 5 * 2**20
+"""A resolver keeps all that it has read, at some 35 times this size. Past it, a new resolver takes over."""
+
+_WARM_UP = 10
+"""Files. What these need is taken for the working set, which a resolver may always hold twice."""
 
 
 class StoredCorpus:
@@ -81,13 +84,18 @@ class Linker:
     def __init__(self, db: sqlite3.Connection, root: str, now_ns: int) -> None:
         self._corpus = StoredCorpus(db, root, now_ns)
         self._resolver = Resolver(self._corpus)
+        self._linked = 0
+        self._working_set = 0
 
     @property
     def is_full(self) -> bool:
-        return self._corpus.loaded > _CACHED_BYTES
+        return self._corpus.loaded > max(_CACHED_BYTES, 2 * self._working_set)
 
     def link(self, path: str) -> Linked:
         links = self._resolver.link(path)
+        self._linked += 1
+        if self._linked <= _WARM_UP:
+            self._working_set = self._corpus.loaded
         node = self._corpus.node
         edges: list[tuple[int, ...]] = [
             (node(path, source), seq, line, _KINDS[kind], node(target_path, target), int(certain))

@@ -16,7 +16,7 @@ from cam.code import languages, schema
 
 APPLICATION_ID = 0x43414D47  # "CAMG"
 
-FORMAT = 1
+FORMAT = 2
 """Of the tables here and in `cam.code.schema`. A graph in another format is rebuilt."""
 
 DAMAGE = (zlib.error,)
@@ -54,7 +54,7 @@ _TABLES = (
     "CREATE INDEX provides_by_file ON provides (file)",
     # What linking each file looked up, and the same the other way round.
     "CREATE TABLE lookups (file INTEGER PRIMARY KEY, keys BLOB NOT NULL)",
-    "CREATE TABLE askers (key INTEGER PRIMARY KEY, files BLOB NOT NULL)",
+    "CREATE TABLE askers (bucket INTEGER PRIMARY KEY, pairs BLOB NOT NULL)",
     "CREATE TABLE pending (file INTEGER PRIMARY KEY)",  # extracted or affected, and not yet linked
 )
 
@@ -107,7 +107,19 @@ class GraphFile:
         return inode, zlib.crc32(f"{FORMAT} {languages.VERSION} {born}".encode()) >> 1 | 1
 
     def connect(self) -> sqlite3.Connection:
+        refuse_link(self.path.parent)
         return base.connect(self.path)
+
+    @property
+    def is_frozen(self) -> bool:
+        """Whether the folder is read-only, with no writer at work. SQLite cannot then make its shared memory there."""
+        return not os.access(self.path.parent, os.W_OK) and not os.path.lexists(f"{self.path}-wal")
+
+    def connect_frozen(self) -> sqlite3.Connection:
+        """A connection that takes no locks and sees no later write, and so must serve one answer only."""
+        refuse_link(self.path.parent)
+        refuse_link(self.path)
+        return sqlite3.connect(f"{self.path.as_uri()}?immutable=1", uri=True, isolation_level=None)
 
     def is_sealed(self, db: sqlite3.Connection) -> bool:
         identity = self.identity()

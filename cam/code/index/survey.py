@@ -191,8 +191,8 @@ class Survey:
             None if new else self._db.execute("SELECT id, language, hash FROM files WHERE path = ?", (path,)).fetchone()
         )
         if language is None:
-            return
-        if row is None:
+            self.removed += [(path, row[0])] if row else []
+        elif row is None:
             self.changed.append(Source(path, language, None))
         elif row[1] != language or (touched and row[2] != disk.digest_of(f"{self._root}/{path}")):
             self.changed.append(Source(path, language, row[0]))

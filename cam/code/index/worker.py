@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from cam.base import db as base
 from cam.code.index.jobs import Extract, Extracted, Failed, Link, Linked
+from cam.code.index.store import DAMAGE
 
 if TYPE_CHECKING:
     from cam.code.index.linking import Linker
@@ -63,13 +64,15 @@ class _Hands:
         self._db: sqlite3.Connection | None = None
         self._linker: Linker | None = None
 
-    def do(self, job: Extract | Link) -> Extracted | Linked | Failed:
+    def do(self, job: Extract | Link) -> Extracted | Linked | Failed | Exception:
         try:
             if isinstance(job, Link):
                 return self._link(job)
             from cam.code.index import extraction
 
             return extraction.run(job)
+        except (sqlite3.Error, *DAMAGE) as error:
+            return error  # The graph is at fault, not the file.
         except Exception as error:
             self._linker = None
             return Failed(f"{type(error).__name__}: {error}")

@@ -22,10 +22,10 @@ from typing import IO, Any, Self, cast
 from cam.base.errors import CamError
 from cam.code.index.jobs import Extract, Failed, Link
 
-JOB_SECONDS = 30.0
+JOB_SECONDS = 20.0
 """How long one file may take to parse, or to link."""
 
-MAX_WORKERS = 16
+MAX_WORKERS = 12
 JOBS_PER_WORKER = 40
 """Fewer jobs than this do not pay for starting another process."""
 
@@ -183,6 +183,8 @@ class Pool:
         while True:
             since = time.monotonic()
             for answer in self._workers[seat].run(jobs[len(answers) :]) if len(answers) < len(jobs) else ():
+                if isinstance(answer, Exception):
+                    raise answer
                 answers.append(answer)
                 since = time.monotonic()
             if len(answers) == len(jobs):
