@@ -66,12 +66,12 @@ def read_plain(path: Path, most: int) -> bytes:
     return path.read_bytes()
 
 
-def children(folder: Path) -> list[Path]:
+def children(folder: Path, prefix: str = "") -> list[Path]:
     """What a folder holds, by name; nothing if it is missing or a link."""
     if folder.is_symlink():
         return []
     try:
-        return [folder / name for name in sorted(os.listdir(folder))]
+        return [folder / name for name in sorted(os.listdir(folder)) if name.startswith(prefix)]
     except OSError:
         return []
 

@@ -68,7 +68,7 @@ def repair(library: Library) -> MemoryRepair:
 
 
 def damaged(store: Store) -> list[Path]:
-    kept = [path for path in files.children(store.folder) if path.name.startswith(DAMAGED)]
+    kept = files.children(store.folder, DAMAGED)
     return [path for path in kept if not path.name.endswith(("-wal", "-shm", "-journal"))]
 
 

@@ -32,14 +32,15 @@ def set_aside(project: Project) -> None:
     _set_aside(project.graph_path, only_memories=False)
 
 
-def kept_files(project: Project) -> list[Path]:
-    return [path for folder in _folders(project) for path in _named(folder, _KEPT)]
+def set_memories_aside(project: Project) -> None:
+    """The same for a memory command, which leaves any other file to the graph."""
+    for folder in _folders(project):
+        if _kind(folder / "cam.db") == "memories":
+            _set_aside(folder / "cam.db", only_memories=True)
 
 
 def take_in(project: Project, store: Store, now: float) -> None:
     for folder in _folders(project):
-        if _kind(folder / "cam.db") == "memories":
-            _set_aside(folder / "cam.db", only_memories=True)
         if _named(folder, _WAITING):
             with sql.explained(folder), files.locked(folder / "legacy.lock"):
                 for path in _named(folder, _WAITING):
@@ -52,7 +53,7 @@ def _folders(project: Project) -> list[Path]:
 
 
 def _named(folder: Path, prefix: str) -> list[Path]:
-    return [path for path in files.children(folder) if path.name.startswith(prefix) and path.name[-1].isdigit()]
+    return [path for path in files.children(folder, prefix) if path.name[-1].isdigit()]
 
 
 def _kind(path: Path) -> str | None:
@@ -164,7 +165,7 @@ def _memory(row: dict[str, Any], now: float) -> Memory:
 
 def erase(project: Project, memory_id: str) -> None:
     """Take a purged memory out of the kept copies, with the search index that holds its words."""
-    for path in kept_files(project):
+    for path in (path for folder in _folders(project) for path in _named(folder, _KEPT)):
         if _kind(path) != "memories":
             continue
         with sql.explained(path), closing(sql.connect(path)) as old:

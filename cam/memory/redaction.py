@@ -129,7 +129,11 @@ _RULES = (
         lambda match, value: _is(r"[A-Za-z0-9+/]{12}", value),
     ),
     _Rule(
-        ("://",), r"://[^\s:/@\"']{0,200}:(?!\d+[/?#])(?P<secret>[^\s\"'<>]{1,300}?)@(?=[\w\[${][^\s@/]*+(?!@))", _real
+        ("://",),
+        r"://[^\s:/@\"'\[]{0,200}:(?!\d+[/?#])(?P<secret>[^\s\"'<>]{1,300}?)"
+        # A password may hold `@` itself: the one that ends it is the last, or stands before a dotted host.
+        r"@(?=[\w\[${])(?=[\w-]{1,63}[.:][^\s@/]{1,300}+(?!@)|[^\s@]{1,300}+(?!@))",
+        _real,
     ),
     _Rule(
         ("hooks.slack.com", "/api/webhooks/"),

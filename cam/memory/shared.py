@@ -138,17 +138,21 @@ class SharedFolder:
             f"DELETE FROM shared_files WHERE checkout = ? AND name {rows.AMONG}",
             (self._checkout, rows.among([*gone, *read])),
         )
+        withdrawn: list[int] = []
         for name, memory in sorted(read.items(), key=lambda item: (getattr(item[1], "created_at", 0), item[0])):
-            problem = memory if isinstance(memory, str) else self._take(db, name, memory)
+            problem = memory if isinstance(memory, str) else self._take(db, name, memory, withdrawn)
             taken = None if problem or isinstance(memory, str) else memory.id
             values = (self._checkout, name, stamps[name], taken, problem)
             db.execute("INSERT INTO shared_files VALUES (?, ?, ?, ?, ?)", values)
         for memory in rows.by_id(db, before - {found for (found,) in db.execute(listed)}).values():
             # A forgotten one stays, so that it is still forgotten if its file returns.
             if memory.team and memory.status == "active":
-                self._withdraw(db, memory)
+                rows.delete(db, memory)
+                withdrawn.append(memory.seq)
+        if withdrawn:
+            self._store.index.remove(db, withdrawn)
 
-    def _take(self, db: sqlite3.Connection, name: str, memory: Memory) -> str | None:
+    def _take(self, db: sqlite3.Connection, name: str, memory: Memory, withdrawn: list[int]) -> str | None:
         if name != f"{memory.id}.md":
             return f"it holds the memory {memory.id}, so its name must be {memory.id}.md"
         known = rows.get(db, memory.id)
@@ -157,17 +161,14 @@ class SharedFolder:
                 return None
             if not known.team:
                 return "it differs from the memory that was shared; supersede a memory rather than edit its file"
-            self._withdraw(db, known)
+            rows.delete(db, known)
+            withdrawn.append(known.seq)
             memory = memory._replace(status=known.status, history=known.history)
         memory = rows.insert(db, memory)
         if memory.supersedes and Chains(db).of(memory.id).looped:
             rows.delete(db, memory)
             return "it supersedes itself, directly or through other revisions"
         return None
-
-    def _withdraw(self, db: sqlite3.Connection, memory: Memory) -> None:
-        self._store.index.remove(db, [memory.seq])
-        rows.delete(db, memory)
 
     def _shared_before(self, db: sqlite3.Connection, memory: Memory) -> tuple[str, ...]:
         """What it supersedes, and the shared revisions behind private ones, so that teammates see one chain."""

@@ -1,0 +1,1 @@
+"""How long storing a long conversation takes."""

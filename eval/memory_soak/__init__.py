@@ -1,0 +1,1 @@
+"""Memories under `kill -9` and under many processes."""

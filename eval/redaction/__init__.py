@@ -1,0 +1,1 @@
+"""The redactor's false positives on real source."""

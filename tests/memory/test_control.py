@@ -1,0 +1,142 @@
+"""Forgetting, purging, export and import, and anchors as this plane stores them."""
+
+import json
+
+import pytest
+
+from cam import Cam
+from cam.memory.model import Anchor
+from tests.memory.helpers import conversation, database_held, fails, holding, ids, rust_database, write_answer
+
+
+def test_forgetting_hides_a_chain_and_restoring_brings_it_back(cam):
+    old = cam.add("Queue", "Jobs run on rabbitmq")["id"]
+    new = cam.add("Queue", "Jobs run on kafka", supersedes=old)["id"]
+    child = cam.add("Child", "c", parent=new)["id"]
+    assert cam.mem_forget(new, reason="No queue now") == {"id": new, "status": "forgotten"}
+    assert cam.recall("jobs rabbitmq kafka") == [] and ids(cam.mem_tree()) == ids(cam.mem_read()) == [child]
+    assert ids(cam.mem_list(forgotten=True)) == [new]
+    assert cam.mem_log(old)[1]["history"][0]["reason"] == "No queue now"
+    with fails("conflict", "restore"):
+        cam.mem_confirm(new)
+    cam.mem_restore(new)
+    assert ids(cam.recall("rabbitmq")) == ids(cam.mem_tree()) == [new]
+
+
+def test_a_purge_leaves_the_text_in_no_file(project, cam, home):
+    text = "The zanzibar account is quixotic"
+    rust_database(project.root, [("aaaaaaaaaaaa", "Zanzibar", text, 1, 1), ("bbbbbbbbbbbb", "Other", "stays", 1, 1)])
+    assert ids(cam.recall("zanzibar")) == ["aaaaaaaaaaaa"]
+    cam.mem_share("aaaa")
+    cam.mem_forget("aaaa", reason="zanzibar is private")
+    cam.mem_restore("aaaa")
+    cam.remember(text)
+    with database_held(cam):
+        cam.ingest(conversation(f"Note: {text}"), wait=0)
+    assert len(holding("zanzibar", cam.root, home)) >= 6
+    with Cam(project.root) as server:
+        server.recall("zanzibar", refresh=False)
+        assert "Git history" in cam.mem_forget("aaaa", purge=True)["note"]
+        assert holding("zanzibar", cam.root, home) == holding("quixot", cam.root, home) == []
+        assert server.recall("zanzibar") == []
+    for operation in (cam.mem_show, cam.mem_restore):
+        with fails("not_found"):
+            operation("aaaa")
+    assert cam.mem_forget("aaaa", purge=True)["status"] == "purged"
+    assert cam.mem_show("bbbb")["body"] == "stays"
+
+
+def test_a_purge_reaches_the_fact_that_a_memory_was_drawn_from(cam, home):
+    folder = write_answer(cam.remember("psst, zanzibar is ours"), {"statement": "We own the quixotic island"})
+    cam.mem_validate(folder)
+    cam.mem_forget(cam.mem_commit(folder)["memories"][0]["id"], purge=True)
+    assert holding("zanzibar", cam.root, home) == holding("quixot", cam.root, home) == []
+
+
+def test_what_is_purged_does_not_return(cam, home):
+    cam.ingest(conversation("zanzibar"))
+    old = cam.add("Island", "first")["id"]
+    new = cam.add("Island", "zanzibar too", supersedes=old, idempotency_key="k")["id"]
+    exported = cam.mem_export()
+    assert cam.mem_forget(new, purge=True)["related"] == [old]
+    cam.mem_forget(exported[0]["id"], purge=True)
+    assert cam.ingest(conversation("zanzibar"))["duplicates"] == 1 and cam.mem_import(exported)["imported"] == 0
+    assert holding("zanzibar", cam.root, home) == []
+    assert cam.add("Island", "third", supersedes=old)["id"] == cam.recall("island")[0]["id"]
+
+
+def test_export_and_import_lose_nothing(cam, clock, tmp_path):
+    root = cam.add("Root", "line\u2028one\n\n", topic="t", session="s", agent="a", at="9d")["id"]
+    old = cam.add("Old", "gateway", parent=root, link=root)["id"]
+    cam.mem_confirm(cam.add("New", "gateway again", supersedes=old, type="procedural")["id"])
+    cam.mem_forget(cam.add("Hidden", "h")["id"], reason="why")
+    cam.mem_forget(cam.add("Erased", "e")["id"], purge=True)
+    cam.turn_prepare("a question", session="s", turn="t", agent="a")
+    clock.advance(2)
+    cam.recall("gateway")
+    exported = cam.mem_export()
+    lines = "\n".join(json.dumps(record, ensure_ascii=False) for record in exported)
+    (tmp_path / "copy").mkdir()
+    with Cam(tmp_path / "copy", clock=clock) as copy:
+        assert copy.mem_import(lines) == {"imported": 6, "duplicates": 0, "redacted": 0}
+        assert copy.mem_import(lines) == {"imported": 0, "duplicates": 6, "redacted": 0}
+        assert copy.mem_export() == exported and copy.mem_tree() == cam.mem_tree()
+        assert copy.recall("gateway") == cam.recall("gateway")
+    readable = cam.mem_export(format="markdown")
+    assert f"## New\n\n- id: {exported[2]['id']}" in readable and "Erased" not in readable
+
+
+@pytest.mark.parametrize(
+    ("code", "record"),
+    [
+        ("usage", {"id": "../x"}),
+        ("usage", {"id": None}),
+        ("usage", {"body": 3}),
+        ("usage", {"format": 2}),
+        ("usage", {"stability": float("nan")}),
+        ("usage", {"kind": "message"}),
+        ("usage", {"supersedes": ["b2"]}),
+        ("usage", {"anchors": [{"file_path": "../up.py", "kind": "file", "fingerprint": "f"}]}),
+        ("conflict", {"id": "a1", "body": "other"}),
+    ],
+)
+def test_a_bad_record_is_named_and_nothing_is_imported(cam, code, record):
+    good = {"id": "a1", "summary": "s", "body": "b"}
+    with fails(code, "line 2"):
+        cam.mem_import("\n".join(map(json.dumps, [good, {**good, "id": "b2", **record}])))
+    assert cam.mem_export() == []
+
+
+class Pinning(Cam):
+    """Sees code as a table of fingerprints."""
+
+    code = "v1"
+
+    def _pin(self, about, text):
+        source = f'def {self.code}(): connect("db://app:Zx9fakepw@db.test")' + "#" * 9_000
+        return [Anchor("src/a.py", name, "function", self.code, "def f()", source) for name in about]
+
+    def _repin(self, anchors):
+        return self._pin([anchor.qualified_name for anchor in anchors], "")
+
+    def _anchor_states(self, anchors):
+        return [{"path": a.path, "state": "current" if a.fingerprint == self.code else "changed"} for a in anchors]
+
+
+def test_anchors_are_stored_carried_and_replaced(project, home):
+    with Pinning(project.root) as cam:
+        added = cam.add("Connects", "It connects lazily", about=["f", "f"])
+        cam.add("Unpinned", "u")
+        assert added["anchors"] == [{"path": "src/a.py/f", "state": "current"}]
+        assert len(cam.mem_export()[0]["anchors"][0]["source"]) == 4_000 and not holding("Zx9fakepw", cam.root, home)
+        assert [each.memory.id for each in cam._memories.anchored(["src/a.py"])] == [added["id"]]
+        cam.code = "v2"
+        assert cam.recall("connects")[0]["drifted"] and ids(cam.mem_list(drifted=True)) == [added["id"]]
+        assert not cam.mem_confirm(added["id"])["drifted"]
+        cam.code = "v3"
+        folder = write_answer(cam.consolidate(drifted=True), {"op": "confirm", "target_id": added["id"]})
+        assert cam.mem_validate(folder)["valid"] and cam.mem_commit(folder) and cam.mem_list(drifted=True) == []
+        cam.code = "v4"
+        assert cam.add("Connects", "Eagerly now", supersedes=added["id"])["anchors"] == added["anchors"]
+        cam.mem_forget(added["id"], purge=True)
+        assert holding("def v3", cam.root, home) == []

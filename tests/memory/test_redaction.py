@@ -1,0 +1,103 @@
+"""Secrets reach no file; what only looks like one is left alone. Every secret here is made up."""
+
+import pytest
+
+from cam.memory.redaction import redact
+from tests.memory.helpers import conversation, database_held, holding
+
+RANDOM = "q8Zr2LmX0vTb7KdW4nYc9HsJ1fGp6AeU3iRo"
+PEM = "-----BEGIN RSA PRIVATE" + " KEY-----\n{0}\n{0}\n-----END RSA PRIVATE KEY-----"
+
+
+@pytest.mark.parametrize(
+    ("template", "secret"),
+    [
+        ("db is postgres://app:{}@db.test/a", "Zx9fakepw"),
+        ("redis://:{}@cache.test:6379", "swordfish"),
+        ("amqp://app:{}@mq.test/", "p@ss/w0rd"),
+        ("use {} for CI", "ghp_" + RANDOM),
+        ("key {}.", "AKIA" + "Q8ZR2LMX0VTB7KDW"),
+        ("({})", "sk-ant-api03-" + RANDOM),
+        ("{}", "xoxb-" + "1234567890-" + RANDOM),
+        ("{}", "sk_live_" + RANDOM),
+        ("{}", "AIza" + RANDOM[:35]),
+        ("jwt {}", f"eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}"),
+        ("key:\n{}\nend", PEM.format(RANDOM)),
+        ("cut short: {}", PEM.format(RANDOM).partition("\n-----END")[0]),
+        ("Authorization: Bearer {}", RANDOM),
+        ("-H 'Authorization: Basic {}'", "YXBwOnN3b3JkZmlzaA=="),
+        ("export DB_PASSWORD={}", "swordfish"),
+        ("AWS_SECRET_ACCESS_KEY={}\n", "wJal/K7MD+" + RANDOM[:30]),
+        ('{{"password": "{}", "user": "app"}}', "correct horse battery"),
+        ('{{\\"api_key\\": \\"{}\\"}}', RANDOM),
+        ("password: {}", "hunter2"),
+        ("password = '{}'", "swordfish"),
+        ('let password: &str = "{}";', "swordfish"),
+        ("The admin password is {}.", "Tr0ub4dor&3"),
+        ("the password for the staging db is `{}`", "Zx9fakepw"),
+        ("my API key is {}", RANDOM),
+        ("api_key: {}", "0123456789abcdef0123456789abcdef"),
+        ("https://x.test/a?token={}&page=2", RANDOM),
+        ("Server=db;Pwd={};Database=a", "swordfish"),
+        ("login --password {} --verbose", "hunter22"),
+        ("mysql -u app -p{} shop", "swordfish"),
+        ("curl -s -u app:{} https://x.test", "swordfish"),
+        ("SECRET_KEY = '{}'", "django-insecure-a8$k2(x!9_q#m4"),
+    ],
+)
+def test_a_secret_is_redacted_and_nothing_else(template, secret):
+    assert redact(template.format(secret)) == (template.format("[REDACTED]"), 1)
+    assert redact(template.format("[REDACTED]"))[1] == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "fixed in 3f786850e387550fdab836ed7e6dc881de23001b, sha256:" + "ab12" * 16,
+        "request 123e4567-e89b-12d3-a456-426614174000 failed",
+        "password = request.form['password']; token = get_token(user2)",
+        "def login(password: str, token: Token2 | None = None, secret=None): ...",
+        "connect(password=password1, api_key=settings.API_KEY_V2, token=self._token)",
+        "The password is hashed with argon2, and the token is refreshed hourly.",
+        "password: required, max_tokens=4096, token = 'identifier'",
+        'password = "${DB_PASSWORD}"; API_KEY=$API_KEY; api_key: "<your key>"',
+        "postgres://user:password@localhost:5432/db and http://localhost:8080/a@b and git@host.test:a/b.git",
+        "PASSWORD_FILE=/run/secrets/db, PWD=/home/app, bypass=enabled1",
+        "use sk-learn-compatible-estimators-here and task-0123456789abcdefghijklmnop",
+        'if line == "-----BEGIN PRIVATE KEY-----": parse()',
+        '{"password": "Enter your password"}',
+        "Bearer authentication needs a Bearer token",
+    ],
+)
+def test_ordinary_text_is_left_alone(text):
+    assert redact(text) == (text, 0)
+
+
+@pytest.mark.parametrize(
+    "piece", ["://a:", "password ", "token=", "eyJ", "-----BEGIN PRIVATE KEY-----", "curl ", "sk-"]
+)
+def test_repetitive_text_is_got_through(piece):
+    text = piece * (30_000 // len(piece))
+    assert len(redact(text)[0]) <= 3 * len(text)
+
+
+def test_no_write_path_lets_a_secret_reach_a_file(cam, home):
+    text = "db is postgres://app:Zx9fakepw@db.test/a"
+    added = cam.add(text, text, topic=text, idempotency_key=text)
+    assert added["redacted"] == 3 and "Zx9fakepw" not in added["summary"]
+    cam.mem_share(added["id"])
+    results = [
+        cam.add("mine", text, user=True),
+        cam.add_batch([{"summary": "s", "body": text}])["memories"][0],
+        cam.mem_import([{"id": "a1", "summary": "s", "body": text}]),
+        cam.ingest(conversation(text)),
+        cam.turn_prepare(text, session="s2", turn="t")["receipt"],
+        cam.turn_commit(text, turn="t"),
+        cam.state_set(task=text),
+        cam.remember(text),
+        cam.mem_forget("a1", reason=text),
+    ]
+    with database_held(cam):
+        results.append(cam.ingest(conversation(text, session="s3"), wait=0))
+    assert [result["redacted"] for result in results] == [1] * 10
+    assert holding("Zx9fakepw", cam.root, home) == []
