@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, overload
 
-from cam.api.index import IndexOperations
+from cam.api.index import IndexOperations, rebuilding
 from cam.base.errors import CamError
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 
 class GraphOperations(IndexOperations):
+    @rebuilding
     def ls(self, path: str = "") -> list[Entry]:
         """What a folder holds, a file's symbols by line, or a symbol's members."""
         from cam.code.query import browse
@@ -24,12 +25,13 @@ class GraphOperations(IndexOperations):
         with self._graph.reading() as db:
             return browse.ls(db, self.root, path)
 
+    @rebuilding
     def read(self, path: str, *, full: bool = False) -> Source | Ambiguous:
         """A symbol's source, or a file's outline; with `full`, the whole file."""
         from cam.code.query import browse
 
         with self._graph.reading() as db:
-            found = browse.readable(db, self.root, path)
+            found = browse.readable(db, self.root, path, full=full)
             if isinstance(found, dict):
                 return found
             result = browse.source_of(db, self.root, found, full=full)
@@ -37,6 +39,7 @@ class GraphOperations(IndexOperations):
             result["memories"] = memories
         return result
 
+    @rebuilding
     def ref(
         self,
         symbol: str,
@@ -80,6 +83,7 @@ class GraphOperations(IndexOperations):
             result["memories"] = memories
         return result
 
+    @rebuilding
     def find(
         self, query: str, *, kind: str | None = None, file: str | None = None, scope: str | None = None, limit: int = 20
     ) -> Found:

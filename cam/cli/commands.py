@@ -14,6 +14,7 @@ COMMANDS = {
     "ref": "graph",
     "find": "graph",
     "search": "explore",
+    "impact": "explore",
     "export": "graph",
     # Memory
     "recall": "memory",
@@ -45,7 +46,9 @@ COMMANDS = {
     # Set-up
     "install": "hosts",
     "uninstall": "hosts",
+    "doctor": "hosts",
     "mcp": "hosts",
+    "hook": "hosts",
     "status": "admin",
     "config get": "admin",
     "config set": "admin",

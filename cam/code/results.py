@@ -3,7 +3,7 @@
 from typing import Literal, NotRequired, TypedDict
 
 Direction = Literal["in", "out"]
-ExportFormat = Literal["jsonl", "dot", "mermaid"]
+Confidence = Literal["certain", "likely", "possible"]
 
 
 class MemoryNote(TypedDict):
@@ -66,7 +66,7 @@ class Ref(Resolved):
 
     line: int
     edge: str
-    confidence: Literal["certain", "likely", "possible"]
+    confidence: Confidence
     text: str
     via: NotRequired[str]
     """The base or interface method that the use names."""

@@ -71,7 +71,7 @@ def test_read_gives_an_outline_a_slice_or_the_file(open_project, project):
 
 @pytest.mark.parametrize("encoding", ["latin-1", "utf-16", "utf-8-sig"])
 def test_read_gives_the_same_lines_whatever_saved_them(open_project, encoding):
-    cam = open_project({"a.py": "# é\x0c\r\ndef f():\r\n    return 'é'\r\n".encode(encoding)})
+    cam = open_project({"a.py": "# é\x0c\r\n\r\ndef f():\r\n    return 'é'\r\n".encode(encoding)})
     assert cam.read("f")["source"] == "def f():\n    return 'é'"
 
 
@@ -84,6 +84,16 @@ def test_read_stays_inside_the_root(open_project, project):
     for path in ("../secret.py", "src/../../secret.py", str(secret), "link.py", "up/secret.py", "link.py/hidden"):
         assert code_of(cam.read, path, full=True) == "usage"
     assert code_of(cam.ls, "..") == code_of(cam.ls, "up") == "usage"
+
+
+def test_read_serves_other_text_unless_it_is_ignored(open_project, project):
+    cam = open_project(
+        {"notes.md": "# Notes\n", ".gitignore": ".env\n", ".env": "KEY=1\n", "logo.png": b"\x89\0\1\0\0\0"}
+    )
+    (project.root / "alias.md").symlink_to(project.root / ".env")
+    assert cam.read("notes.md")["source"] == "# Notes\n"
+    assert {code_of(cam.read, path, full=True) for path in (".env", "alias.md", ".cam/.gitignore")} == {"not_found"}
+    assert code_of(cam.read, "logo.png") == "usage"
 
 
 def test_bad_arguments_are_refused(open_project):

@@ -67,8 +67,8 @@ def _folder(db: sqlite3.Connection, folder: str) -> list[Entry]:
     return sorted(folders, key=lambda entry: entry["name"]) + files
 
 
-def readable(db: sqlite3.Connection, root: Path, text: str) -> Node | Ambiguous:
-    """The file or symbol that `read` is to show."""
+def readable(db: sqlite3.Connection, root: Path, text: str, *, full: bool) -> Node | Source | Ambiguous:
+    """The node that `read` is to show, or the whole answer where there is no one node."""
     text = checked_text(text, "path")
     path = inside(root, text)
     if nodes.file_node(db, path) is None:
@@ -76,10 +76,29 @@ def readable(db: sqlite3.Connection, root: Path, text: str) -> Node | Ambiguous:
         if os.path.isdir(real) and not (path and symbols.matching(db, root, text)):
             raise CamError("usage", f"{path or text} is a folder; list it with `cam ls`")
         if os.path.isfile(real) and not symbols.matching(db, root, text):
-            _refuse_skipped(db, path)
-            raise CamError("not_found", f"{path} is ignored or is not source code, so cam has not read it; open it")
+            if not full:
+                _refuse_skipped(db, path)
+            return _plain_file(root, path, real)
     found = symbols.resolve(db, root, text)
     return found if isinstance(found, dict) else found[0]
+
+
+def _plain_file(root: Path, path: str, real: Path) -> Source:
+    """A file that has no outline, such as a manifest."""
+    from cam.code.index.ignore import is_ignored
+
+    if any(is_ignored(str(root), each) for each in {path, real.relative_to(root).as_posix()}):
+        raise CamError("not_found", f"{path} is ignored; to let cam read it, add `!{path}` to .camignore")
+    source = read_text(root, path)
+    return {
+        "status": "ok",
+        "kind": "file",
+        "path": path,
+        "file_path": path,
+        "start_line": 1,
+        "end_line": len(split_lines(source)),
+        "source": source,
+    }
 
 
 def source_of(db: sqlite3.Connection, root: Path, node: Node, *, full: bool = False) -> Source:
@@ -106,8 +125,13 @@ def source_of(db: sqlite3.Connection, root: Path, node: Node, *, full: bool = Fa
 def outline(db: sqlite3.Connection, file: Node) -> str:
     """A line for each symbol, indented under its owner: the signature, then the lines that it spans."""
     members: dict[int | None, list[Node]] = defaultdict(list)
+    body_end = 0
     for node in nodes.in_file(db, file):
-        members[node.parent].append(node)
+        # A field that a method merely assigns is a detail of that method.
+        if node.kind != "field" or node.start_line > body_end or "=" not in node.signature:
+            members[node.parent].append(node)
+        if node.kind == "method" and node.end_line > node.start_line:
+            body_end = max(body_end, node.end_line)
     lines = []
     pending = [(node, 0) for node in reversed(members[file.row])]
     while pending:
@@ -137,4 +161,4 @@ def _real(root: Path, path: str) -> Path:
 def _refuse_skipped(db: sqlite3.Connection, path: str) -> None:
     skipped = db.execute("SELECT problem FROM files WHERE path = ? AND NOT indexed", (path,)).fetchone()
     if skipped:
-        raise CamError("not_found", f"{path} is not indexed ({skipped[0]}); open it with another tool")
+        raise CamError("not_found", f"{path} is not indexed ({skipped[0]}); `cam read --full` shows its text")

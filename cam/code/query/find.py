@@ -7,11 +7,10 @@ import sqlite3
 import threading
 from pathlib import Path
 
-from cam.code.index import store
 from cam.code.query import nodes, qualifiers, symbols
 from cam.code.query.arguments import Filters
 from cam.code.results import Found
-from cam.code.schema import SLOT_BITS
+from cam.code.schema import SLOT_BITS, generation
 
 _MAX_LOOKUPS = 4000
 """Beyond this many names, one scan of the index beats looking each up."""
@@ -27,7 +26,7 @@ class Names:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._asked = False
-        self._generation: int | None = None
+        self._generation: object = None
         self._files: set[tuple[str, bytes]] = set()
         self._names: set[str] = set()
         self._text = "\n"
@@ -54,7 +53,7 @@ class Names:
         return found
 
     def _catch_up(self, db: sqlite3.Connection) -> None:
-        current = store.state(db).generation
+        current = generation(db)
         if current == self._generation:
             return
         files = set(db.execute("SELECT path, hash FROM files WHERE indexed"))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import sqlite3
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from cam.base.errors import CamError
 from cam.code.query import nodes
@@ -14,7 +14,7 @@ from cam.code.query.browse import members_of
 from cam.code.query.nodes import Node, numbers
 from cam.code.query.symbols import is_constructor
 from cam.code.query.texts import Texts, quote
-from cam.code.results import Direction, Ref, Refs
+from cam.code.results import Confidence, Direction, Ref, Refs, Resolved
 from cam.code.schema import EDGE_KINDS, SLOT_BITS
 
 MAX_DEPTH = 10
@@ -168,17 +168,12 @@ def answer(db: sqlite3.Connection, texts: Texts, text: str, symbol: list[Node], 
             (*parameters, -1 if question.limit is None else question.limit, question.offset),
         ).fetchall()
         users = nodes.by_rows(db, (source for source, *_ in page))
-        result["possible_refs"] = [
-            {
-                **nodes.as_resolved(db, users[source]),
-                "line": line,
-                "edge": EDGES[kind],
-                "confidence": "possible",
-                "text": quote(walker.lines(users[source].path), line, name),
-                "unresolved": name,
-            }
-            for source, line, kind, name in page
-        ]
+        result["possible_refs"] = []
+        for source, line, kind, name in page:
+            user = users[source]
+            row = _row(nodes.as_resolved(db, user), line, kind, "possible", quote(walker.lines(user.path), line, name))
+            row["unresolved"] = name
+            result["possible_refs"].append(row)
     return result
 
 
@@ -212,13 +207,8 @@ def _rows(db: sqlite3.Connection, walker: Uses, uses: list[Use], direction: Dire
     rows = []
     for use in uses:
         far, near = (use.source, use.target) if direction == "in" else (use.target, use.source)
-        row: Ref = {
-            **shown[far],
-            "line": use.line,
-            "edge": EDGES[use.kind],
-            "confidence": "certain" if use.certain else "likely",
-            "text": quote(walker.lines(use.path), use.line, ends[use.target].name),
-        }
+        text = quote(walker.lines(use.path), use.line, ends[use.target].name)
+        row = _row(shown[far], use.line, use.kind, "certain" if use.certain else "likely", text)
         if use.target in walker.via:
             row["via"] = ends[use.target].qualified_name
         if use.depth > 1:
@@ -226,6 +216,10 @@ def _rows(db: sqlite3.Connection, walker: Uses, uses: list[Use], direction: Dire
             row["reached_from"] = nodes.public_id(db, walker.via[near]) if "via" in row else shown[near]["id"]
         rows.append(row)
     return rows
+
+
+def _row(node: Resolved, line: int, kind: int, confidence: Confidence, text: str) -> Ref:
+    return cast(Ref, {**node, "line": line, "edge": EDGES[kind], "confidence": confidence, "text": text})
 
 
 def _possible(symbol: list[Node], kinds: list[int], question: Question) -> tuple[str, tuple[str, ...]]:

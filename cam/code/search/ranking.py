@@ -1,0 +1,208 @@
+"""`search`: FTS5 draws up a shortlist, and a weighted sum of plain signals orders it."""
+
+from __future__ import annotations
+
+import math
+import sqlite3
+from collections import defaultdict
+from itertools import pairwise
+from typing import NamedTuple
+
+from cam.base.project import Project
+from cam.base.search import terms
+from cam.code.query import nodes
+from cam.code.query.arguments import Filters
+from cam.code.query.nodes import Node
+from cam.code.schema import SLOT_BITS
+from cam.code.search.documents import FIELDS, SymbolIndex, whole_term
+
+MAX_LIMIT = 1000
+_MAX_TERMS = 32
+_SHORTLIST = 200
+_TEST_SHORTLIST = 30
+_SHORTLIST_WEIGHTS = "6, 2, 1, 1, 1.5, 1"
+_TEST_WORDS = frozenset({"test", "spec", "fixtur"})
+
+WEIGHTS = {
+    "name": 1.0,
+    "owner": 0.4,
+    "path": 0.3,
+    "signature": 0.1,
+    "doc": 0.3,
+    "body": 1.0,
+    "anywhere": 0.8,
+    "name_covered": 0.3,
+    "named": 0.5,
+    "phrases": 0.3,
+    "file": 0.3,
+    "size": 0.1,
+    "callable": 0.15,
+    "type": 0.05,
+    "is_file": -0.2,
+    "secondary": -0.3,
+}
+"""What each signal adds. `eval/code_search/tune.py` fits them."""
+_TEST_FACTOR = 0.6
+
+
+class Query(NamedTuple):
+    weights: dict[str, float]
+    """Each term's share of the query's information."""
+    phrases: list[str]
+    """Each two terms that stand side by side."""
+    names: frozenset[str]
+    """The words that are written like code."""
+
+
+class Candidate(NamedTuple):
+    path: str
+    kind: str
+    name: str
+    qualified_name: str
+    start_line: int
+    test: bool
+    signals: dict[str, float]
+
+
+class Searcher:
+    def __init__(self, project: Project) -> None:
+        self._index = SymbolIndex(project)
+
+    def close(self) -> None:
+        self._index.close()
+
+    def rank(self, graph: sqlite3.Connection, words: str, filters: Filters, limit: int) -> list[tuple[Node, float]]:
+        """The symbols that fit a description, best first, each with a score above zero."""
+        factor = 1.0 if _TEST_WORDS.intersection(terms.stems(words)) else _TEST_FACTOR
+        scored = [
+            (max(0.01, score(each.signals)) * (factor if each.test else 1), each)
+            for each in self.candidates(graph, words, filters, limit)
+        ]
+        scored.sort(key=lambda pair: (-pair[0], pair[1].path, pair[1].start_line))
+        best: dict[Node, float] = {}
+        for value, candidate in scored:
+            if len(best) < limit and (node := _node(graph, candidate)):
+                best.setdefault(node, value)
+        return list(best.items())
+
+    def candidates(self, graph: sqlite3.Connection, words: str, filters: Filters, limit: int) -> list[Candidate]:
+        """The shortlist, with each entry's signals."""
+        return self._index.ask(graph, lambda db: _candidates(db, words, filters, limit))
+
+
+def score(signals: dict[str, float]) -> float:
+    return sum(WEIGHTS[name] * value for name, value in signals.items())
+
+
+def _node(graph: sqlite3.Connection, candidate: Candidate) -> Node | None:
+    file = nodes.file_node(graph, candidate.path)
+    if file is None:
+        return None
+    sketch = file._replace(name=candidate.name, kind=candidate.kind, start_line=candidate.start_line)
+    return next((node for node in nodes.twins(graph, sketch) if node.qualified_name == candidate.qualified_name), None)
+
+
+def _parse(db: sqlite3.Connection, text: str) -> Query:
+    words = terms.words(text)
+    stems = terms.subject_stems(text) or terms.stems(text)
+    wholes = [whole_term(word.whole) for word in words if word.whole]
+    # `queryset` should meet `QuerySet`, and "log in" should meet `login`.
+    joined = [whole_term(stem) for stem in stems]
+    forms = [form for word in words for form in word.forms]
+    joined += [stem for first, second in pairwise(forms) for stem in terms.stems(first + second)]
+    size = max(db.execute("SELECT count(*) FROM source_docsize").fetchone()[0], 1) + 10
+    rarity: dict[str, float] = {}
+    for term in list(dict.fromkeys([*stems, *wholes, *joined]))[: 8 * _MAX_TERMS]:
+        found = db.execute("SELECT doc FROM source_terms WHERE term = ?", (term,)).fetchone()
+        if found or db.execute("SELECT 1 FROM tests WHERE tests MATCH ? LIMIT 1", (terms.quote(term),)).fetchone():
+            count = found[0] if found else size / 50
+            rarity[term] = math.log(1 + (size - count + 0.5) / (count + 0.5)) * (1 if term in stems else 0.7)
+    kept = dict(sorted(rarity.items(), key=lambda pair: -pair[1])[:_MAX_TERMS])
+    total = sum(kept.values())
+    return Query(
+        {term: value / total for term, value in kept.items()},
+        [f" {first} {second} " for first, second in dict.fromkeys(pairwise(stems))][:_MAX_TERMS],
+        _code_names(text),
+    )
+
+
+def _code_names(text: str) -> frozenset[str]:
+    """The words with an underscore, an inner capital or code's punctuation; or the only word."""
+    written = text.split()
+    found: set[str] = set()
+    for word in written:
+        bare = word.strip(",.:;?!'\"()[]")
+        coded = any(mark in bare for mark in "_.`:#") or "()" in word or bare[1:] != bare[1:].lower()
+        if coded or len(written) == 1:
+            found.update("".join(c if c.isalnum() or c == "_" else " " for c in bare).lower().split())
+    return frozenset(found)
+
+
+def _candidates(db: sqlite3.Connection, words: str, filters: Filters, limit: int) -> list[Candidate]:
+    query = _parse(db, words)
+    if not query.weights:
+        return []
+    where = ""
+    parameters: list[object] = [terms.match_any(query.weights)]
+    if filters.kind:
+        where += " AND (SELECT kind FROM symbols WHERE id = t.rowid) = ?"
+        parameters.append(filters.kind)
+    if filters.scope:
+        scope, bounds = filters.scope_sql()
+        where += f" AND t.rowid >> {SLOT_BITS} IN (SELECT id FROM files f WHERE {scope})"
+        parameters += bounds
+    found: list[Candidate] = []
+    for table, most in (("source", _SHORTLIST), ("tests", _TEST_SHORTLIST)):
+        shortlist = f"""SELECT rowid FROM {table} t WHERE {table} MATCH ?{where}
+            ORDER BY bm25({table}, {_SHORTLIST_WEIGHTS}) LIMIT ?"""
+        rows = db.execute(
+            f"""SELECT f.path, s.kind, s.name, s.qualified_name, s.start_line, s.secondary,
+            {", ".join(f"d.c{at}" for at in range(len(FIELDS)))} FROM symbols s
+            CROSS JOIN files f ON f.id = s.id >> {SLOT_BITS} CROSS JOIN {table}_content d ON d.id = s.id
+            WHERE s.id IN ({shortlist})""",
+            (*parameters, max(most, 2 * limit)),
+        )
+        for path, kind, name, qualified_name, line, secondary, *fields in rows:
+            signals = _signals(query, kind, name, fields) | {"secondary": secondary}
+            found.append(Candidate(path, kind, name, qualified_name, line, table == "tests", signals))
+    _add_file_signal(found)
+    return found
+
+
+def _signals(query: Query, kind: str, name: str, fields: list[str]) -> dict[str, float]:
+    """Each is about 0 to 1. A field's is the share of the query that it holds."""
+    padded = [f" {field} " for field in fields]
+    body = padded[-1]
+    length = body.count(" ")
+    damping = 1.2 * (0.4 + 0.6 * length / 120)
+    signals = dict.fromkeys((*FIELDS, "anywhere"), 0.0)
+    for term, weight in query.weights.items():
+        needle = f" {term} "
+        count = body.count(needle)
+        signals["body"] += weight * count / (count + damping)
+        holders = [field for field, text in zip(FIELDS[:-1], padded, strict=False) if needle in text]
+        for field in holders:
+            signals[field] += weight
+        if count or holders:
+            signals["anywhere"] += weight / (1 if holders else 1 + length / 2000)
+    parts = [part for part in fields[0].split() if part[0] != "+"]
+    phrases = sum(phrase in body or phrase in padded[0] for phrase in query.phrases)
+    return signals | {
+        "name_covered": sum(part in query.weights for part in parts) / (len(parts) + 1),
+        "named": name.lower() in query.names,
+        "phrases": phrases / (len(query.phrases) + 1),
+        "size": min(math.log(length), 6) / 6,
+        "callable": kind in nodes.CALLABLE_KINDS or kind == "macro",
+        "type": kind in nodes.TYPE_KINDS,
+        "is_file": kind in ("file", "module"),
+    }
+
+
+def _add_file_signal(found: list[Candidate]) -> None:
+    """A symbol is likelier to be meant where its neighbours match too."""
+    strengths: dict[str, list[float]] = defaultdict(list)
+    for each in found:
+        strengths[each.path].append(each.signals["anywhere"] + each.signals["body"])
+    totals = {path: sum(sorted(values)[-3:]) / 6 for path, values in strengths.items()}
+    for each in found:
+        each.signals["file"] = totals[each.path]

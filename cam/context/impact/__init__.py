@@ -1,0 +1,1 @@
+"""What a change bears on: other files, and tests."""

@@ -1,0 +1,90 @@
+"""What git knows: the change in hand, and what changed together before."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from cam.base.errors import CamError
+
+_SECONDS = 20
+_RECENT_COMMITS = 300
+_OWN_COMMITS = 100
+_HORIZON = 6000
+"""How many commits back a file's own history is looked for, which bounds the time in a long history."""
+# A repository's settings can name programs for git to run, and can change what it prints.
+_SETTINGS = ("core.fsmonitor=false", "core.quotePath=false", "log.showSignature=false", "log.follow=false")
+_PLAIN = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-renames", "--relative")
+
+
+class Commit(NamedTuple):
+    subject: str
+    paths: tuple[str, ...]
+
+
+def _run(folder: Path, *words: str) -> str | None:
+    """What git prints, or None if it fails or is missing."""
+    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+    try:
+        done = subprocess.run(
+            ["git", *settings, "--literal-pathspecs", "--no-optional-locks", *words],
+            cwd=folder,
+            env={**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_SECONDS,
+            check=True,
+        )
+    except (OSError, ValueError, subprocess.SubprocessError):
+        return None
+    return done.stdout.decode(errors="replace")
+
+
+def is_repository(folder: Path) -> bool:
+    return (_run(folder, "rev-parse", "--is-inside-work-tree") or "").strip() == "true"
+
+
+def head(folder: Path) -> str | None:
+    return (_run(folder, "rev-parse", "--verify", "--quiet", "HEAD") or "").strip() or None
+
+
+def diff(folder: Path, revision: str) -> str:
+    """The working tree against a revision, or what changed in a range."""
+    words = ("diff", *_PLAIN, "--ignore-submodules", "--src-prefix=a/", "--dst-prefix=b/", revision, "--")
+    found = None if revision.startswith("-") else _run(folder, *words)
+    if found is None:
+        raise CamError("not_found", f"git knows no revision {revision}; name a commit, a branch or a range A..B")
+    return found
+
+
+def uncommitted(folder: Path) -> tuple[str, list[str]]:
+    """The diff against HEAD, and the files that no commit has."""
+    born = head(folder) is not None
+    new = _run(folder, "ls-files", "-z", "--others", "--exclude-standard", *(() if born else ("--cached",))) or ""
+    return diff(folder, "HEAD") if born else "", [path for path in new.split("\0") if path]
+
+
+@lru_cache(maxsize=16)
+def recent(folder: Path, commit: str) -> tuple[Commit, ...]:
+    return _log(folder, f"-n{_RECENT_COMMITS}", commit, "--")
+
+
+@lru_cache(maxsize=64)
+def touching(folder: Path, commit: str, paths: tuple[str, ...]) -> tuple[Commit, ...]:
+    """The latest commits that changed any of `paths`, each with all that it changed."""
+    return _log(folder, f"-n{_OWN_COMMITS}", "--full-diff", *_horizon(folder, commit), commit, "--", *paths)
+
+
+@lru_cache(maxsize=16)
+def _horizon(folder: Path, commit: str) -> tuple[str, ...]:
+    oldest = _run(folder, "rev-list", "--timestamp", f"--skip={_HORIZON}", "-n1", commit, "--")
+    return (f"--max-age={oldest.split()[0]}",) if oldest else ()
+
+
+def _log(folder: Path, *words: str) -> tuple[Commit, ...]:
+    text = _run(folder, "log", "--no-merges", "--name-only", "-z", "--format=%x01%s", *_PLAIN, *words) or ""
+    entries = (entry.split("\0") for entry in text.split("\x01")[1:])
+    return tuple(Commit(subject, tuple(path.lstrip("\n") for path in paths if path)) for subject, *paths in entries)

@@ -1,0 +1,95 @@
+"""`impact`: gathers the signals, and weighs them into a ranking."""
+
+from __future__ import annotations
+
+import math
+import os
+import sqlite3
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from cam.code.languages import language_of
+from cam.code.paths import is_test
+from cam.code.query import nodes
+from cam.code.query.refs import Uses
+from cam.code.query.texts import Texts
+from cam.code.search.words import WordIndex, stems
+from cam.context.impact import history, reach, wording
+from cam.context.impact.change import Change, repositories
+from cam.context.impact.evidence import Evidence
+from cam.context.impact.results import AffectedFile
+from cam.context.impact.weights import WEIGHTS
+
+_MAX_REASONS = 2
+_ABOUT_THE_SYMBOL = ("uses", "implements", "base", "shares_changed_name")
+"""Where only symbols are named, a file needs one of these: its ties to the rest of their files do not count."""
+_NEAR_ENOUGH = 0.15
+
+
+class Survey(NamedTuple):
+    evidence: Evidence
+    reached: list[reach.Reached]
+
+
+def survey(db: sqlite3.Connection, root: Path, index: WordIndex, texts: Texts, change: Change, intent: str) -> Survey:
+    """Every file that anything ties to the change, with its signals."""
+    if not change.files:
+        return Survey(Evidence(), [])
+    seeds = reach.seeds(change)
+    topic = stems(" ".join([intent, *(node.name for node in seeds)]))
+    sizes = dict(db.execute("SELECT path, size FROM files WHERE indexed"))
+    evidence = Evidence()
+    with ThreadPoolExecutor(1) as pool:
+        past = pool.submit(history.gather, root, repositories(db), list(change.files), topic)
+        reached = reach.users(db, Uses(db, texts), seeds)
+        reach.gather(db, change, reached, evidence)
+        wording.gather(db, index, change, seeds, wording.Texts.of(change, intent), sizes, evidence)
+        for path, signals in past.result().signals.items():
+            if path in sizes or ("together" in signals and os.path.isfile(root / path)):
+                evidence.signals[path] |= signals
+                evidence.notes[path] |= past.result().notes[path]
+    for path in change.files:
+        evidence.signals.pop(path, None)
+    languages = {language for path in change.files for language in nodes.family(language_of(path) or "")}
+    for path, signals in evidence.signals.items():
+        signals["bias"] = 1.0
+        signals["size"] = math.log1p(sizes.get(path, 0) / 1000) / 5
+        signals["not_source"] = path not in sizes
+        signals["other_language"] = path in sizes and language_of(path) not in languages
+    return Survey(evidence, reached)
+
+
+def contributions(path: str, signals: Mapping[str, float]) -> dict[str, float]:
+    """What each signal adds to the log-odds that the file must change. Tests have weights of their own."""
+    column = is_test(path)
+    return {name: WEIGHTS[name][column] * value for name, value in signals.items() if name in WEIGHTS}
+
+
+def rank(evidence: Evidence, change: Change, limit: int) -> list[AffectedFile]:
+    odds = {
+        path: math.fsum(contributions(path, signals).values())
+        for path, signals in evidence.signals.items()
+        if evidence.notes.get(path) and (not change.only_symbols or _is_about_the_symbol(signals))
+    }
+    return [
+        {"path": path, "score": round(1 / (1 + math.exp(-odds[path])), 3), "reasons": _reasons(path, evidence)}
+        for path in sorted(odds, key=lambda path: (-odds[path], path))[:limit]
+    ]
+
+
+def _is_about_the_symbol(signals: Mapping[str, float]) -> bool:
+    indirect = max(signals.get("uses_caller", 0), signals.get("uses_indirectly", 0))
+    return indirect >= _NEAR_ENOUGH or any(name in signals for name in _ABOUT_THE_SYMBOL)
+
+
+def _reasons(path: str, evidence: Evidence) -> list[str]:
+    """The notes of the signals that add most, one of each sort. A resolved use always comes first."""
+    notes, added = evidence.notes[path], contributions(path, evidence.signals[path])
+    reasons: dict[str, str] = {}
+    for name in sorted(notes, key=lambda name: (name not in ("uses", "implements"), -added.get(name, 0), name)):
+        verb, _, rest = notes[name].partition(" ")
+        if not any(rest in reason for reason in reasons.values()):
+            reasons.setdefault(verb, notes[name])
+    return list(reasons.values())[:_MAX_REASONS]

@@ -1,0 +1,39 @@
+"""What `impact` answers."""
+
+from typing import NotRequired, TypedDict
+
+from cam.code.results import MemoryNote
+
+
+class Changed(TypedDict):
+    """A symbol that the change touches; or a file, if the change is to all of it or lies outside its symbols."""
+
+    id: str
+    kind: str
+    qualified_name: str
+    file_path: str
+
+
+class AffectedFile(TypedDict):
+    path: str
+    score: float
+    """From 0 to 1."""
+    reasons: list[str]
+
+
+class AffectedTest(TypedDict):
+    """A test, or the class or file that holds several."""
+
+    id: str
+    file_path: str
+    reason: str
+
+
+class Impact(TypedDict):
+    changed: list[Changed]
+    total_changed: NotRequired[int]
+    """Only where `changed` was cut."""
+    files: list[AffectedFile]
+    tests: list[AffectedTest]
+    test_command: NotRequired[str]
+    memories: list[MemoryNote]

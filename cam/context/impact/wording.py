@@ -1,0 +1,180 @@
+"""Signals from text: the identifiers and words that a file shares with the change, and its path."""
+
+from __future__ import annotations
+
+import math
+import re
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from cam.code.query import nodes
+from cam.code.query.nodes import Node
+from cam.code.search.words import WordIndex, identifiers, name_term, stem_term, stems, stems_of
+from cam.context.impact.change import Change
+from cam.context.impact.evidence import Evidence, listed
+
+_MAX_TERMS = 150
+"""Of each sort."""
+_MAX_HOLDERS = 800
+_MAX_FILES = 30
+_MAX_NAMESAKES = 8
+_TEST_AFFIX = re.compile(r"^tests?_|[._-](?:tests?|spec|unittest)$|(?<=[a-z0-9])(?:Tests?|IT|Spec)$|^Test(?=[A-Z])")
+_FOLDER_FILES = frozenset({"__init__", "index", "mod", "lib", "main", "tests", "test", "base"})
+_PLAIN_FOLDERS = frozenset({"src", "main", "lib", "test", "tests", "__tests__", "spec", "java"})
+
+
+class Texts(NamedTuple):
+    """What a change says."""
+
+    removed: str
+    added: str
+    around: str
+    intent: str
+
+    @classmethod
+    def of(cls, change: Change, intent: str) -> Texts:
+        hunks = [hunk for file in change.files.values() for hunk in file.hunks]
+        around = [hunk.only(" ") for hunk in hunks]
+        for node in change.named:
+            around += change.files[node.path].lines[node.start_line - 1 : node.end_line]
+        removed, added = ("\n".join(hunk.only(mark) for hunk in hunks) for mark in "-+")
+        return cls(removed, added, "\n".join(around), intent)
+
+
+def gather(
+    db: sqlite3.Connection,
+    index: WordIndex,
+    change: Change,
+    seeds: list[Node],
+    texts: Texts,
+    sizes: Mapping[str, int],
+    evidence: Evidence,
+) -> None:
+    removed, added = identifiers(texts.removed), identifiers(texts.added)
+    own_names = {node.name for node in seeds}
+    declared = {node.name for file in change.files.values() for node in file.members}
+    edited_stems = stems(texts.removed) | stems(texts.added)
+    name_stems = {stem for name in own_names for stem in stems_of(name)}
+    names = {
+        "shares_changed_name": own_names,
+        "shares_removed": removed - added,
+        "shares_added": added - removed,
+        "shares_edited": removed | added,
+        "shares_declared": (removed | added) & declared,
+        "shares_context": identifiers(texts.around) - removed - added,
+        "shares_intent_name": {name for name in identifiers(texts.intent) if len(stems_of(name)) > 1},
+    }
+    words = {"intent_words": stems(texts.intent), "edited_words": edited_stems, "name_words": name_stems}
+    # Long names are the rare ones, so they stay where there are too many.
+    wanted = {signal: _terms(found, name_term) for signal, found in names.items()}
+    wanted |= {signal: _terms(found, stem_term) for signal, found in words.items()}
+    holders = index.holders(db, {term for found in wanted.values() for term in found}, _MAX_HOLDERS)
+    holders = {term: [path for path in paths if path not in change.files] for term, paths in holders.items()}
+    for signal, found in wanted.items():
+        _shared(signal, {word: holders[term] for term, word in found.items() if holders.get(term)}, sizes, evidence)
+    _definitions(db, _terms(added - declared, str), "declares_added", evidence)
+    _definitions(db, _terms(names["shares_intent_name"], str), "declares_intent", evidence)
+    _definitions(db, _terms(own_names, str), "declares_namesake", evidence)
+    _paths(
+        change,
+        {"path_intent": words["intent_words"], "path_edit": edited_stems, "path_name": name_stems},
+        sizes,
+        evidence,
+    )
+
+
+def _terms(words: Iterable[str], term: Callable[[str], str]) -> dict[str, str]:
+    return {term(word): word for word in sorted(words, key=lambda word: (-len(word), word))[:_MAX_TERMS]}
+
+
+def _shared(signal: str, holders: dict[str, list[str]], sizes: Mapping[str, int], evidence: Evidence) -> None:
+    """Two signals: how a file's share of the words compares with the best file's, and how rare its rarest is."""
+    totals: dict[str, float] = defaultdict(float)
+    shared: dict[str, list[str]] = defaultdict(list)
+    for word, paths in sorted(holders.items(), key=lambda pair: (len(pair[1]), pair[0])):
+        weight = math.log((len(sizes) + 1) / len(paths)) ** 2
+        for path in paths:
+            totals[path] += weight
+            shared[path].append(word)
+    # A long file holds more of any words.
+    totals = {path: total / (1 + sizes.get(path, 0) / 20_000) ** 0.35 for path, total in totals.items()}
+    best = max(totals.values(), default=0.0)
+    for path in sorted(totals, key=lambda path: (-totals[path], path))[:200]:
+        note = f"{'shares the words' if signal.endswith('words') else 'mentions'} {listed(shared[path])}"
+        evidence.add(path, signal, totals[path] / best, note)
+        evidence.add(path, f"{signal}_rare", 1 / len(holders[shared[path][0]]) ** 0.5, note)
+
+
+def _definitions(db: sqlite3.Connection, names: Iterable[str], signal: str, evidence: Evidence) -> None:
+    for name in names:
+        found = nodes.select(db, "n.name = ?1 COLLATE NOCASE AND n.name = ?1 LIMIT ?2", (name, _MAX_NAMESAKES + 1))
+        for node in found if len(found) <= _MAX_NAMESAKES else ():
+            evidence.add(node.path, signal, 1 / math.sqrt(len(found)), f"declares {node.qualified_name}")
+
+
+class _Place(NamedTuple):
+    folder: str
+    subject: str
+    """The file's name without its extension or a test's affix; its folder's, if that name says nothing."""
+    words: frozenset[str]
+    folder_words: frozenset[str]
+    package: tuple[str, ...]
+    """The folders, without those that only part tests from source."""
+
+
+@lru_cache(maxsize=1 << 15)
+def _place(path: str) -> _Place:
+    folder, _, name = path.rpartition("/")
+    package = tuple(part for part in folder.split("/") if part and part not in _PLAIN_FOLDERS)
+    subject = _TEST_AFFIX.sub("", name.rpartition(".")[0] or name)
+    if subject in _FOLDER_FILES and package:
+        subject = _TEST_AFFIX.sub("", package[-1])
+    words = frozenset(stems_of(subject)) or frozenset({subject.lower()})
+    return _Place(folder, subject.lower(), words, frozenset(s for part in package for s in stems_of(part)), package)
+
+
+def _paths(change: Change, spoken: dict[str, set[str]], paths: Iterable[str], evidence: Evidence) -> None:
+    """Files that are named like a changed one, lie beside it, or are named after what the change speaks of."""
+    places = {path: _place(path) for path in paths}
+    counts = Counter(word for place in places.values() for word in place.words | place.folder_words)
+    rarity = defaultdict(float, {word: math.log((len(places) + 1) / count) for word, count in counts.items()})
+    top = math.log(len(places) + 2)
+    subjects = Counter(place.subject for place in places.values())
+    crowds = Counter(place.folder for place in places.values())
+    changed = [(path.rpartition("/")[2], _place(path)) for path in islice(change.files, _MAX_FILES)]
+    anything = set().union(*spoken.values(), *(own.words for _, own in changed))
+    nearby = {own.package for _, own in changed}
+
+    def weight(words: Iterable[str]) -> float:
+        return math.fsum(rarity[word] for word in words)
+
+    for path, place in places.items():
+        if path not in evidence.signals and place.package not in nearby and anything.isdisjoint(place.words):
+            continue
+        for signal, words in spoken.items():
+            if common := place.words & words:
+                share = weight(common) / (weight(place.words) + 0.01) * min(weight(common) / top, 1)
+                evidence.add(path, signal, share, f"named after {listed(sorted(common))}")
+        evidence.add(path, "folder_intent", min(weight(place.folder_words & spoken["path_intent"]) / top, 1))
+        for name, own in changed:
+            if place.subject == own.subject:
+                alone = 1 / max(subjects[own.subject] - 1, 1)
+                evidence.add(
+                    path, "same_name", 1 if place.package == own.package else alone**0.5, f"named after {name}"
+                )
+            if common := place.words & own.words:
+                evidence.add(
+                    path, "like_name", weight(common) / (weight(place.words | own.words) + 0.01), f"named like {name}"
+                )
+                evidence.add(path, "holds_name", weight(common) / (weight(own.words) + 0.01), f"named like {name}")
+            if place.package == own.package:
+                evidence.add(path, "same_folder", 1, f"beside {name}")
+                evidence.add(path, "small_folder", crowds[place.folder] ** -0.5, f"beside {name}")
+            common_depth = sum(takewhile(bool, map(str.__eq__, place.package, own.package)))
+            evidence.add(path, "near", 1 / (1 + len(place.package) + len(own.package) - 2 * common_depth))
+            both, either = (place.words | place.folder_words), (own.words | own.folder_words)
+            evidence.add(path, "like_path", weight(both & either) / (weight(both | either) + 0.01))
