@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from cam.code import ops
@@ -11,10 +12,12 @@ from cam.code.resolve.memo import memoized
 from cam.code.resolve.overloads import Arguments, Overloads, pair_up
 from cam.code.resolve.symbols import Symbol
 from cam.code.resolve.values import (
+    ALL_OF,
     CLASS,
     FORMS,
     FUNCTION,
     LIBRARY_MEMBER,
+    MAX_ALTERNATIVES,
     NULL,
     OPAQUE,
     UNION,
@@ -166,7 +169,11 @@ class Calls:
 
     def as_function(self, value: Type, rules: Rules) -> Type | None:
         """The function type that a value has, or that a lambda in its place would have."""
-        for alternative in alternatives(value):
+        queue = [value]
+        for alternative in islice(queue, 4 * MAX_ALTERNATIVES):
+            if alternative.symbol is UNION or alternative.symbol is ALL_OF:
+                queue += alternative.args if alternative.symbol is ALL_OF else alternatives(alternative)
+                continue
             for each in self.world.members.delegations(alternative, rules):
                 if function := self.world.members.view(each, FUNCTION, rules):
                     return guessed(function) if each.guess else function

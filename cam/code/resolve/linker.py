@@ -9,7 +9,7 @@ from cam.code.resolve.evaluator import Evaluator
 from cam.code.resolve.memo import TooDeep
 from cam.code.resolve.overloads import Arguments, takes
 from cam.code.resolve.symbols import Symbol, Unit
-from cam.code.resolve.values import CLASS, UNKNOWN, Bound, Type, make
+from cam.code.resolve.values import CLASS, UNKNOWN, Bound, Type, is_foreign, make
 from cam.code.resolve.world import World
 from cam.code.schema import EDGE_KINDS
 
@@ -125,7 +125,9 @@ class _Linker:
             if constructors is None:
                 return definitions
             callee = constructors
-        arguments = arguments.for_callee(callee)
+        callee, arguments = self._dispatched(callee, arguments), arguments.for_callee(callee)
+        if not self._applies(callee, arguments):
+            return []
         if first.unit.rules.overloads and callee.symbols[0].is_function:
             # The overload that is meant may be one that a library's base class has.
             if not any(takes(each.d.params, arguments) for each in callee.symbols):
@@ -134,6 +136,29 @@ class _Linker:
             return [callee.symbols[0]]
         best = calls.overloads.best(callee, arguments)
         return list(dict.fromkeys(self._definition_of(each, callee) for each in best))
+
+    def _dispatched(self, callee: Bound, arguments: Arguments) -> Bound:
+        """`Trait::method(x)` means the method of `x`'s own impl, where its type is known."""
+        method = callee.symbols[0]
+        if method.parent is None or method.parent.d.kind != "trait" or len(arguments.for_callee(callee)) == len(arguments):
+            return callee
+        for value in self.world.members.delegations(arguments.value(0), arguments.rules):
+            for block in self.world.members.extensions(value.symbol, method.d.name):
+                if any(base.symbol is method.parent for base in self.world.declarations.bases(block)):
+                    return Bound(tuple(block.members[method.d.name]), value)
+        return callee
+
+    def _applies(self, callee: Bound, arguments: Arguments) -> bool:
+        """A library's type has its own impls of a library's trait, so one of the project's needs proof."""
+        block, declarations = callee.symbols[0].parent, self.world.declarations
+        if block is None or not block.d.flags & ops.EXTENSION or not block.d.bases:
+            return True
+        involved = (declarations.extended(block), *declarations.bases(block))
+        if not all(each.symbol.unit.library for each in involved) or all(map(is_foreign, involved)):
+            return True
+        given = {each.symbol for value in arguments.all() for each in (value, *value.args)}
+        params = (value for method in callee.symbols for value in declarations.params(method))
+        return any(not each.symbol.unit.library and each.symbol in given for value in params for each in (value, *value.args))
 
     def _called_module(self, module: Symbol, arguments: Arguments) -> list[Symbol]:
         """Calling a module calls the function that it exports as itself."""
