@@ -7,12 +7,18 @@ import sys
 def main() -> None:
     # Imports make no garbage, and collecting during them, or at exit, is a tenth of a short command's time.
     gc.disable()
+    words = sys.argv[1:]
     try:
+        if words[:1] == ["hook"] and not {"--help", "-h"} & set(words):
+            # A hook runs on every prompt and must exit 0 whatever its arguments, so it does without typer.
+            from cam.hosts import hooks
+
+            hooks.main(words[1:])
         from cam.cli.app import run
 
         gc.freeze()
         gc.enable()
-        code = run(sys.argv[1:])
+        code = run(words)
     except KeyboardInterrupt:
         code = 130
     gc.freeze()

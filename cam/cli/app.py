@@ -50,7 +50,8 @@ def _report(words: list[str]) -> int:
         cause = " ".join(error.format_message().split())
         cause += "" if cause.endswith((".", "?")) else "."
         _fail(CamError("usage", f"{cause} See `{context.command_path if context else 'cam'} --help`."))
-        return 2
+        # A host takes exit code 2 from a hook as an order to block its user.
+        return 0 if context and context.info_name == "hook" else 2
     except Exception as error:
         if _is_closed_pipe(error) or env("CAM_DEBUG"):
             raise

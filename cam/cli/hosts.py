@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import BadParameter, Option
+from typer import Argument, BadParameter, Exit, Option
 
-from cam.cli.kit import answer, flags
+from cam.cli.kit import answer, flags, open_cam
 from cam.hosts.table import HOSTS
 
 if TYPE_CHECKING:
+    from cam.hosts.doctor import Checkup
     from cam.hosts.installer import Report
 
 _AGENTS = ("auto", *HOSTS)
@@ -97,6 +98,46 @@ def uninstall(
     hosts = _agents(agent)
     scope = installer.open_scope(flags.project, user=user)
     answer(installer.uninstall(scope, hosts, skill_dir=skill_dir, dry_run=dry_run), _report)
+
+
+def hook(
+    host: Annotated[Literal["claude", "codex", "cursor"], Argument(help="The host that sends the event.")],
+    capture: Annotated[bool, Option("--capture", help="Store each finished turn.")] = False,
+) -> None:
+    """Answer a host's event, given as JSON on stdin. It always exits 0.
+
+    Examples:
+        cam hook claude < event.json
+    """
+    from cam.hosts import hooks
+
+    hooks.main([host, *["--capture"] * capture, *(["--project", flags.project] if flags.project else [])])
+
+
+def doctor(
+    verbose: Annotated[bool, Option("--verbose", help="Also show paths and versions.")] = False,
+    repair: Annotated[bool, Option("--repair", help="First restore memories and rebuild a damaged graph.")] = False,
+) -> None:
+    """Check that everything works, with a fix beside each failure.
+
+    Examples:
+        cam doctor
+        cam doctor --repair
+    """
+    from cam.hosts.doctor import examine
+
+    with open_cam() as cam:
+        checkup = examine(cam, verbose=verbose, repair=repair, hash_embed=flags.hash_embed)
+    answer(checkup, _checkup)
+    raise Exit(0 if checkup["ok"] else 1)
+
+
+def _checkup(checkup: Checkup) -> Iterator[str]:
+    for check in checkup["checks"]:
+        yield f"{check['status']:4}  {check['name']}: {check['detail']}"
+        yield from (f"      {line}" for line in check.get("more", ()))
+        if "fix" in check:
+            yield f"      fix: {check['fix']}"
 
 
 def _report(report: Report) -> Iterator[str]:

@@ -17,7 +17,6 @@ MAX_OPEN = 4
 class _Entry:
     cam: Cam
     users: int = 0
-    following: bool = False
 
 
 class Projects:
@@ -35,27 +34,15 @@ class Projects:
             entry.users += 1
         try:
             yield entry.cam
-            with self._lock:
-                if graph and not entry.following:
-                    entry.following = True
-                    entry.users += 1
-                    threading.Thread(target=self._follow, args=(entry,), name="cam-follow", daemon=True).start()
+            if graph:
+                entry.cam.follow()
         finally:
-            self._release(entry)
+            with self._lock:
+                entry.users -= 1
+            self._trim(MAX_OPEN)
 
     def close(self) -> None:
         self._trim(0)
-
-    def _follow(self, entry: _Entry) -> None:
-        try:
-            entry.cam.follow()
-        finally:
-            self._release(entry)
-
-    def _release(self, entry: _Entry) -> None:
-        with self._lock:
-            entry.users -= 1
-        self._trim(MAX_OPEN)
 
     def _trim(self, keep: int) -> None:
         with self._lock:

@@ -1,0 +1,282 @@
+"""`cam doctor`: try each part, and say how to mend those that fail."""
+
+from __future__ import annotations
+
+import json
+import os
+import platform
+import re
+import shlex
+import shutil
+import sqlite3
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from functools import partial
+from importlib import metadata
+from pathlib import Path
+from typing import Literal, NotRequired, TypedDict
+
+from cam.api import Cam
+from cam.base import config
+from cam.base.errors import CamError
+from cam.base.search import embedders
+from cam.base.version import __version__
+from cam.code import languages
+from cam.hosts import edits, installer
+from cam.hosts.scope import Document, Scope
+from cam.hosts.table import HOSTS
+
+DISTRIBUTION = "codeagent-memory"
+SERVER_SECONDS = 60
+WATCHER_SECONDS = 10
+LLM_PACKAGES = frozenset(
+    {"anthropic", "boto3", "cohere", "google-genai", "google-generativeai", "groq", "langchain", "langchain-core"}
+    | {"litellm", "llama-cpp-python", "llama-index", "mistralai", "ollama", "openai", "together", "transformers"}
+)
+
+_REINSTALL = f"reinstall {DISTRIBUTION}, for instance with `uv tool install --force` or `pipx reinstall`"
+
+
+class Check(TypedDict):
+    name: str
+    status: Literal["ok", "warn", "fail"]
+    detail: str
+    fix: NotRequired[str]
+    more: NotRequired[list[str]]
+
+
+class Checkup(TypedDict):
+    ok: bool
+    checks: list[Check]
+
+
+def examine(cam: Cam, *, verbose: bool, repair: bool, hash_embed: bool) -> Checkup:
+    probes: list[tuple[str, Callable[[], Iterator[Check]], str]] = [
+        *([("repair", partial(_repair, cam), "mend the cause, and repair again")] if repair else []),
+        ("install", _install, _REINSTALL),
+        ("grammars", _grammars, _REINSTALL),
+        ("fts5", _fts5, "install cam with a Python whose SQLite has FTS5, such as one from uv or python.org"),
+        ("config", _config, "mend the file, or delete it for the defaults"),
+        ("embedder", partial(_embedder, hash_embed), "name another with `cam config set embedding_model`"),
+        ("graph", partial(_graph, cam), "run `cam index`"),
+        ("memory", partial(_memory, cam), "run `cam doctor --repair`"),
+        ("watcher", _watcher, "run `cam watch` to see why"),
+        ("server", partial(_server, cam.root), "run `cam mcp` and read its stderr"),
+        ("hosts", partial(_hosts, cam), "run `cam install`"),
+        ("llm", _llm, _REINSTALL),
+    ]
+    checks: list[Check] = []
+    for name, probe, fix in probes:
+        try:
+            checks.extend(probe())
+        except Exception as error:
+            detail = str(error) if isinstance(error, CamError) else f"{type(error).__name__}: {error}"
+            checks.append(Check(name=name, status="fail", detail=detail, fix=fix))
+    if not verbose:
+        for check in checks:
+            check.pop("more", None)
+    return {"ok": all(check["status"] != "fail" for check in checks), "checks": checks}
+
+
+def requirements() -> set[str]:
+    """The names of the installed packages that cam needs, at any depth."""
+    found: set[str] = set()
+    pending = [DISTRIBUTION]
+    while pending:
+        with suppress(metadata.PackageNotFoundError):
+            lines = [line for line in metadata.requires(pending.pop()) or () if "extra ==" not in line]
+            names = {re.split(r"[^\w.-]", line)[0].lower().replace("_", "-") for line in lines} - found
+            found |= names
+            pending += names
+    return found
+
+
+def _ok(name: str, detail: str, *more: str) -> Check:
+    check = Check(name=name, status="ok", detail=detail)
+    if more:
+        check["more"] = list(more)
+    return check
+
+
+def _repair(cam: Cam) -> Iterator[Check]:
+    report = cam._memory_repair()
+    done = [f"restored {report['restored']:,} memories"] * bool(report["restored"])
+    done += [f"set aside {path}" for path in report["set_aside"]]
+    if cam._memory_status()["pending_writes"]:
+        done.append(f"stored {cam.reconcile()['succeeded']:,} pending writes")
+    if cam._project.graph_path.exists() and not cam._graph_is_sound():
+        done.append(f"rebuilt the graph of {cam.index()['files']:,} files")
+    yield _ok("repair", "; ".join(done) or "nothing needed it")
+
+
+def _install() -> Iterator[Check]:
+    detail = f"cam {__version__} on Python {platform.python_version()}"
+    if shutil.which(edits.NAME):
+        yield _ok(
+            "install", detail, f"command: {shlex.join(edits.launcher())}", f"package: {Path(__file__).parents[1]}"
+        )
+    else:
+        fix = f"add {Path(edits.launcher()[0]).parent} to PATH, so that subagents can run it"
+        yield Check(name="install", status="warn", detail=f"{detail}, but `cam` is not on PATH", fix=fix)
+
+
+def _grammars() -> Iterator[Check]:
+    from cam.code.extract import tokens
+
+    broken = []
+    for name in languages.NAMES:
+        try:
+            list(tokens("x", name))
+        except Exception as error:
+            broken.append(f"{name} ({error})")
+    if broken:
+        raise CamError("error", f"cannot load {', '.join(broken)}")
+    yield _ok("grammars", f"{len(languages.NAMES)} languages load", ", ".join(languages.NAMES))
+
+
+def _fts5() -> Iterator[Check]:
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute("CREATE VIRTUAL TABLE probe USING fts5(text)")
+    yield _ok("fts5", f"SQLite {sqlite3.sqlite_version} has it")
+
+
+def _config() -> Iterator[Check]:
+    config.load()
+    yield _ok("config", "valid" if config.config_path().exists() else "the defaults", str(config.config_path()))
+
+
+def _embedder(hash_embed: bool) -> Iterator[Check]:
+    embedders.set_downloads("never")
+    if model := embedders.embedder(hash_embed):
+        model.encode(["a probe"])
+    status = embedders.embedder_status(hash_embed)
+    if model and status["embedder_state"] == "ready":
+        yield _ok("embedder", status["embedder"])
+    else:
+        detail = status.get("embedder_warning", f"{status['embedding_model']} is not downloaded yet")
+        fix = "run `cam add` or `cam recall` with a network, or name a model's folder with `cam config set embedding_model`"
+        yield Check(name="embedder", status="warn", detail=detail, fix=fix)
+
+
+def _graph(cam: Cam) -> Iterator[Check]:
+    path = cam._project.graph_path
+    if not path.exists():
+        yield _ok("graph", "none yet; the first query builds it")
+    elif cam._graph_is_sound():
+        status = cam._graph.status()
+        skipped = (f"skipped {file['path']}: {file['reason']}" for file in status["skipped_files"])
+        yield _ok("graph", f"{status['files']:,} files, {status['skipped']:,} skipped", str(path), *skipped)
+    else:
+        detail = f"{path} is damaged, or from another version"
+        yield Check(name="graph", status="fail", detail=detail, fix="run `cam doctor --repair`; no memory is lost")
+
+
+def _memory(cam: Cam) -> Iterator[Check]:
+    status = cam._memory_status(thorough=True)
+    for problem in status["memory_problems"]:
+        cause, _, fix = problem.rpartition("; ")
+        yield Check(
+            name="memory", status="fail", detail=cause or fix, fix=fix if cause else "run `cam doctor --repair`"
+        )
+    if not status["memory_problems"]:
+        detail = f"{status['solutions']:,} in the project, {status['user_memories']:,} of the user"
+        yield _ok("memory", detail, status["memory_db"])
+    for file in status["shared_skipped"]:
+        yield Check(name="memory", status="warn", detail=f"{file['path']}: {file['reason']}", fix="mend or remove it")
+    if count := status["dead_letters"]:
+        fix = "run `cam reconcile --retry`, or `--cancel` to give them up"
+        yield Check(name="writes", status="fail", detail=f"{count:,} failed three times", fix=fix)
+    elif count := status["pending_writes"]:
+        yield Check(name="writes", status="warn", detail=f"{count:,} pending", fix="run `cam reconcile`")
+    else:
+        yield _ok("writes", "none pending")
+
+
+def _watcher() -> Iterator[Check]:
+    with tempfile.TemporaryDirectory() as folder, Cam(folder) as cam:
+        cam.sync()
+        follower = cam._graph.follow()
+        follower.started.wait(WATCHER_SECONDS)
+        cam.sync()
+        Path(folder, "probe.py").touch()
+        heard = follower.failure is None and follower.wait(WATCHER_SECONDS) != set()
+    if heard:
+        yield _ok("watcher", "hears changes in a scratch folder")
+    else:
+        detail = f"{follower.failure or 'it hears no changes'}, so cam scans the disk instead, which is slower"
+        fix = "on Linux, raise fs.inotify.max_user_instances and fs.inotify.max_user_watches"
+        yield Check(name="watcher", status="warn", detail=detail, fix=fix)
+
+
+def _server(root: Path) -> Iterator[Check]:
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "doctor", "version": "1"}}
+    messages: list[dict[str, object]] = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/list"},
+    ]
+    command, start, pipe = [*edits.launcher(), "mcp"], time.monotonic(), subprocess.PIPE
+    with subprocess.Popen(command, cwd=root, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as server:
+        assert server.stdin and server.stdout
+        deadline = threading.Timer(SERVER_SECONDS, server.kill)
+        deadline.start()
+        try:
+            server.stdin.write("".join(json.dumps({"jsonrpc": "2.0", **each}) + "\n" for each in messages).encode())
+            server.stdin.flush()
+            listing = next((reply for reply in map(json.loads, server.stdout) if reply.get("id") == 2), {})
+        finally:
+            deadline.cancel()
+            server.kill()
+    if "result" not in listing:
+        raise CamError("error", f"`{shlex.join(command)}` did not list its tools")
+    names = [tool["name"] for tool in listing["result"]["tools"]]
+    yield _ok("server", f"listed {len(names)} tools in {time.monotonic() - start:.1f} s", ", ".join(names))
+
+
+def _hosts(cam: Cam) -> Iterator[Check]:
+    scopes = [*([] if cam._project.too_wide else [Scope(cam._project)]), Scope(None)]
+    in_use = installer.detect(scopes[0])
+    found = []
+    for host in HOSTS:
+        checks = [check for scope in scopes for check in _wiring(scope, host)]
+        if not checks and host in in_use:
+            fix = f"run `cam install --agent {host}{'' if scopes[0].places(host).server else ' --user'}`"
+            checks = [Check(name=f"host {host}", status="warn", detail="in use, but not wired to cam", fix=fix)]
+        found += checks
+    yield from found or [Check(name="hosts", status="warn", detail="none found", fix="run `cam install --agent HOST`")]
+
+
+def _wiring(scope: Scope, host: str) -> Iterator[Check]:
+    """What a host's settings would run is looked for, never run: they may have come with a clone."""
+    places = scope.places(host)
+    again = f"`cam install --agent {host}{'' if scope.project else ' --user'}"
+    for part, place in (("server", places.server), ("hooks", places.hooks)):
+        if not place or not scope.holds(path := scope.path(place)):
+            continue
+        name, file = f"host {host}", scope.name(path)
+        try:
+            text = Document.read(path).text
+            if part == "server":
+                programs = (edits.server_command(host, path.suffix, text) or [])[:1]
+            else:
+                programs = [shlex.split(command)[0] for command in edits.hook_commands(text)]
+        except ValueError as error:
+            yield Check(name=name, status="fail", detail=f"{file}: {error}", fix=f"mend it, then run {again}`")
+            continue
+        if missing := [each for each in programs if not shutil.which(os.path.expanduser(os.path.expandvars(each)))]:
+            fix = f"run {again}{' --hooks' * (part == 'hooks')}`"
+            yield Check(name=name, status="fail", detail=f"{file} runs {missing[0]}, which is not there", fix=fix)
+        elif programs:
+            yield _ok(name, f"{part} in {file}", f"runs {programs[0]}")
+
+
+def _llm() -> Iterator[Check]:
+    if found := sorted(requirements() & LLM_PACKAGES):
+        detail = f"cam calls no LLM, but one of its dependencies brings {', '.join(found)}"
+        yield Check(name="llm", status="warn", detail=detail, fix="report it, with the output of `pip freeze`")
+    else:
+        yield _ok("llm", "cam calls no LLM and needs no key; it uses the network only to download the embedding model")

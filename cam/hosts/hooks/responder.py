@@ -1,0 +1,155 @@
+"""What to tell the agent at each moment of a conversation."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cam.api import Cam
+from cam.base import boundary
+from cam.base.errors import CamError
+from cam.base.project import Project
+from cam.base.search import embedders
+from cam.hosts.hooks.conversation import Conversation
+from cam.hosts.hooks.events import Event
+
+if TYPE_CHECKING:
+    from cam.memory.results import MemoryDetail, RecallHit
+
+MAX_CHARACTERS = 8_000
+"""Claude Code takes 10,000, and Codex about 2,500 tokens."""
+START_TOKENS = 500
+MEMORIES = 3
+MEMORY_CHARACTERS = 1_000
+DRIFT_LINES = 5
+DRIFT_CHARACTERS = 300
+PROMPT_CHARACTERS = 2_000
+ECHO_SECONDS = 30
+"""Two starts this close, with nothing between them, are one event heard twice."""
+
+# Worded as facts: a host may take a command in a hook's output for an injection.
+_AT_START = "cam keeps this project's memories and code graph: `cam context TASK` and the cam_* tools query both."
+_ON_PROMPT = "cam has memories that match this prompt (`cam mem show ID` gives one whole):"
+_ON_DRIFT = (
+    "This edit changed code that memories describe. "
+    "`cam mem confirm ID` keeps one that still holds, and `cam add --supersedes ID` corrects it."
+)
+
+
+def respond(event: Event, project: str | None, *, capture: bool) -> str | None:
+    os.chdir(event.folder)
+    found = Project.find(project)
+    if found.too_wide:
+        return None
+    embedders.set_downloads("never")
+    with Cam(found.root) as cam:
+        return _Responder(cam, event, capture).respond()
+
+
+class _Responder:
+    def __init__(self, cam: Cam, event: Event, capture: bool) -> None:
+        self._cam = cam
+        self._event = event
+        self._capture = capture
+        self._conversation = Conversation(cam.root, event.session)
+
+    def respond(self) -> str | None:
+        kind = self._event.kind
+        if kind == "start":
+            return self._start()
+        self._conversation.release("start")
+        parts: list[str | None] = []
+        if kind == "compacting":
+            self._forget()
+            self._conversation.claim("held", "start")
+        elif kind == "prompt":
+            parts = [self._prompt()]
+        elif kind == "tool":
+            parts = [*self._held(), self._drift()]
+        elif self._capture:
+            from cam.hosts.hooks.capture import store_turn
+
+            store_turn(self._cam, self._event, self._conversation)
+        return _fitted(parts)
+
+    def _start(self) -> str | None:
+        if not self._conversation.claim("start", self._event.source or "startup", lapses=ECHO_SECONDS):
+            return None
+        if self._event.source in ("compact", "clear"):
+            self._forget()
+        self._conversation.release("held")
+        self._conversation.forget_old_ones()
+        return _fitted([self._orientation()])
+
+    def _forget(self) -> None:
+        self._conversation.release("memory")
+        self._conversation.release("drift")
+
+    def _orientation(self) -> str:
+        pack = self._cam.context(budget=START_TOKENS)
+        return f"{_AT_START}\n{pack['context']}" if pack["items"] else _AT_START
+
+    def _prompt(self) -> str | None:
+        if self._capture:
+            from cam.hosts.hooks.capture import note_prompt
+
+            note_prompt(self._event, self._conversation)
+        prompt = self._event.text[:PROMPT_CHARACTERS].encode(errors="replace").decode().replace("\0", " ").strip()
+        if not prompt:
+            return None
+        hits = self._cam._recall(
+            prompt, {"messages": False}, limit=MEMORIES, refresh=False, explain=True, snippets=True
+        )
+        new = [hit for hit in hits if hit["ranking"]["clear"] and self._conversation.claim("memory", hit["id"])]
+        if new and not self._event.takes_context:
+            held = self._conversation.read("memories").split() if self._conversation.release("held", "memories") else []
+            self._conversation.write("memories", " ".join([*held, *(hit["id"] for hit in new)][-MEMORIES:]))
+            self._conversation.claim("held", "memories")
+            return None
+        return _memories(new)
+
+    def _held(self) -> Iterable[str | None]:
+        """What an earlier event had to say, but could not. Only ids were kept, so a purge leaves no text behind."""
+        if self._conversation.release("held", "start"):
+            yield self._orientation()
+        if self._conversation.release("held", "memories"):
+            memories = []
+            for memory_id in self._conversation.read("memories").split():
+                with suppress(CamError):
+                    memories.append(self._cam.mem_show(memory_id))
+            yield _memories([memory for memory in memories if not memory.get("forgotten")])
+
+    def _drift(self) -> str | None:
+        paths = [Path(os.path.realpath(path)) for path in self._event.edited]
+        files = [path.relative_to(self._cam.root).as_posix() for path in paths if path.is_relative_to(self._cam.root)]
+        lines: list[str] = []
+        for _, memory in self._cam._memories.anchored(files) if files else ():
+            anchors = [anchor for anchor in memory.anchors if anchor.file_path in files]
+            drifted = [state for state in self._cam._anchor_states(anchors) if state["state"] in ("changed", "gone")]
+            if not drifted:
+                self._conversation.release("drift", (memory.id, anchors))
+            elif len(lines) < DRIFT_LINES and self._conversation.claim("drift", (memory.id, anchors)):
+                what = ", ".join(f"{state['path']} {state['state']}" for state in drifted)
+                lines.append(f"{memory.id} drifted ({what}): {memory.summary}"[:DRIFT_CHARACTERS])
+        return "\n".join([_ON_DRIFT, boundary.wrap("\n".join(lines))]) if lines else None
+
+
+def _memories(memories: Iterable[RecallHit | MemoryDetail]) -> str | None:
+    blocks = []
+    for memory in memories:
+        doubts = [" [drifted]"] * memory["drifted"] + [" [stale]"] * memory["stale"]
+        block = f"{memory['id']}{''.join(doubts)} {memory['summary']}\n{memory['body']}"
+        blocks.append(block if len(block) <= MEMORY_CHARACTERS else block[:MEMORY_CHARACTERS] + "...")
+    return "\n".join([_ON_PROMPT, boundary.wrap("\n\n".join(blocks))]) if blocks else None
+
+
+def _fitted(parts: Iterable[str | None]) -> str | None:
+    """Whole parts only, since a cut one would leave its boundary open."""
+    text = ""
+    for part in parts:
+        if part and len(text) + len(part) < MAX_CHARACTERS:
+            text += part + "\n"
+    return text.rstrip() or None

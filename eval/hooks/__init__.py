@@ -1,0 +1,1 @@
+"""How long a host waits for each hook."""

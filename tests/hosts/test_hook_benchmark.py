@@ -1,0 +1,13 @@
+"""The hooks' benchmark, at its smallest."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+
+def test_it_times_every_event():
+    script = Path(__file__).parents[2] / "eval/hooks/run.py"
+    result = json.loads(subprocess.check_output([sys.executable, script, "--memories=5", "--rounds=1", "--json"]))
+    assert list(result["events"]) == ["SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"]
+    assert all(event["p95_ms"] > 0 for event in result["events"].values())
