@@ -56,6 +56,8 @@ class Rules:
     """Whether a lambda can stand for an interface with one abstract method."""
     local_extensions: ClassVar[bool] = False
     """Whether a type can be extended only from its own package."""
+    overrides_by_name: ClassVar[bool] = True
+    """Whether a method overrides any inherited one that it matches. If not, `fulfils` says which it does."""
     inherits_field_types: ClassVar[bool] = False
     """Whether a field without a declared type takes the one that a base declares."""
     call_member: ClassVar[str] = "()"
@@ -98,8 +100,12 @@ class Rules:
         return symbol, True
 
     def fulfils(self, world: World, symbol: Symbol) -> Iterable[Symbol]:
-        """What a function or a field implements, other than the methods that it overrides."""
+        """What a function or a field implements, beyond what `overrides_by_name` finds."""
         return ()
+
+    def converts(self, world: World, value: Type, param: Type) -> bool:
+        """Whether an argument that is not of a parameter's type becomes one implicitly, as through a constructor."""
+        return False
 
     def missing_member(self, world: World, module: Symbol, name: str, want: int) -> Found | None:
         """A member that a module or package does not define, such as a submodule."""

@@ -140,7 +140,11 @@ class _Linker:
     def _dispatched(self, callee: Bound, arguments: Arguments) -> Bound:
         """`Trait::method(x)` means the method of `x`'s own impl, where its type is known."""
         method = callee.symbols[0]
-        if method.parent is None or method.parent.d.kind != "trait" or len(arguments.for_callee(callee)) == len(arguments):
+        if (
+            method.parent is None
+            or method.parent.d.kind != "trait"
+            or len(arguments.for_callee(callee)) == len(arguments)
+        ):
             return callee
         for value in self.world.members.delegations(arguments.value(0), arguments.rules):
             for block in self.world.members.extensions(value.symbol, method.d.name):
@@ -158,7 +162,9 @@ class _Linker:
             return True
         given = {each.symbol for value in arguments.all() for each in (value, *value.args)}
         params = (value for method in callee.symbols for value in declarations.params(method))
-        return any(not each.symbol.unit.library and each.symbol in given for value in params for each in (value, *value.args))
+        return any(
+            not each.symbol.unit.library and each.symbol in given for value in params for each in (value, *value.args)
+        )
 
     def _called_module(self, module: Symbol, arguments: Arguments) -> list[Symbol]:
         """Calling a module calls the function that it exports as itself."""
@@ -186,7 +192,7 @@ class _Linker:
             return
         for target in rules.fulfils(world, symbol):
             self._edge(ops.IMPLEMENTS, symbol.index, d.start_line, target, True)
-        owner = symbol.parent
+        owner = symbol.parent if rules.overrides_by_name else None
         if owner is None or d.kind != "method" or d.flags & (ops.CONSTRUCTOR | ops.PRIVATE) or d.secondary:
             return
         bases: list[Type] = list(world.declarations.bases(owner))

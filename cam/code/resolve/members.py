@@ -25,6 +25,7 @@ from cam.code.resolve.values import (
     Type,
     alternatives,
     guessed,
+    is_unexamined,
     make,
     substitute,
     union,
@@ -169,7 +170,7 @@ class Members:
         mine = {symbol, *(ancestor.symbol for ancestor in self.ancestors(symbol))}
         for block in [*self._blocks(root, ops.ANY_TYPE, name), *self._blocks(root, ops.ANY_TYPE, "")]:
             bounds = declarations.bases(declarations.extended(block).symbol)
-            if all(bound.symbol in mine or bound.symbol.index < 0 for bound in bounds):
+            if all(bound.symbol in mine or is_unexamined(bound.symbol) for bound in bounds):
                 found = wanted(block.members.get(name, ()), want)
                 for base in () if found else declarations.bases(block):
                     found += self.find(base.symbol, name, want)
@@ -220,7 +221,7 @@ class Members:
             root = world.stub(rules).root
             for each in (receiver,) if value is receiver else (receiver, value):
                 if symbols := self._universal(each.symbol, name, want, root):
-                    return Bound(symbols, each, each.guess)
+                    return Bound(symbols, each, each.guess or not symbols[0].unit.library)
         return self._missing(value, rules)
 
     def _missing(self, receiver: Type, rules: Rules) -> Found:

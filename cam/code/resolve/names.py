@@ -112,7 +112,7 @@ class Names:
         return best
 
     @memoized(())
-    def _globs(self, scope: Symbol) -> tuple[tuple[Type, bool], ...]:
+    def globs(self, scope: Symbol) -> tuple[tuple[Type, bool], ...]:
         """What the scope imports whole, and whether it passes each on."""
         self.world.note(scope.unit, "*")
         evaluator = Evaluator(self.world, scope.unit)
@@ -124,7 +124,7 @@ class Names:
         queue, seen = [(start, private)], {start}
         gathered: list[Bound] = []
         for scope, sees_private in queue:
-            for source, exported in self._globs(scope):
+            for source, exported in self.globs(scope):
                 if not (exported or sees_private):
                     continue
                 module = source.symbol

@@ -32,6 +32,7 @@ ANYTHING = 40
 """The parameter takes any type."""
 POSSIBLE = 50
 """A library's types are involved, whose relations are not known."""
+CONVERTED = 35
 UNSURE = 30
 NEVER = -1
 
@@ -129,6 +130,8 @@ class Overloads:
             fit = self.fit(value, param, arguments.rules)
             if params[index].rest and value.args and value.symbol.d.name == arguments.rules.sequence_type:
                 fit = max(fit, self.fit(value.args[0], param, arguments.rules))
+            if fit == NEVER and arguments.rules.converts(self.world, value, param):
+                fit = CONVERTED
             fits.append(fit)
         return fits
 

@@ -104,6 +104,11 @@ def is_vague(value: Type) -> bool:
     return value is UNKNOWN or value is NULL or value is OPAQUE
 
 
+def is_unexamined(symbol: Symbol) -> bool:
+    """Whether it is a library's, and only its name is known."""
+    return symbol.index < 0 and symbol.unit is not FORMS
+
+
 def alternatives(value: Type) -> tuple[Type, ...]:
     if value.symbol is not UNION:
         return (value,)

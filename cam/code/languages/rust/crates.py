@@ -66,8 +66,10 @@ class RustRules(Rules):
     def missing_member(self, world: World, module: Symbol, name: str, want: int) -> Found | None:
         if name == "super":
             return self.module(world, module, name)
-        if want & ops.MACRO and (macro := _macro(world, _root(world, module), name)):
-            return macro
+        if want & ops.MACRO:
+            for source in (module, *(glob.symbol for glob, _ in world.names.globs(module))):
+                if source.is_module and (macro := _macro(world, _root(world, source), name)):
+                    return macro
         # A macro may have declared the module.
         if want & ops.TYPE and module.parent is None and name.islower():
             return world.file(*module_files(module.unit.path, [], name)[:2])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from tree_sitter import Node
 
 from cam.code import ops
@@ -151,8 +153,9 @@ class Expressions(Types):
         self.field(node, "alternative")
         earlier = self.locals.get(text(pattern))
         if earlier and initialiser is not None and initialiser.type == "macro_invocation":
-            # `let x = step!(x)` most likely keeps the type.
-            value = self.first(value, self.expr(ops.GUESS, earlier))
+            # `let x = step!(x)` may well keep the type.
+            if self.exprs[value][0] == ops.CALL and re.search(rf"\({re.escape(text(pattern))}[,)]", text(initialiser)):
+                value = self.expr(ops.GUESS, self.union([earlier, value]))
         self.pattern(pattern, self.expr(ops.REFINE, declared, value) if declared and value else declared or value)
 
     def on_let_condition(self, node: Node) -> None:

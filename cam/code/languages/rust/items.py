@@ -19,7 +19,9 @@ _STANDARD_DERIVES = frozenset({"Debug", "Clone", "Copy", "Default", "PartialEq",
 _WITH_OUTPUT = frozenset({"Iterator", "IntoIterator", "Deref", "Future"})
 """The standard traits whose first associated type the stub takes as a type argument."""
 _TEST = re.compile(r"#\[(\w+::)*(test|bench)\b|#\[cfg\((all\()?test\b")
-_NOT_DEFAULT = re.compile(r"#\[cfg\((not\((?!test|windows)|windows|target_(os|family|arch) = \"(?!linux|unix|x86_64))")
+_NOT_DEFAULT = re.compile(
+    r"#\[cfg\((all\()?(not\((?!test|windows)|windows|target_(os|family|arch) = \"(?!linux|unix|x86_64))"
+)
 
 
 class Items(Expressions):

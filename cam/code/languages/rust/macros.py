@@ -54,8 +54,8 @@ class RustWalker(Items):
         outer, self.locals = self.locals, {}
         start = len(self.defs)
         with self.inside(index), self.function_body():
-            values = [self._parsed(body, body) or self._pieces(body) for body in bodies]
-        definition.value = self.first(*[value for value in values if value][:4])
+            values = [self._pieces(body) if (value := self._parsed(body, body)) is None else value for body in bodies]
+        definition.value = self.union(values)
         for template in self.defs[start:]:
             template.kind, template.bases = "", ()
             template.flags = template.flags & ~ops.EXTENSION | ops.LOCAL
@@ -97,7 +97,7 @@ class RustWalker(Items):
         for each in root.named_children:
             result = self.last(each) if each.type == "expression_statement" else self.walk(each)
             value = value if each.type == "empty_statement" else result
-        return value or self.expr(ops.FIRST, NOTHING)
+        return value
 
 
 def _split(tree: Node) -> Iterator[list[Node]]:

@@ -150,6 +150,9 @@ class Types(Walker):
             rest = pattern.type == "rest_pattern"
             self.pattern(pattern, value)
             optional = default is not None or each.type == "optional_parameter" or not self.typed
+            if rest and self.exprs[declared][0] == ops.TUPLE:
+                params += [Param("", member) for member in self.exprs[declared][1:]]
+                continue
             params.append(Param("", self.argument(declared, "Indexed") if rest else declared, optional, rest))
         return params
 
