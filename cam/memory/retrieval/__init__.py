@@ -20,8 +20,9 @@ once and a hook `set_downloads("never")`; `embedder()` then gives None until the
 """
 
 from cam.base.search.embedders import Embedder, EmbedderStatus, embedder, embedder_status, set_downloads
+from cam.memory.retrieval.groups import Scope
 from cam.memory.retrieval.index import Index, Prepared, prepare
-from cam.memory.retrieval.ranking import Match, Scope, rank
+from cam.memory.retrieval.ranking import Match, rank
 
 __all__ = [
     "Embedder",

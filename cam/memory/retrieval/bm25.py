@@ -7,51 +7,81 @@ it cannot pool two stores. So FTS5 keeps the index, and the sum is taken here.
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cam.memory.retrieval.corpus import Corpus
-from cam.memory.retrieval.query import Concept
+from cam.memory.retrieval.query import Concept, Query
 from cam.memory.retrieval.snapshot import OFFSET_BITS, Ints
 
 K1 = 1.2
-B = 0.75
+B = 0.5
 SUMMARY_WEIGHT = 2.0
 SURFACE_WEIGHT = 0.1
+"""Added for a word in the very form asked for."""
+PAIR_WEIGHT = 0.1
+"""Added for a word that follows the one before it in the query."""
+IDENTIFIER_WEIGHT = 1.0
+"""Added for an identifier as a whole, besides its parts."""
+EVERYDAY_WEIGHT = 0.5
 
 Scores = NDArray[np.float64]
+
+
+class Found(NamedTuple):
+    """Where a concept is."""
+
+    passages: Ints
+    memories: Ints
+    times: Scores
+    """How often each of those memories has it, with its summary weighted."""
 
 
 class Lexical(NamedTuple):
     memories: Scores
     passages: Scores
-    coverage: Scores
-    """By passage, the share of the query's concepts that it has."""
+    found: list[Found]
+    """For each of the query's concepts."""
 
 
-def score(corpus: Corpus, concepts: Sequence[Concept]) -> Lexical:
+def score(corpus: Corpus, query: Query) -> Lexical:
     memories, passages = _Level(np.add.reduceat(corpus.lengths, corpus.firsts)), _Level(corpus.lengths)
-    coverage = np.zeros(corpus.size)
 
-    def count(found: Ints, weight: float) -> Ints:
-        where = found >> OFFSET_BITS
-        strength = np.where(found - (where << OFFSET_BITS) < corpus.heads[where], SUMMARY_WEIGHT, 1.0)
-        memories.add(corpus.owners[where], strength, weight)
-        return passages.add(where, strength, weight)
+    def count(occurrences: Ints, weight: float) -> Found:
+        where = occurrences >> OFFSET_BITS
+        strength = np.where(occurrences - (where << OFFSET_BITS) < corpus.heads[where], SUMMARY_WEIGHT, 1.0)
+        owners = corpus.owners[where]
+        # Both levels take a word's rarity among memories: one long memory that repeats it does not make it common.
+        holders = np.count_nonzero(np.diff(owners, prepend=-1))
+        weight *= math.log(1 + (len(corpus.firsts) - holders + 0.5) / (holders + 0.5))
+        return Found(passages.add(where, strength, weight)[0], *memories.add(owners, strength, weight))
 
-    for concept in concepts:
-        found = corpus.occurrences([concept.stem])
-        for phrase in concept.others:
-            other = corpus.occurrences(phrase)
-            if len(other):
-                found = np.sort(np.concatenate([found, other[~np.isin(other >> OFFSET_BITS, found >> OFFSET_BITS)]]))
-        coverage[count(found, concept.weight)] += 1 / len(concepts)
+    found = []
+    previous = np.zeros(0, np.int64)
+    for concept in query.concepts:
+        weight = EVERYDAY_WEIGHT if concept.everyday else 1.0
+        occurrences = _occurrences(corpus, concept)
+        found.append(count(occurrences, weight))
         if concept.surface:
-            count(corpus.occurrences([concept.surface]), concept.weight * SURFACE_WEIGHT)
-    return Lexical(memories.scores, passages.scores, coverage)
+            count(corpus.occurrences([concept.surface]), weight * SURFACE_WEIGHT)
+        if len(previous):
+            gaps = occurrences - previous[np.maximum(np.searchsorted(previous, occurrences) - 1, 0)]
+            count(occurrences[(gaps > 0) & (gaps <= 2)], weight * PAIR_WEIGHT)
+        previous = occurrences
+    for identifier in query.identifiers:
+        count(corpus.occurrences([identifier]), IDENTIFIER_WEIGHT)
+    return Lexical(memories.scores, passages.scores, found)
+
+
+def _occurrences(corpus: Corpus, concept: Concept) -> Ints:
+    found = corpus.occurrences([concept.stem])
+    for phrase in concept.others:
+        other = corpus.occurrences(phrase)
+        if len(other):
+            found = np.sort(np.concatenate([found, other[~np.isin(other >> OFFSET_BITS, found >> OFFSET_BITS)]]))
+    return found
 
 
 class _Level:
@@ -60,14 +90,11 @@ class _Level:
         self._mean = max(1.0, float(lengths.mean()))
         self.scores = np.zeros(len(lengths))
 
-    def add(self, where: Ints, strength: Scores, weight: float) -> Ints:
-        """Count one term, given the sorted rows of its occurrences. Returns those rows, each once."""
+    def add(self, where: Ints, strength: Scores, weight: float) -> tuple[Ints, Scores]:
+        """Count one term, given the sorted rows of its occurrences. Returns each row once, and its frequency."""
         if not len(where):
-            return where
+            return where, strength
         firsts = np.flatnonzero(np.diff(where, prepend=-1))
         rows, frequency = where[firsts], np.add.reduceat(strength, firsts)
-        idf = math.log(1 + (len(self.scores) - len(rows) + 0.5) / (len(rows) + 0.5))
-        self.scores[rows] += (
-            weight * idf * frequency / (frequency + K1 * (1 - B + B * self._lengths[rows] / self._mean))
-        )
-        return rows
+        self.scores[rows] += weight * frequency / (frequency + K1 * (1 - B + B * self._lengths[rows] / self._mean))
+        return rows, frequency

@@ -22,6 +22,7 @@ class Corpus:
         self.size: int = self._bases[-1]
         self.lengths = _join([store.lengths for store in stores])
         self.heads = _join([store.heads for store in stores])
+        self.replies = _join([store.replies for store in stores])
         self.cosines = _join([reading.cosines for reading in readings])
 
         self.firsts = _join([store.firsts + base for store, base in zip(stores, self._bases, strict=False)])
@@ -37,6 +38,10 @@ class Corpus:
         for distance, term in enumerate(phrase[1:], 1):
             found = np.intersect1d(found, self._of(term) - distance, assume_unique=True)
         return found
+
+    def holding(self, term: str) -> Ints:
+        """The passage of each occurrence."""
+        return self._of(term) >> OFFSET_BITS
 
     def best(self, by_passage: NDArray[Any]) -> NDArray[Any]:
         """Each memory's highest value."""

@@ -16,8 +16,9 @@ import numpy as np
 from cam.base.errors import CamError
 from cam.base.search import terms
 from cam.base.search.embedders import Embedder, may_wait
-from cam.base.search.passages import passages
 from cam.memory.retrieval import tables
+from cam.memory.retrieval.cutting import cut
+from cam.memory.retrieval.meaning import embed
 from cam.memory.retrieval.snapshot import Floats, Ints, Passages, Vectors, pack
 
 Transaction = Callable[[], AbstractContextManager[sqlite3.Connection]]
@@ -38,6 +39,7 @@ class _Passage(NamedTuple):
     stop: int
     length: int
     head: int
+    reply: bool
     terms: str
 
 
@@ -61,14 +63,14 @@ class Reading(NamedTuple):
 
 def prepare(memories: Sequence[tuple[str, str]], embedder: Embedder | None) -> list[Prepared]:
     """Do the slow part of indexing each `(summary, body)`, which needs no lock."""
-    cut = [[_passage(summary, body, *span) for span in passages(body)] for summary, body in memories]
+    split = [[_passage(summary, body, *span) for span in cut(body)] for summary, body in memories]
     texts = [
-        _text(*memory, part.start, part.stop) for memory, parts in zip(memories, cut, strict=True) for part in parts
+        _text(*memory, part.start, part.stop) for memory, parts in zip(memories, split, strict=True) for part in parts
     ]
     vectors = iter(_embed(texts, embedder) if embedder else ())
     return [
         Prepared(*memory, parts, embedder.key if embedder else "", [next(vectors) for _ in parts if embedder])
-        for memory, parts in zip(memories, cut, strict=True)
+        for memory, parts in zip(memories, split, strict=True)
     ]
 
 
@@ -230,21 +232,21 @@ def _text(summary: str, body: str, start: int, stop: int) -> str:
     return body[start:stop] if start else f"{summary}\n{body[:stop]}"
 
 
-def _passage(summary: str, body: str, start: int, stop: int) -> _Passage:
+def _passage(summary: str, body: str, start: int, stop: int, reply: bool) -> _Passage:
     stems, extras = terms.index_terms(_text(summary, body, start, stop))
-    return _Passage(start, stop, len(stems), 0 if start else len(terms.stems(summary)), " ".join(stems + extras))
+    return _Passage(start, stop, len(stems), 0 if start else len(terms.stems(summary)), reply, " ".join(stems + extras))
 
 
 def _embed(texts: list[str], embedder: Embedder) -> list[bytes]:
-    return [row for start in range(0, len(texts), BATCH) for row in pack(embedder.encode(texts[start : start + BATCH]))]
+    return [row for start in range(0, len(texts), BATCH) for row in pack(embed(texts[start : start + BATCH], embedder))]
 
 
 def _insert(db: sqlite3.Connection, row_id: int, prepared: Prepared, created_at: float) -> None:
     first = db.execute("SELECT coalesce(max(id), 0) + 1 FROM search_passages").fetchone()[0]
     numbered = list(enumerate(prepared.passages, first))
     db.executemany(
-        "INSERT INTO search_passages VALUES (?, ?, ?, ?, ?, ?, ?)",
-        [(passage, row_id, int(created_at), *part[:4]) for passage, part in numbered],
+        "INSERT INTO search_passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        [(passage, row_id, int(created_at), *part[:5]) for passage, part in numbered],
     )
     db.executemany(
         "INSERT INTO search_terms (rowid, terms) VALUES (?, ?)", [(passage, part.terms) for passage, part in numbered]

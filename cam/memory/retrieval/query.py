@@ -2,16 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
+from datetime import tzinfo
+from itertools import islice
 from typing import NamedTuple
 
 from cam.base.search import terms
-from cam.memory.retrieval.aliases import alias_table
+from cam.memory.retrieval.aliases import Phrase, alias_table
+from cam.memory.retrieval.dates import Period, periods
+from cam.memory.retrieval.everyday import is_everyday
 
 MAX_CONCEPTS = 48
 """A longer query is searched by its first and last concepts, where a pasted prompt says what it wants."""
 
-Phrase = tuple[str, ...]
+_NAME = re.compile(r"(?<=[\w,] )['\"(]?[A-Z]\w+|\b[A-Za-z][a-z]*[A-Z0-9_]\w*")
+_IDENTIFIER = re.compile(
+    r"\b(?=\w{5})(?:\w+?[^\W_]_[^\W_]|[a-z]{2,}[A-Z]|[A-Z]+[0-9]{3}|(?=\d*[a-f]+\d)[0-9a-f]{7})\w*"
+)
+_SELF = re.compile(r"\b(?:i|my)\b", re.IGNORECASE)
+_ASSISTANT = re.compile(r"(?<!can )(?<!could )\byou (?!have)", re.IGNORECASE)
 
 
 class Concept(NamedTuple):
@@ -20,19 +30,41 @@ class Concept(NamedTuple):
     """The term for the form that the query used, if that is not the stem."""
     others: tuple[Phrase, ...]
     """Whatever else counts as it: the compound that it is part of, and its aliases."""
-    weight: float
+    everyday: bool
+    name: bool
+    """Whether it is written as a name: with a capital inside a sentence, or with digits or underscores."""
+    dating: bool
+    """Whether it is part of a date, which a memory can fit without spelling it."""
 
-    def terms(self) -> list[str]:
-        return [self.stem, *filter(None, [self.surface]), *(term for phrase in self.others for term in phrase)]
 
-
-def concepts(query: str, aliases: Mapping[str, Sequence[str]]) -> list[Concept]:
+class Query(NamedTuple):
+    concepts: list[Concept]
     """In the query's order, each once."""
-    parts = [
-        (form, stem, word.whole)
-        for word in terms.words(query)
-        for form, stem in zip(word.forms, word.stems, strict=True)
-    ]
+    identifiers: list[str]
+    """The terms of words that can only be code, like `max_retries`, `parseUrl`, `E1102` or a commit hash."""
+    subject: str
+    """The text to embed."""
+    periods: list[Period]
+    personal: bool
+    """Whether the asker asks about themself, and not about what the assistant said."""
+
+    def terms(self) -> set[str]:
+        spelt = {term for concept in self.concepts for term in (concept.stem, concept.surface) if term}
+        return spelt.union(self.identifiers, *(phrase for concept in self.concepts for phrase in concept.others))
+
+
+def parse(text: str, aliases: Mapping[str, Sequence[str]], now: float, zone: tzinfo | None) -> Query:
+    named = list(islice(periods(text, now, zone), MAX_CONCEPTS))
+    dating = {stem for period in named for stem in terms.stems(period.words)}
+    subject = " ".join(word for word in re.findall(r"\w+", text) if word.lower() not in terms.STOP_WORDS)
+    spelt = (word for written in _IDENTIFIER.findall(text)[:MAX_CONCEPTS] for word in terms.words(written))
+    identifiers = [word.whole or word.stems[0] for word in spelt]
+    personal = _SELF.search(text) is not None and _ASSISTANT.search(text) is None
+    return Query(_concepts(text, aliases, dating), identifiers, subject or text, named, personal)
+
+
+def _concepts(text: str, aliases: Mapping[str, Sequence[str]], dating: set[str]) -> list[Concept]:
+    parts = [(*pair, word.whole) for word in terms.words(text) for pair in zip(word.forms, word.stems, strict=True)]
     stems = [stem for _, stem, _ in parts]
     others: list[list[Phrase]] = [[(whole,)] if whole else [] for _, _, whole in parts]
     table = alias_table(aliases)
@@ -41,11 +73,15 @@ def concepts(query: str, aliases: Mapping[str, Sequence[str]]) -> list[Concept]:
             if tuple(stems[start : start + len(phrase)]) == phrase:
                 for place in range(start, start + len(phrase)):
                     others[place] += same
-    subject = [form not in terms.STOP_WORDS for form, _, _ in parts]
+    names = {stem for name in _NAME.findall(text) for stem in terms.stems(name)}
+    stop = [form in terms.STOP_WORDS for form, _, _ in parts]
+    only_stop_words = all(stop)
     found: dict[str, Concept] = {}
-    for (form, stem, _), spellings, telling in zip(parts, others, subject, strict=True):
-        if telling or not any(subject):
+    for (form, stem, _), spellings, dropped in zip(parts, others, stop, strict=True):
+        if stem not in found and (only_stop_words or not dropped):
             surface = terms.surface(form) if form != stem else None
-            found.setdefault(stem, Concept(stem, surface, tuple(dict.fromkeys(spellings)), 1.0))
+            found[stem] = Concept(
+                stem, surface, tuple(dict.fromkeys(spellings)), is_everyday(stem), stem in names, stem in dating
+            )
     listed = list(found.values())
     return listed if len(listed) <= MAX_CONCEPTS else listed[: MAX_CONCEPTS // 2] + listed[-MAX_CONCEPTS // 2 :]

@@ -1,29 +1,44 @@
-"""From a query to matches: score, gate and rank each list, then fuse the lists."""
+"""From a query to matches: score and rank each list, fuse the lists, and keep what fits."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from datetime import tzinfo
 from typing import NamedTuple
 
 import numpy as np
 
+from cam.base.clock import DAY
 from cam.base.search.embedders import Embedder
 from cam.base.search.fusion import fuse
 from cam.memory.retrieval import bm25
 from cam.memory.retrieval.bm25 import Scores
 from cam.memory.retrieval.corpus import Corpus
-from cam.memory.retrieval.index import Index
-from cam.memory.retrieval.query import concepts
+from cam.memory.retrieval.fitness import CLEAR, FITS, fitness
+from cam.memory.retrieval.groups import Groups, Scope
+from cam.memory.retrieval.meaning import embed
+from cam.memory.retrieval.query import Query, parse
 
+WEIGHTS = {"bm25": 0.6, "passage": 0.4, "vector": 1.0}
+TRUSTED_COSINE = 0.4
+"""The vector list counts for less when even its best is below this: the model may not know the query's words."""
+HASH_TRUST = 0.05
+"""Hashed vectors repeat what BM25 knows, with noise. They only break ties and catch misspellings."""
+DATE_WEIGHT = 0.3
+"""Of the other lists' together. A loose date, like "last month", gets a quarter of it."""
+DATE_ALONE = 0.3
+"""What the right date counts for with no other evidence."""
+REPLY_COSINE = 0.7
+"""What the assistant's passages count for when users ask about themselves."""
 
-class Scope(NamedTuple):
-    """A store, and what may be found in it."""
-
-    store: Index
-    allowed: Collection[int] | None = None
-    """The only row ids to consider."""
-    chains: Callable[[list[int]], Mapping[int, Hashable]] | None = None
-    """Maps row ids to keys; rows with one key share a rank. A row that it leaves out is hidden."""
+DEPTH = 50
+"""Chains in each list."""
+LEAST_COSINE = 0.1
+LEAST_HASH_COSINE = 0.3
+LEAST_SHARE = 0.1
+"""A match below this share of the best one's relevance is dropped."""
+JUDGED = 5
+"""The answer is empty unless one of this many leading chains fits."""
 
 
 class Match(NamedTuple):
@@ -40,98 +55,102 @@ class Match(NamedTuple):
     """Whether it is relevant enough to show to someone who did not ask."""
 
 
+class _List(NamedTuple):
+    weight: float
+    ranks: dict[int, int]
+    shares: Scores
+    """Every memory's score over the list's best."""
+
+
 def rank(
     scopes: Sequence[Scope],
     query: str,
     embedder: Embedder | None,
     *,
     now: float,
+    zone: tzinfo | None = None,
     limit: int = 20,
     aliases: Mapping[str, Sequence[str]] | None = None,
 ) -> list[Match]:
-    """The matches of the best `limit` chains, best first; none if nothing fits."""
-    asked = concepts(query, aliases or {})
-    if not asked or not scopes:
+    """The matches of the best `limit` chains, best first; none if nothing fits. `now` and `zone` place named dates."""
+    asked = parse(query, aliases or {}, now, zone)
+    if not asked.concepts or not scopes:
         return []
-    vector = embedder.encode([query])[0] if embedder else None
-    wanted = {term for concept in asked for term in concept.terms()}
-    corpus = Corpus([scope.store.read(wanted, embedder, vector) for scope in scopes])
+    vector = embed([asked.subject], embedder)[0] if embedder else None
+    corpus = Corpus([scope.store.read(asked.terms(), embedder, vector) for scope in scopes])
     if not corpus.size:
         return []
     lexical = bm25.score(corpus, asked)
-    coverage = corpus.best(lexical.coverage)
-    lists = {"bm25": lexical.memories, "passage": corpus.best(lexical.passages)}
-    if embedder and embedder.semantic:
-        cosines = corpus.best(corpus.cosines)
-        lists["vector"] = np.where(cosines > 0.3, cosines, 0)
-    chains = _Chains(corpus, scopes)
-    ranks = {name: chains.rank(scores, max(limit, 50)) for name, scores in lists.items()}
-    best = {name: max((lists[name][memory] for memory in ranked), default=1.0) for name, ranked in ranks.items()}
-    relevance = {
-        memory: fused * float(sum(lists[name][memory] / best[name] for name in lists)) / len(lists)
-        for memory, fused in fuse((1.0, ranked) for ranked in ranks.values()).items()
-    }
-    matches = []
-    kept: set[Hashable] = set()
+    cosines = corpus.cosines * np.where(corpus.replies, REPLY_COSINE, 1) if asked.personal else corpus.cosines
+    timely = _timeliness(corpus, asked)
+    groups = Groups(corpus, scopes)
+
+    semantic = embedder is not None and embedder.semantic
+    nearest = corpus.best(cosines)
+    lists: dict[str, _List] = {}
+
+    def enter(name: str, weight: float, scores: Scores) -> None:
+        if weight and (ranks := groups.rank(scores, max(limit, DEPTH))):
+            lists[name] = _List(weight, ranks, scores / scores[next(iter(ranks))])
+
+    enter("bm25", WEIGHTS["bm25"], lexical.memories)
+    enter("passage", WEIGHTS["passage"], corpus.best(lexical.passages))
+    least, trust = LEAST_HASH_COSINE, HASH_TRUST
+    if semantic:
+        least, trust = LEAST_COSINE, min(1.0, max(0.0, float(nearest.max())) / TRUSTED_COSINE) ** 2
+    enter("vector", WEIGHTS["vector"] * trust, np.where(nearest >= least, nearest, 0).astype(np.float64))
+    if timely.any():
+        others = sum(each.weight for each in lists.values()) or 1.0
+        weight = DATE_WEIGHT * others / (1 if any(period.exact for period in asked.periods) else 4)
+        enter("date", weight, timely * (DATE_ALONE + sum(each.weight * each.shares for each in lists.values())))
+    if not lists:
+        return []
+
+    relevance, places = _leaders(_relevance(list(lists.values())), groups, max(limit, JUDGED))
+    fit = fitness(corpus, asked, lexical.found, timely, np.fromiter(relevance, np.int64), embedder)
+    if not (fit.literal.any() or np.any((fit.odds >= FITS) & (np.array(places) < JUDGED))):
+        return []
+
+    def match(memory: int, odds: float) -> Match:
+        own = slice(corpus.firsts[memory], corpus.firsts[memory] + corpus.counts[memory])
+        words = lexical.passages[own]
+        passage = own.start + int(np.argmax(words / max(words.max(), 1e-9) + cosines[own]))
+        ranks = {name: each.ranks[memory] for name, each in lists.items() if memory in each.ranks}
+        store, row_id = int(corpus.stores[memory]), int(corpus.row_ids[memory])
+        return Match(store, row_id, relevance[memory], corpus.span(passage), ranks, odds >= CLEAR)
+
+    judged = zip(relevance, fit.odds.tolist(), places, strict=True)
+    return [match(memory, odds) for memory, odds, place in judged if place < limit]
+
+
+def _relevance(lists: list[_List]) -> dict[int, float]:
+    """RRF times the mean share of each list's best score.
+
+    RRF alone puts the second of two matches within 2% of the first however weak it is, and retention would decide.
+    """
+    fused = fuse((each.weight, each.ranks) for each in lists)
+    memories = np.fromiter(fused, np.int64)
+    shares = np.average([each.shares[memories] for each in lists], axis=0, weights=[each.weight for each in lists])
+    return {memory: min(1.0, fused[memory] * share) for memory, share in zip(fused, shares.tolist(), strict=True)}
+
+
+def _leaders(relevance: dict[int, float], groups: Groups, count: int) -> tuple[dict[int, float], list[int]]:
+    """The memories of the best `count` chains, best and then newest first, and the place of each one's chain."""
+    least = LEAST_SHARE * max(relevance.values())
+    chains: dict[Hashable, int] = {}
+    kept, places = {}, []
     for memory in sorted(relevance, key=lambda memory: (-relevance[memory], -memory)):
-        if len(kept) < limit:
-            kept.add(chains.keys[memory])
-        if chains.keys[memory] in kept:
-            first, stop = corpus.firsts[memory], corpus.firsts[memory] + corpus.counts[memory]
-            passage = int(first + np.argmax(lexical.passages[first:stop] + corpus.cosines[first:stop]))
-            places = {name: ranked[memory] for name, ranked in ranks.items() if memory in ranked}
-            store, row_id = int(corpus.stores[memory]), int(corpus.row_ids[memory])
-            clear = bool(coverage[memory] >= 0.5)
-            matches.append(Match(store, row_id, relevance[memory], corpus.span(passage), places, clear))
-    return matches
+        place = chains.setdefault(groups.keys[memory], len(chains))
+        if place < count and relevance[memory] >= least:
+            kept[memory] = relevance[memory]
+            places.append(place)
+    return kept, places
 
 
-class _Chains:
-    """Ranks memories by chain, asking the scopes only about those that come up."""
-
-    def __init__(self, corpus: Corpus, scopes: Sequence[Scope]) -> None:
-        self._corpus = corpus
-        self._scopes = scopes
-        self._allowed = np.ones(len(corpus.row_ids), np.bool_)
-        for position, scope in enumerate(scopes):
-            if scope.allowed is not None:
-                own = corpus.stores == position
-                self._allowed[own] = np.isin(corpus.row_ids[own], np.fromiter(scope.allowed, np.int64))
-        self.keys: dict[int, Hashable] = {}
-        """The chain of each memory looked at, or None if it is hidden."""
-
-    def rank(self, scores: Scores, depth: int) -> dict[int, int]:
-        """The memories of the best `depth` chains. Equal scores have equal ranks."""
-        candidates = np.flatnonzero((scores > 0) & self._allowed)
-        size = depth * 2
-        while True:
-            top = candidates
-            if len(top) > size:
-                top = top[np.argpartition(-scores[top], size)[:size]]
-            ordered = top[np.lexsort((-top, -scores[top]))].tolist()
-            self._look_up([memory for memory in ordered if memory not in self.keys])
-            ranks: dict[int, int] = {}
-            seen: set[Hashable] = set()
-            place, previous = 0, None
-            for memory, score in zip(ordered, scores[ordered].tolist(), strict=True):
-                key = self.keys[memory]
-                if key is None:
-                    continue
-                if key not in seen:
-                    if len(seen) == depth:
-                        return ranks
-                    seen.add(key)
-                if score != previous:
-                    place, previous = len(seen), score
-                ranks[memory] = place
-            if len(top) == len(candidates):
-                return ranks
-            size *= 4
-
-    def _look_up(self, memories: list[int]) -> None:
-        for position, scope in enumerate(self._scopes):
-            own = [memory for memory in memories if self._corpus.stores[memory] == position]
-            row_ids = self._corpus.row_ids[own].tolist()
-            keys = scope.chains(row_ids) if scope.chains and own else dict(zip(row_ids, row_ids, strict=True))
-            for memory, row_id in zip(own, row_ids, strict=True):
-                self.keys[memory] = (position, keys[row_id]) if row_id in keys else None
+def _timeliness(corpus: Corpus, query: Query) -> Scores:
+    """1 for a memory made in a period that the query names, and less for one made soon after, which may tell of it."""
+    timely = np.zeros(len(corpus.created))
+    for start, stop, *_ in query.periods:
+        early, late = (start - corpus.created) / (DAY / 2), (corpus.created - stop) / (3 * DAY)
+        timely = np.maximum(timely, np.where((early <= 0) & (late < 0), 1, 0.7 * (1 - np.maximum(early, late))))
+    return timely

@@ -15,7 +15,7 @@ Floats = NDArray[np.float32]
 OFFSET_BITS = 20
 """An occurrence is one integer: its passage, shifted by this much, plus its offset there."""
 
-_COLUMNS = ("id", "memory", "created_at", "start", "stop", "length", "head")
+_COLUMNS = ("id", "memory", "created_at", "start", "stop", "length", "head", "reply")
 _CHUNK_ROWS = 512
 
 
@@ -29,7 +29,8 @@ class Passages:
 
     def __init__(self, columns: Ints | None = None) -> None:
         self.columns = np.zeros((len(_COLUMNS), 0), np.int64) if columns is None else columns
-        self.ids, self.row_ids, self.created, self.starts, self.stops, self.lengths, self.heads = self.columns
+        self.ids, self.row_ids, self.created, self.starts, self.stops, self.lengths, self.heads = self.columns[:-1]
+        self.replies = self.columns[-1]
 
     def __len__(self) -> int:
         return len(self.ids)

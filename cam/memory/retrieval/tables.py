@@ -9,21 +9,23 @@ from collections.abc import Collection
 
 from cam.base.search.terms import TOKENIZE
 
-VERSION = 1
+VERSION = 2
 """Raise it with any change to these tables, to term splitting or to passages."""
 
 _TABLES = {
     # `epoch` changes whenever passages go, which tells other processes to drop what they have cached.
     "search_state": "TABLE search_state (version INTEGER NOT NULL, epoch INTEGER NOT NULL)",
-    # A memory's passages have consecutive ids. The first starts with the summary, which has `head` of its `length` stems.
+    # A memory's passages have consecutive ids. The first starts with the summary: `head` of its `length` stems.
     "search_passages": """TABLE search_passages (
         id INTEGER PRIMARY KEY, memory INTEGER NOT NULL, created_at INTEGER NOT NULL,
-        start INTEGER NOT NULL, stop INTEGER NOT NULL, length INTEGER NOT NULL, head INTEGER NOT NULL)""",
+        start INTEGER NOT NULL, stop INTEGER NOT NULL, length INTEGER NOT NULL, head INTEGER NOT NULL,
+        reply INTEGER NOT NULL)""",
     "search_vectors": """TABLE search_vectors (
         model TEXT NOT NULL, passage INTEGER NOT NULL, vector BLOB NOT NULL, PRIMARY KEY (model, passage)
     ) WITHOUT ROWID""",
     # A row for each passage: its stems in order, then its extra terms.
-    "search_terms": f"""VIRTUAL TABLE search_terms USING fts5(terms, content='', columnsize=0, tokenize="{TOKENIZE}")""",
+    "search_terms": f"""VIRTUAL TABLE search_terms USING fts5(
+        terms, content='', columnsize=0, tokenize="{TOKENIZE}")""",
     "search_postings": "VIRTUAL TABLE search_postings USING fts5vocab(search_terms, instance)",
 }
 
