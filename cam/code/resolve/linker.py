@@ -79,6 +79,8 @@ class _Linker:
             if bound.symbols[0].unit.library or (bound.symbols[0].is_module and kind != ops.IMPORTS):
                 continue
             targets = _definitions(bound.symbols)
+            if len(targets) > 1 and targets[0].is_function and kind != ops.IMPORTS:
+                targets = self.world.calls.overloads.distinct(targets, bound)
             for target in targets if kind == ops.IMPORTS else targets[:1]:
                 self._edge(kind, source, line, target, not found.guess and (len(targets) == 1 or kind == ops.IMPORTS))
 

@@ -141,8 +141,6 @@ class Names:
                     else:
                         found = self._declared(module, name, want, inner)
                         queue.append((module, inner))
-                    if isinstance(found, Bound) and found.symbols[0].d.flags & ops.PRIVATE and not inner:
-                        found = None
                 if isinstance(found, Bound) and rules.overloads and found.symbols[0].is_function:
                     gathered.append(found)
                 elif found is not None and found is not UNKNOWN and not gathered:

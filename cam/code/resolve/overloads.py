@@ -100,7 +100,7 @@ class Overloads:
             return candidates or signatures or functions
         rated = [(each, fits) for each in candidates if NEVER not in (fits := self._fits(each, callee, arguments))]
         if not rated:
-            return self._distinct(candidates, callee)
+            return self.distinct(candidates, callee)
         if signatures:
             return [rated[0][0]]
         if not any(arguments.value(position) is UNKNOWN for position in range(len(arguments))):
@@ -108,9 +108,9 @@ class Overloads:
             fixed = [pair for pair in rated if not any(param.rest for param in pair[0].d.params)]
             rated = [pair for pair in fixed if POSSIBLE not in pair[1]] and fixed or rated
         top = max(sum(fits) for _, fits in rated)
-        return self._distinct([each for each, fits in rated if sum(fits) == top], callee)
+        return self.distinct([each for each, fits in rated if sum(fits) == top], callee)
 
-    def _distinct(self, tied: list[Symbol], callee: Bound) -> list[Symbol]:
+    def distinct(self, tied: list[Symbol], callee: Bound) -> list[Symbol]:
         """Drop those that an earlier one overrides, and those that gather their arguments if another does not."""
         fixed = [each for each in tied if not any(param.rest for param in each.d.params)]
         kept: list[Symbol] = []

@@ -76,6 +76,6 @@ class Unit:
 
 
 def wanted(symbols: Sequence[Symbol], want: int) -> tuple[Symbol, ...]:
-    """Those that can be used as `want`, leaving out type variables, which are no members."""
-    found = [s for s in symbols if s.role & want and not s.d.flags & ops.TYPE_VARIABLE]
+    """Those that can be used as `want`, leaving out type parameters, which are no members."""
+    found = [s for s in symbols if s.role & want and (s.d.kind or not s.d.flags & ops.TYPE_VARIABLE)]
     return tuple(sorted(found, key=lambda s: s.d.flags & ops.FALLBACK) if len(found) > 1 else found)

@@ -110,6 +110,10 @@ class Items(Expressions):
             value = self.name(
                 head, (ops.TYPE if rest else want & ops.ANY) | (want & ops.HEADER if head.islower() else 0)
             )
+            if head == names[-1] and want == ops.ANY:
+                # `use log::log` cannot start at what it imports.
+                crate = self.expr(ops.MODULE, head, self.scope)
+                value = self.first(value, crate) if rest else crate if head.islower() else value
         for position, name in enumerate(rest, 1):
             value = self.member(value, name, want & ops.ANY if position == len(rest) else ops.TYPE)
         return value

@@ -41,6 +41,8 @@ class Expressions(Types):
         return self.std("string")
 
     def on_member_expression(self, node: Node) -> int:
+        if self.source[node.start_byte : node.start_byte + 14] == b"module.exports" and text(node) == "module.exports":
+            return self.name("exports")
         return self.access(self.field(node, "object"), node.child_by_field_name("property"))
 
     def on_subscript_expression(self, node: Node) -> int:

@@ -26,7 +26,7 @@ _TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*")|,(?=\s*[}\]])')
 _GLOBALS = frozenset(
     """
     console process window document globalThis global self navigator location history localStorage sessionStorage crypto
-    performance require module exports fetch setTimeout setInterval setImmediate clearTimeout clearInterval
+    performance require module fetch setTimeout setInterval setImmediate clearTimeout clearInterval
     queueMicrotask requestAnimationFrame structuredClone parseInt parseFloat isNaN isFinite encodeURI decodeURI
     encodeURIComponent decodeURIComponent atob btoa alert arguments undefined __dirname __filename
     describe it test expect expectTypeOf vi jest before after beforeEach afterEach beforeAll afterAll
@@ -56,6 +56,8 @@ class ScriptRules(Rules):
         return Bound((module,)) if name == "default" else None
 
     def unbound(self, world: World, scope: Symbol, name: str, want: int) -> Found | None:
+        if name == "exports":
+            return Bound((scope,))
         # Any other name may be a global that one of the project's scripts defines.
         return world.library(self, name) if name[:1].isupper() or name in _GLOBALS else None
 
