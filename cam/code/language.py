@@ -9,7 +9,7 @@ from cam.code.ops import ANY, CALLABLE, MACRO, TYPE, VALUE
 
 if TYPE_CHECKING:
     from cam.code.resolve.symbols import Symbol
-    from cam.code.resolve.values import Found, Type, Type
+    from cam.code.resolve.values import Found, Type
     from cam.code.resolve.world import World
     from cam.code.walker import Walker
 
@@ -75,14 +75,6 @@ class Rules:
     widening: ClassVar[Sequence[str]] = ()
     """The stub's types that arithmetic gives, narrowest first."""
 
-    def lookup(self, world: World, scope: Symbol, name: str, want: int) -> Found:
-        """What a bare name means, for a language whose scopes the settings above do not describe."""
-        return world.names.lookup(scope, name, want)
-
-    def member(self, world: World, scope: Symbol, receiver: Type, name: str, want: int) -> Found:
-        """The same for `receiver.name`. The scope is the file, unless the expression names another."""
-        return world.members.member(receiver, name, want, scope)
-
     def module(self, world: World, scope: Symbol, text: str) -> Found | None:
         """What an import's text means in `scope`: a file, a package, a library's name, or None if that is unknown."""
         return None
@@ -92,7 +84,7 @@ class Rules:
         return world.names.lookup(scope, name, want)
 
     def member(self, world: World, receiver: Type, name: str, want: int, file: Symbol) -> Found:
-        """What `receiver.name` means in a file."""
+        """What `receiver.name` means in a file, or in the scope within it that the expression names."""
         return world.members.member(receiver, name, want, file)
 
     def target(self, world: World, source: Symbol, symbol: Symbol) -> tuple[Symbol, bool] | None:

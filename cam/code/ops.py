@@ -52,6 +52,8 @@ ANY_MEMBER = "*"
 """Stands for all of an extension's members, where extensions are local to a package."""
 ANY_TYPE = "*"
 """The name of an extension that applies to every type within its type variable's bounds."""
+TRAILING = "{}"
+"""The keyword of a lambda that follows a call's parentheses, and goes to the last parameter."""
 
 UNKNOWN = 0
 """()"""
@@ -60,7 +62,7 @@ NULL = 1
 NAME = 2
 """(name, scope, want): a name that is not a local variable."""
 MEMBER = 3
-"""(receiver, name, want)"""
+"""(receiver, name, want), and then the scope if `Rules.member` needs it."""
 DEF = 4
 """(definition): one in this file."""
 MODULE = 5
@@ -116,7 +118,7 @@ OPERANDS = {
     UNKNOWN: "",
     NULL: "",
     NAME: ".d.",
-    MEMBER: "e..",
+    MEMBER: "e..d",
     DEF: "d",
     MODULE: ".d",
     PACKAGE: ".",

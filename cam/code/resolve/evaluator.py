@@ -96,7 +96,8 @@ class Evaluator:
     def _reference(self, operation: Expr) -> Found:
         world, symbols, kind = self.world, self.unit.symbols, operation[0]
         if kind == ops.MEMBER:
-            return self.unit.rules.member(world, self.value(operation[1]), operation[2], operation[3], self.unit.root)
+            scope = symbols[operation[4]] if len(operation) > 4 else self.unit.root
+            return self.unit.rules.member(world, self.value(operation[1]), operation[2], operation[3], scope)
         if kind == ops.NAME:
             return self.unit.rules.lookup(world, symbols[operation[2]], operation[1], operation[3])
         if kind == ops.DEF:

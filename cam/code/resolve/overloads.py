@@ -78,6 +78,9 @@ def pair_up(params: Sequence[Param], arguments: Arguments) -> Iterator[tuple[int
     for position, keyword in enumerate(arguments.keywords()):
         if keyword == "*":
             following = len(params)
+        elif keyword == ops.TRAILING:
+            if following < len(params) and params[-1].name not in arguments.keywords():
+                yield position, len(params) - 1
         elif keyword:
             yield from ((position, index) for index, param in enumerate(params) if param.name == keyword)
         elif following < len(params):

@@ -100,11 +100,19 @@ class World:
         unit = self._stubs.get(rules.family)
         if unit is None:
             if rules.stub:
-                unit = Unit("", _stub_facts(rules.stub_language or rules.family, rules.stub), rules, library=True)
+                # A family's languages share the stub, which must not depend on which of them asks first.
+                facts = _stub_facts(rules.stub_language or rules.family, rules.stub)
+                unit = Unit("", facts, languages.load(facts.language).rules, library=True)
             else:
                 unit = empty_unit(rules)
             self._stubs[rules.family] = unit
         return unit
+
+    def prelude(self, language: str, name: str) -> Unit:
+        """A second stub, for what one language adds to its family's standard library."""
+        if name not in self._stubs:
+            self._stubs[name] = Unit("", _stub_facts(language, name), languages.load(language).rules, library=True)
+        return self._stubs[name]
 
     def library(self, rules: Rules, name: str) -> Bound:
         """Something outside the project, known by its last name: the stub's, or one of which nothing more is known."""
