@@ -20,9 +20,11 @@ from tests.index import helpers
 from tests.index.helpers import PAIR, calls, chain, changes, fresh_export, linux_only, names, posix_only, running, until
 from tests.support import CAM, Project
 
+KILLS = int(os.environ.get("INDEX_KILLS", "3"))
+"""Raise it for a soak."""
+
 SABOTAGE = """
-import os, sys, time
-sys.path[:] = sys.argv[1:]
+import os, time
 from cam.code.index import extraction, worker
 extract = extraction.extract
 def sabotaged(path, *rest):
@@ -139,7 +141,7 @@ for turn in itertools.count():
     pathlib.Path(f"m{turn % 30}.py").write_text(f"def f{turn % 30 + turn % 2}(): pass")
     opened.sync() if turn % 3 else opened.index()
 """
-    for _ in range(3):
+    for _ in range(KILLS):
         with running(script(body), project.root) as victim:
             assert victim.stdout.readline()
             time.sleep(chance.uniform(0, 0.3))

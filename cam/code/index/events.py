@@ -21,6 +21,9 @@ from cam.base.project import FOLDER
 _MAX_PATHS = 4096
 """With more changes than this, a scan is as quick as looking each up."""
 
+_MAX_READS = 64
+"""A writer that outruns the reader must not hold up a query."""
+
 _COOKIE_SECONDS = 0.5
 _REMOTE = re.compile(r"nfs|cifs|smb|9p|fuse|virtiofs|vboxsf|prl_fs|afs|ceph|lustre|gpfs|drvfs|fakeowner")
 
@@ -87,21 +90,24 @@ class Inotify:
         flags = self._calls.InotifyConstants
         paths: set[str] = set()
         known = True
-        with suppress(BlockingIOError):
-            while len(paths) <= _MAX_PATHS:
+        for _ in range(_MAX_READS):
+            try:
                 data, offset = os.read(self._queue, 65536), 0
-                while offset < len(data):
-                    watch, mask, _, length = self._EVENT.unpack_from(data, offset)
-                    offset += self._EVENT.size + length
-                    name = os.fsdecode(data[offset - length : offset].rstrip(b"\0"))
-                    folder = self._folders.get(watch)
-                    if folder is None:
-                        known &= not mask & flags.IN_Q_OVERFLOW
-                    elif not name or (mask & flags.IN_ISDIR and not mask & flags.IN_CREATE):
-                        known = False
-                    else:
-                        paths.add(f"{folder}/{name}" if folder else name)
-        return paths if known and len(paths) <= _MAX_PATHS else None
+            except BlockingIOError:
+                return paths if known else None
+            while known and offset < len(data):
+                watch, mask, _, length = self._EVENT.unpack_from(data, offset)
+                offset += self._EVENT.size + length
+                name = os.fsdecode(data[offset - length : offset].rstrip(b"\0"))
+                folder = self._folders.get(watch)
+                if folder is None:
+                    known = not mask & flags.IN_Q_OVERFLOW
+                elif not name or (mask & flags.IN_ISDIR and not mask & flags.IN_CREATE):
+                    known = False
+                else:
+                    paths.add(f"{folder}/{name}" if folder else name)
+                    known = len(paths) <= _MAX_PATHS
+        return None
 
     def wait(self, seconds: float) -> bool:
         poll = select.poll()

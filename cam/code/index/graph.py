@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from typing import TYPE_CHECKING, Literal, overload
 
-from cam.base import config
+from cam.base import config, progress
 from cam.base import db as base
 from cam.base.errors import CamError
 from cam.base.project import Project
@@ -239,19 +239,24 @@ class Graph:
     def _locked(self) -> Iterator[None]:
         """One indexer at a time. The others wait for as long as it takes, since they need its result."""
         with ExitStack() as held:
-            while True:
-                self._check()
-                try:
-                    held.enter_context(base.file_lock(self._file.lock_path, timeout=0.25))
-                    break
-                except CamError as error:
-                    if error.code != "busy":
-                        raise
-                except sqlite3.DatabaseError as error:
-                    if not base.is_corrupt(error):
-                        raise
-                    self._file.lock_path.unlink(missing_ok=True)
+            with progress.task("Waiting for another cam to finish indexing") as advance:
+                while not self._take_lock(held):
+                    advance(0)
             yield
+
+    def _take_lock(self, held: ExitStack) -> bool:
+        self._check()
+        try:
+            held.enter_context(base.file_lock(self._file.lock_path, timeout=0.25))
+            return True
+        except CamError as error:
+            if error.code != "busy":
+                raise
+        except sqlite3.DatabaseError as error:
+            if not base.is_corrupt(error):
+                raise
+            self._file.lock_path.unlink(missing_ok=True)
+        return False
 
     def _check(self) -> None:
         if self.closed.is_set():

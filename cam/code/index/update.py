@@ -83,9 +83,8 @@ class Update:
                 self._keys |= changed_keys(path, facts.decode(zlib.decompress(stored[1])), None)
 
     def _stored(self, file: int) -> tuple[bytes, bytes] | None:
-        row: tuple[bytes, bytes] | None
         row = self._db.execute("SELECT slots, facts FROM facts WHERE file = ?", (file,)).fetchone()
-        return row
+        return (row[0], row[1]) if row else None
 
     def _store(self, job: Extract, found: Extracted) -> None:
         db = self._db

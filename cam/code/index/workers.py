@@ -17,6 +17,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import IO, Any, Self, cast
 
 from cam.base.errors import CamError
@@ -30,22 +31,35 @@ JOBS_PER_WORKER = 40
 """Fewer jobs than this do not pay for starting another process."""
 
 _BATCH = 16
-_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from cam.code.index.worker import main; main()"
+_PROGRAM = """
+import sys
+home, *others = sys.argv[1:]
+sys.path[:0] = [] if home in sys.path else [home]
+sys.path += [entry for entry in others if entry not in sys.path]
+from cam.code.index.worker import main
+main()
+"""
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _import_path() -> list[str]:
+    """Where this cam is, then where else the caller imports from. The current folder is a project's, and stays out."""
+    here = ""
+    with suppress(OSError):
+        here = os.getcwd()
+    home = Path(__file__).absolute().parents[3]
+    return [str(home), *(entry for entry in map(str, sys.path) if os.path.isabs(entry) and entry != here)]
+
+
 class _Worker:
     def __init__(self) -> None:
         self.parent = os.getpid()
         self._greeted = False
-        # A project's own files must never be importable here, so the current folder stays off the path.
-        path = [os.path.abspath(entry) for entry in sys.path if entry and os.path.abspath(entry) != os.getcwd()]
-        home = os.path.abspath(os.path.join(os.path.dirname(__file__), "..", "..", ".."))
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _PROGRAM, *path, *([] if home in path else [home])],
+            [sys.executable, "-P", "-c", _PROGRAM, *_import_path()],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

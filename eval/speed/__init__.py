@@ -1,0 +1,1 @@
+"""How fast the code graph is, beside codegraph and the floors."""

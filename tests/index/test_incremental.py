@@ -1,0 +1,254 @@
+"""Any edits followed by a sync give the graph of a fresh index.
+
+In each template `<<a|b>>` is a choice. An edit changes one choice, mangles or shifts lines, or renames, copies, ignores
+or deletes a file or folder. The choices change what other files infer, import and inherit.
+"""
+
+import os
+import random
+import re
+import shutil
+
+import pytest
+
+from cam import Cam
+from cam.code.index import update
+from tests.index.helpers import fresh_export
+
+PYTHON = {
+    "py/pyproject.toml": "[project]\nname = 'shop'\n",
+    "py/src/shop/__init__.py": "<<from .make import build|from .make import other as build|from .make import *|>>\n",
+    "py/src/shop/model.py": """
+class Base:
+    def <<save|store>>(self): pass
+class A<<(Base)|>>:
+    def run(self): pass
+    <<def save(self): pass|>>
+class B<<|(Base)|(A)>>:
+    def <<run|walk>>(self): pass
+class Box:
+    <<kept: A|kept: B|>>
+    def __init__(self):
+        self.item = <<A|B>>()
+<<|def twin(): return A()>>
+def twin(): return <<B|A>>()
+""",
+    "py/src/shop/make.py": """
+from <<.model|shop.model|.missing>> import A, B, Box
+<<|__all__ = ["other"]>>
+def build()<<| -> B>>:
+    return <<A()|B()|other()>>
+def other():
+    return <<Box().item|Box().kept|build()>>
+""",
+    "py/src/shop/use.py": """
+from shop import build, model
+class Mine(model.<<A|B>>):
+    def save(self): self.run()
+def main():
+    build().run()
+    build().save()
+    model.twin().run()
+    model.Box().item.save()
+""",
+    "py/tests/test_use.py": "import shop.use\nfrom shop.make import other\nshop.use.Mine().run()\nother().run()\n",
+}
+
+TYPESCRIPT = {
+    "ts/tsconfig.json": '{<<"extends": "./conf/base.json"|"compilerOptions": {}>>}\n',
+    "ts/conf/base.json": '{"compilerOptions": {"baseUrl": "..", "paths": {"#k/*": ["<<kit|alt>>/*"]}}}\n',
+    "ts/lib/package.json": '{"name": "<<lib|other>>", "main": "<<index|extra>>.ts"}\n',
+    "ts/lib/index.ts": "export <<*|{ make }|{ Two as make }>> from '../<<kit|alt>>/date';\n",
+    "ts/lib/extra.ts": "export function make() { return 1; }\n",
+    "ts/kit/date.ts": """
+export interface Runs { run(): void }
+export class One <<implements Runs|>> { run() {} next = new <<One|Two>>(); }
+export class Two <<|extends One>> { <<run|walk>>() {} }
+<<export|>> function make()<<|: Runs>> { return new <<One|Two>>(); }
+""",
+    "ts/alt/date.ts": "export class Two { run() {} }\nexport const make = () => new Two();\n",
+    "ts/app.ts": """
+import { make } from '#k/date';
+import * as lib from 'lib';
+import { Two } from './kit/date.js';
+export function main() {
+  make().run();
+  lib.make().next.run();
+  new Two().run();
+}
+""",
+}
+
+GO = {
+    "go/go.mod": "module x.io/<<p|q>>\n",
+    "go/geo/a.go": """
+<<|//go:build ignore>>
+
+package <<geo|maps>>
+type Shape interface { <<Area|Size>>() int }
+type Dot struct { <<Base|>> }
+type Base struct{}
+func New() <<*Dot|*Line|Shape>> { return nil }
+""",
+    "go/geo/b.go": """
+package geo
+type Line struct { End <<Dot|Line>> }
+func (l *Line) <<Area|Size>>() int { return 0 }
+func (b <<Base|Dot>>) Area() int { return New().Area() }
+""",
+    "go/other/c.go": "package other\ntype Far struct{}\nfunc (Far) <<Area|Size>>() int { return 1 }\n",
+    "go/main.go": """
+package main
+import <<g |>>"x.io/p/geo"
+func main() {
+    g.New().Area()
+    geo.New().End.Area()
+}
+""",
+}
+
+RUST = {
+    "rs/Cargo.toml": '[workspace]\nmembers = ["base", "app"]\n',
+    "rs/base/Cargo.toml": '[package]\nname = "<<base|basis>>"\n',
+    "rs/base/src/lib.rs": "pub mod bag;\n<<mod more;|>>\npub use bag::<<*|make|Bag>>;\n",
+    "rs/base/src/bag.rs": """
+pub struct Bag { pub inner: <<Cup|Box<Bag> >> }
+pub struct Cup;
+pub trait Fill { fn fill(&self) {} }
+impl Cup { pub fn <<size|count>>(&self) {} }
+pub fn make() -> <<Bag|Cup>> { todo!() }
+""",
+    "rs/base/src/more.rs": """
+use crate::bag::{Bag, Cup, Fill};
+impl Bag { pub fn <<size|weigh>>(&self) {} }
+impl Fill for <<Bag|Cup>> { <<fn fill(&self) {}|>> }
+""",
+    "rs/app/Cargo.toml": '[package]\nname = "app"\n[dependencies]\nbase = { path = "../base" }\n',
+    "rs/app/src/main.rs": """
+use base::bag::Fill;
+fn main() {
+    base::make().size();
+    base::bag::make().inner.size();
+    base::bag::make().fill();
+}
+""",
+}
+
+JAVA = {
+    "java/a/Base.java": """
+package a;
+public class Base {
+    <<|public void put(long x) {}>>
+    public void put(<<int|String>> x) {}
+    public void put(Object x) {}
+    public <<Base|Leaf>> self() { return null; }
+    public static Base <<of|make>>() { return null; }
+}
+""",
+    "java/a/Leaf.java": """
+package <<a|b>>;
+public class Leaf <<extends a.Base|>> {
+    <<public Leaf() {}|public Leaf(int x) {}|>>
+    public void <<put|take>>(int x) {}
+}
+""",
+    "java/b/Use.java": """
+package b;
+import a.<<*|Base>>;
+import static a.Base.<<*|of>>;
+class Use {
+    void go() {
+        of().self().put(1);
+        new Leaf().put("s");
+    }
+}
+""",
+}
+
+PROJECTS = {"python": PYTHON, "typescript": TYPESCRIPT, "go": GO, "rust": RUST, "java": JAVA}
+CHOICE = re.compile(r"<<(.*?)>>")
+ROUNDS = int(os.environ.get("INCREMENTAL_ROUNDS", "60"))
+"""Raise it for a longer search."""
+
+
+class Editor:
+    def __init__(self, project, templates, seed):
+        self.project, self.templates, self.chance = project, templates, random.Random(seed)
+        self.picks = {path: [0] * len(CHOICE.findall(text)) for path, text in templates.items()}
+        self.restore()
+
+    def render(self, path):
+        picks = iter(self.picks[path])
+
+        def choose(choice):
+            options = choice[1].split("|")
+            return options[next(picks) % len(options)]
+
+        self.project.write({path: CHOICE.sub(choose, self.templates[path])})
+
+    def restore(self):
+        for entry in self.project.root.glob("[!.]*"):
+            shutil.rmtree(entry)
+        (self.project.root / ".camignore").unlink(missing_ok=True)
+        for path in self.templates:
+            self.render(path)
+
+    def edit(self):
+        """Make one random change, and describe it."""
+        chance = self.chance
+        path = chance.choice(list(self.templates))
+        file, other = self.project.root / path, self.project.root / chance.choice(list(self.templates))
+        action = chance.choice(
+            ["choose"] * 14 + ["lines"] * 3 + ["delete", "rename", "copy", "move", "ignore", "restore"]
+        )
+        if action == "restore":
+            self.restore()
+        elif action == "choose" or not file.exists():
+            if picks := self.picks[path]:
+                picks[chance.randrange(len(picks))] += 1
+            self.render(path)
+        elif action == "lines":
+            lines = file.read_text().splitlines() or [""]
+            at = chance.randrange(len(lines))
+            lines[at : at + 1] = chance.choice([[], ["", lines[at]], [lines[at]] * 2, [lines[at][:9]]])
+            file.write_text("\n".join(lines) + "\n")
+        elif action == "delete":
+            file.unlink()
+        elif action == "rename":
+            file.replace(file.with_stem(other.stem))
+        elif action == "copy":
+            self.project.write({other.with_name(file.name): file.read_bytes()})
+        elif action == "ignore":
+            self.project.write({".camignore": file.name})
+        elif not (target := file.parent.with_name(other.parent.name + chance.choice(["", "2"]))).exists():
+            file.parent.rename(target)
+        return action, path
+
+
+@pytest.mark.parametrize("language", PROJECTS)
+def test_a_sync_equals_a_fresh_index(project, language):
+    editor = Editor(project, PROJECTS[language], seed=language)
+    crossings = set()
+    with Cam(project.root) as cam:
+        for turn in range(ROUNDS):
+            if turn == ROUNDS // 2:
+                cam._graph.follow()
+            edits = [editor.edit() for _ in range(editor.chance.choice([1, 1, 1, 3]))]
+            report = cam.sync()
+            records = list(cam.export())
+            assert records == fresh_export(project.root), (turn, edits)
+            assert report["nodes"] + report["edges"] == len(records)
+            calls = [(row["source"], row["target"]) for row in records if row["kind"] == "calls"]
+            crossings.add(frozenset(call for call in calls if call[0].split(":")[0] != call[1].split(":")[0]))
+    assert len(crossings) > 5, "the edits should change the calls between files"
+
+
+def test_a_sync_through_workers_equals_a_fresh_index(project, cam, monkeypatch):
+    editor = Editor(project, {path: text for files in PROJECTS.values() for path, text in files.items()}, seed=1)
+    for _ in range(3):
+        for _ in range(12):
+            editor.edit()
+        with monkeypatch.context() as patch:
+            patch.setattr(update, "LINK_HERE", 0)
+            cam.sync()
+        assert list(cam.export()) == fresh_export(project.root)
