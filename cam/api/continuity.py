@@ -208,8 +208,8 @@ class ContinuityOperations(MemoryOperations):
     def _spool(self, *, user: bool = False) -> Spool:
         from cam.memory.spool import Spool
 
-        store = self._memories.store(user=user)
-        return Spool(store, self._clock)
+        # Not `store()`, whose catching up may wait for the database.
+        return Spool(self._memories.users if user else self._memories.own, self._clock)
 
     def _spools(self) -> list[Spool]:
         return [self._spool(user=user) for user in ((True,) if self._project.too_wide else (False, True))]

@@ -52,13 +52,15 @@ def hits(found: Sequence[RecallHit]) -> str:
 
 def _hit(hit: RecallHit) -> Iterator[str]:
     age = f"{hit['age_days']}d old" if hit["age_days"] else "today"
-    yield _heading(hit, " > ".join(map(line, hit["path"])), [f"{hit['score']:.2f}", age])
+    title = "message" if "role" in hit else " > ".join(map(line, hit["path"]))
+    yield _heading(hit, title, [f"{hit['score']:.2f}", age])
     yield from _anchors(hit["anchors"])
     if ranking := hit.get("ranking"):
         ranks = "".join(f", {name} #{rank}" for name, rank in ranking["ranks"].items())
         via = f", through {ranking['via']}" if "via" in ranking else ""
         yield f"  ranking: relevance {ranking['relevance']} x {ranking['factor']}{ranks}{via}"
-    yield from _body(hit)
+    if "role" in hit or hit["body"].strip() != hit["summary"]:
+        yield hit["body"].strip("\n").rstrip()
     if hit.get("body_truncated"):
         yield f"  (cut; `cam mem show {hit['id']}` has it all)"
     yield ""
@@ -144,11 +146,6 @@ def _heading(memory: Mapping[str, Any], title: str, first: Sequence[str] = ()) -
 def _repeats(memory: Mapping[str, Any]) -> bool:
     """Whether the summary is only the start of the body."""
     return line(memory["body"][:2_000]).startswith(line(memory["summary"]).removesuffix("…"))
-
-
-def _body(memory: Mapping[str, Any]) -> Iterator[str]:
-    if memory["body"].strip() != memory["summary"]:
-        yield memory["body"].strip("\n").rstrip()
 
 
 def _anchors(anchors: Sequence[AnchorState]) -> Iterator[str]:

@@ -117,8 +117,9 @@ def _placed(stores: Sequence[Store], keys: list[tuple[int, int, int]]) -> list[P
     found = {}
     for position, store in enumerate(stores):
         with store.reading() as db:
-            chains = Chains(db)
-            for memory in rows.load(db, [seq for _, seq, owner in keys if owner == position]):
+            memories = rows.load(db, [seq for _, seq, owner in keys if owner == position])
+            chains = Chains(db).expect(memories)
+            for memory in memories:
                 found[memory.seq, position] = Placed(Stored(store, memory), chains.of(memory.id))
     return [found[seq, position] for _, seq, position in keys if (seq, position) in found]
 

@@ -8,9 +8,11 @@ from __future__ import annotations
 
 import sqlite3
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from cam.memory.model import Memory
+from cam.memory.rows import AMONG, among
 
 _CHAIN = """
     WITH RECURSIVE chain (id) AS (
@@ -48,6 +50,19 @@ class Chains:
             chain = _assemble(self._db.execute(_CHAIN, (memory_id,)).fetchall())
             self._known.update(dict.fromkeys([memory_id, *chain.members], chain))
         return self._known[memory_id]
+
+    def expect(self, memories: Sequence[Memory]) -> Chains:
+        """Settle in one query those that are a chain of their own, as most are."""
+        query = f"SELECT target FROM relations WHERE target {AMONG} AND kind = 'supersedes'"
+        superseded = {found for (found,) in self._db.execute(query, (among(memory.id for memory in memories),))}
+        for memory in memories:
+            if not memory.supersedes and memory.id not in superseded:
+                self._known[memory.id] = _assemble([(memory.id, memory.status, None)])
+        return self
+
+    def is_superseded(self, memory_id: str) -> bool:
+        query = "SELECT 1 FROM relations WHERE target = ? AND kind = 'supersedes'"
+        return self._db.execute(query, (memory_id,)).fetchone() is not None
 
     def ancestors(self, memory: Memory) -> list[tuple[str, str | None]]:
         """From its parent up to the root: each as its newest revision's id and summary, which a hidden one lacks."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 TYPES = ("semantic", "episodic", "procedural", "identity")
 ROLES = ("user", "assistant", "system", "tool")
 FIRST_STABILITY = 7.0
+_DISTINCTIVE = 8
 
 
 class Anchor(NamedTuple):
@@ -27,6 +28,12 @@ class Anchor(NamedTuple):
     @property
     def path(self) -> str:
         return f"{self.file_path}/{self.qualified_name}" if self.qualified_name else self.file_path
+
+    @property
+    def is_inside(self) -> bool:
+        """Whether its path, by its spelling, stays within the project."""
+        path = self.file_path
+        return path[1:2] != ":" and {"", ".", ".."}.isdisjoint(path.replace("\\", "/").split("/"))
 
 
 class Event(NamedTuple):
@@ -73,6 +80,11 @@ class Memory(NamedTuple):
     @property
     def supersedes_id(self) -> str | None:
         return self.supersedes[0] if self.supersedes else None
+
+    def is_quoted_in(self, text: str) -> bool:
+        """A body of a few letters turns up in other texts by chance, so it counts only as the whole of one."""
+        body = self.body.strip()
+        return body in text if len(body) >= _DISTINCTIVE else body == text.strip()
 
 
 def new_id() -> str:

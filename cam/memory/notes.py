@@ -178,7 +178,7 @@ def insert_revision(db: sqlite3.Connection, memory: Memory) -> Memory:
         for older in memory.supersedes:
             require_latest(chains, older)
         above = {found for found, _ in chains.ancestors(memory)}
-        circular = any(above.intersection(chains.of(older).members) for older in memory.supersedes)
+        circular = above and any(above.intersection(chains.of(older).members) for older in memory.supersedes)
         # An inherited parent is not the caller's choice; the tree copes with it.
         if circular and all(memory.parent_id != old.parent_id for old in rows.by_id(db, memory.supersedes).values()):
             raise CamError("usage", f"{memory.parent_id} is this memory or lies below it; choose another parent")
@@ -186,8 +186,7 @@ def insert_revision(db: sqlite3.Connection, memory: Memory) -> Memory:
 
 
 def require_latest(chains: Chains, memory_id: str) -> None:
-    chain = chains.of(memory_id)
-    if memory_id in chain.superseded and (ends := chain.ends or chain.hidden_ends):
+    if chains.is_superseded(memory_id) and (ends := chains.of(memory_id).ends or chains.of(memory_id).hidden_ends):
         newest = " and ".join(ends)
         raise CamError(
             "conflict", f"{memory_id} is already superseded; read the newest revision, {newest}, and use that"

@@ -9,7 +9,7 @@ from __future__ import annotations
 import sqlite3
 
 from cam.base.errors import CamError
-from cam.memory import files, health, legacy, rows
+from cam.memory import files, health, legacy, rows, state
 from cam.memory.chains import Chains
 from cam.memory.handoff import tasks
 from cam.memory.library import Library, Stored
@@ -33,6 +33,7 @@ def purge(library: Library, stored: Stored, reason: str | None) -> Forgotten:
             if related := _related(db, memory):
                 result["related"] = related
             tasks.erase(db, store, memory)
+            state.erase(db, memory)
             if not store.user:
                 library.shared.erase(memory.id)
             index.remove(db, [memory.seq])
@@ -54,7 +55,8 @@ def purge(library: Library, stored: Stored, reason: str | None) -> Forgotten:
 
 
 def _related(db: sqlite3.Connection, memory: Memory) -> list[str]:
-    query = f"""SELECT id FROM memories JOIN texts USING (seq)
-        WHERE id != ? AND (id {rows.AMONG} OR instr(body, ?)) ORDER BY seq DESC LIMIT {_MOST_RELATED}"""
-    kin = rows.among([*Chains(db).of(memory.id).members, *memory.sources])
-    return [found for (found,) in db.execute(query, (memory.id, kin, memory.body.strip()))]
+    query = f"""SELECT id, body FROM memories JOIN texts USING (seq)
+        WHERE id != ? AND (id {rows.AMONG} OR instr(body, ?)) ORDER BY seq DESC"""
+    kin = {*Chains(db).of(memory.id).members, *memory.sources}
+    found = db.execute(query, (memory.id, rows.among(kin), memory.body.strip()))
+    return [other for other, body in found if other in kin or memory.is_quoted_in(body)][:_MOST_RELATED]

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+import time
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple, cast
 
+from cam.base.db import BUSY_SECONDS
 from cam.base.errors import CamError
 from cam.memory import rows
 from cam.memory.chains import Chains
@@ -90,9 +92,10 @@ class _Search:
         found: dict[str, _Candidate] = {}
         own = {match.row_id: match for match in matches}
         with self.store.reading() as db:
-            chains = Chains(db)
             matched = [memory for memory in rows.load(db, list(own)) if memory.status == "active"]
-            ends = rows.by_id(db, {end for memory in matched for end in chains.of(memory.id).ends})
+            chains = Chains(db).expect(matched)
+            ends = {memory.id: memory for memory in matched}
+            ends |= rows.by_id(db, {end for memory in matched for end in chains.of(memory.id).ends} - ends.keys())
             for memory in matched:
                 chain = chains.of(memory.id)
                 shown = [memory] if self._options.include_superseded or memory.id not in chain.superseded else []
@@ -116,7 +119,8 @@ def recall(
 ) -> list[RecallHit]:
     searches = [_Search(store, filters, options) for store in stores]
     scopes = [search.scope() for search in searches]
-    matches = rank(scopes, query, embedder, now=filters.window.now, limit=options.limit + _SPARE, aliases=aliases)
+    depth = options.limit + _SPARE
+    matches = _patiently(lambda: rank(scopes, query, embedder, now=filters.window.now, limit=depth, aliases=aliases))
     candidates = [
         candidate
         for position, search in enumerate(searches)
@@ -138,6 +142,17 @@ def recall(
         moments = {each.memory.id: (getattr(each.memory, filters.window.column), each.memory.seq) for each in top}
         hits.sort(key=lambda hit: moments[hit["id"]], reverse=order == "desc")
     return hits
+
+
+def _patiently(search: Callable[[], list[Match]]) -> list[Match]:
+    """The index gives up a write quickly, as most are optional. Only catching up with new rows makes a search fail."""
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            return search()
+        except CamError as error:
+            if error.code != "busy" or time.monotonic() > deadline:
+                raise
 
 
 def _factor(memory: Memory, viewer: Viewer) -> float:

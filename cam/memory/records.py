@@ -103,9 +103,7 @@ def _anchor(value: object) -> Anchor:
         return None if anchor.get(name) is None else text(name)
 
     path = text("file_path")
-    if path[1:2] == ":" or {"", ".", ".."} & set(path.replace("\\", "/").split("/")):
-        raise CamError("usage", f"the anchor {path[:80]!r} must be a path inside the project, relative to its root")
-    return Anchor(
+    found = Anchor(
         path,
         optional("qualified_name"),
         text("kind"),
@@ -114,6 +112,9 @@ def _anchor(value: object) -> Anchor:
         optional("source"),
         anchor.get("explicit") is not False,
     )
+    if not found.is_inside:
+        raise CamError("usage", f"the anchor {path[:80]!r} must be a path inside the project, relative to its root")
+    return found
 
 
 def _event(value: object, clean: Cleaner, now: float) -> Event:

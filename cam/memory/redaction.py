@@ -35,13 +35,15 @@ _ISSUERS = """akia asia ghp_ gho_ ghu_ ghs_ ghr_ github_pat glpat- xox xapp- sk-
     gocspx- npm_ hf_ gsk_ dop_v1 shpat_ lin_api pypi-age hvs. xai- age-secret sg. eyj"""
 _PASSWORD = r"pass(?:word|wd|phrase)|pwd|(?<=[_-])(?:pass|pw)"
 _KEY = r"secret|token|(?:api|access|secret|private|account|signing|encryption|master|license)[_ -]?key|credentials?"
-_VALUE = r"""(?:\\?(?P<quote>["'`])(?P<quoted>[^\n]{1,2000}?)\\?(?P=quote)|(?P<secret>[^\s"'`]{1,2000}))"""
+_VALUE = (
+    r"""(?:\\?(?P<quote>["'`])(?!\\?(?P=quote))(?P<quoted>[^\n]{1,2000}?)\\?(?P=quote)|(?P<secret>[^\s"'`]{1,120}))"""
+)
 _PLACEHOLDER = (
-    r"(?i)\$\{|\{\{|\$\(|#\{|%\(|\[REDACTED|\.\.\.|…|x{5}|\*{3}|^(?:<.*>|\{.*\}|%s|%\w+%|\$[a-z_]+\d?|\W+)$"
+    r"(?i)\$\{|\{\{|\$\(|#\{|%\(|\[REDACTED|\.\.\.|…|x{5}|\*{3}|^(?:<.*>|\{.*\}|(?:%s\W?)+|%\w+%|\$[a-z_]+\d?|\W+|[~^]\d+\.[\d.]+)$"
     r"|^(?:your|example|dummy|placeholder|redacted)(?![a-z0-9])"
     r"|^(?:(?:[a-z]+[_ .-]?)?(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key)s?\d?|true|false|none|null|nil)$"
 )
-_EXPRESSION = r"^[&*!@$-]*[A-Za-z_][\w]*(?:[(\[<{]|(?:\.|::|->|\?\.)[A-Za-z_]\w*(?:$|[.(\[:!?]))|^[(\[{/~.]"
+_EXPRESSION = r"^[&*!@$-]*[A-Za-z_][\w$]*(?:[(\[<{]|(?:\.|::|->|\?\.)[A-Za-z_]\w*(?:$|[.(\[:!?]))|^[(\[{/~.,]|^![01]\b"
 _IDENTIFIER = (
     r"[&*]?(?:_*[a-z]+\d{0,2}(?:_[a-z]*\d{0,2})+|[A-Z]+\d{0,3}(?:_[A-Z]*\d{0,3})+|[a-z]?(?:[A-Z][a-z]{2,}\d{0,2}){2,})"
 )
@@ -142,7 +144,7 @@ _RULES = (
     ),
     _Rule(
         _ISSUERS.split(),
-        rf"(?:(?<![A-Za-z0-9-])|(?<=\\n))(?P<secret>{_ISSUED})",
+        rf"(?:(?<![\w-])|(?<=\\n))(?P<secret>{_ISSUED})",
         _issued,
     ),
     _Rule(("bearer",), r"(?i)bearer\s{1,4}(?P<secret>[\w.~+/=-]{12,})", _random),
@@ -168,7 +170,7 @@ _RULES = (
 def _spaced(match: re.Match[str], value: str) -> bool:
     """With only a space before it, a value needs more evidence: `--password hunter2`, `password Zx9fakepw`."""
     flag = _is(r"--[\w-]{0,20}$", _before(match))
-    return flag or (_mixed(value) and len(value) >= 7 and not _is(r"^[a-fA-F\d-]{32,}$|\s", value))
+    return flag or (_mixed(value) and len(value) >= 7 and not _is(r"^[a-fA-F\d-]{32,}$|[\s(),]", value))
 
 
 def find(text: str) -> Iterator[tuple[int, int]]:
@@ -177,13 +179,24 @@ def find(text: str) -> Iterator[tuple[int, int]]:
     for rule in _RULES:
         if not any(hint in lower for hint in rule.hints):
             continue
+        end = 0
         for match in _compiled(rule.pattern).finditer(text):
+            if match.start() < end:
+                continue
             group = "secret" if match["secret"] is not None else "quoted"
             value = match[group]
-            if group == "secret" and "name" in match.re.groupindex:
-                value = _compiled(r"[;&,](?=\w+=|$)").split(value)[0].rstrip(".,;:)}\\")
-            if value and rule.accepts(match, value):
-                yield match.start(group), match.start(group) + len(value)
+            bare = group == "secret" and "name" in match.re.groupindex
+            if not (value := _trimmed(value) if bare else value) or not rule.accepts(match, value):
+                continue
+            # A bare value is judged by its start, and taken whole.
+            whole = _compiled(r"""[^\s"'`]+""").match(text, match.start(group)) if bare else None
+            end = match.start(group) + len(_trimmed(whole[0]) if whole else value)
+            yield match.start(group), end
+
+
+def _trimmed(value: str) -> str:
+    """Without the next parameter, or the punctuation of the sentence around it."""
+    return _compiled(r"[;&,](?=\w+=|$)").split(value, 1)[0].rstrip(".,;:)}\\")
 
 
 def redact(text: str) -> tuple[str, int]:

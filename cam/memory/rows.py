@@ -97,7 +97,9 @@ def select(db: sqlite3.Connection, where: str, values: Sequence[object] = ()) ->
         if kind in _RELATIONS:
             parts[owner][_RELATIONS[kind]].append(target)
     for owner, _, *anchor, explicit in db.execute(f"SELECT * FROM anchors WHERE id {AMONG} ORDER BY position", ids):
-        parts[owner]["anchors"].append(Anchor._make([*anchor, bool(explicit)]))
+        # The file itself may have come with a clone.
+        if (pinned := Anchor._make([*anchor, bool(explicit)])).is_inside:
+            parts[owner]["anchors"].append(pinned)
     for owner, *event in db.execute(f"SELECT * FROM history WHERE id {AMONG} ORDER BY rowid", ids):
         parts[owner]["history"].append(Event._make(event))
     memories = []

@@ -100,6 +100,7 @@ STEPS: tuple[tuple[str, ...], ...] = (_FORMAT_1,)
 """The statements that take a file from format N to N + 1."""
 
 _TABLES = {"meta", "memories", "texts", "relations", "anchors", "history", "requests", "jobs", "state", "journal"}
+_TABLES |= {"tasks", "shared_files"}
 
 
 class Foreign(Exception):

@@ -12,6 +12,7 @@ from cam.base.errors import CamError
 from cam.base.project import FOLDER, Project, refuse_link
 from cam.memory import files, limits, rows
 from cam.memory.chains import Chains
+from cam.memory.fields import Cleaner, identifier
 from cam.memory.model import Memory
 from cam.memory.results import SharedMemory, SkippedShared
 from cam.memory.store import Store
@@ -65,16 +66,20 @@ class SharedFolder:
 
         self._project.folder()
         refuse_link(self._folder)
-        path = self._folder / f"{memory.id}.md"
+        path = self._folder / f"{identifier(memory.id, 'the id')}.md"
         created = not os.path.lexists(path)
         if created:
             with self._store.reading() as db:
                 older = self._shared_before(db, memory)
-            published = memory._replace(supersedes=older, author=memory.author or _author(self._project.root))
+            author = Cleaner().label(_git(self._project.root, "config", "user.name")[: limits.LABEL], "the author")
+            published = memory._replace(supersedes=older, author=memory.author or author)
             with files.explained(self._folder):
                 self._folder.mkdir(exist_ok=True)
             files.write_whole(path, shared_format.render(published), mode=0o666)
-        return {"id": memory.id, "path": f"{_RELATIVE}/{path.name}", "created": created}
+        relative = f"{_RELATIVE}/{path.name}"
+        if _git(self._project.root, "check-ignore", relative):
+            logging.getLogger("cam").warning("git ignores %s; `git check-ignore -v` names the rule to remove", relative)
+        return {"id": memory.id, "path": relative, "created": created}
 
     def erase(self, memory_id: str) -> None:
         """Remove a memory's file from every checkout."""
@@ -185,14 +190,12 @@ def _words(memory: Memory) -> list[str]:
     return f"{memory.summary} {memory.body}".split()
 
 
-def _author(root: Path) -> str | None:
+def _git(root: Path, *words: str) -> str:
+    """What git prints; nothing where there is no git."""
     import subprocess
 
-    from cam.memory.fields import Cleaner
-
     try:
-        command = ["git", "config", "user.name"]
-        done = subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, timeout=5, check=False)
-        return Cleaner().label(done.stdout.decode(errors="replace"), "the author")
-    except (OSError, subprocess.SubprocessError, CamError):
-        return None
+        done = subprocess.run(["git", *words], cwd=root, stdin=subprocess.DEVNULL, capture_output=True, timeout=5)
+    except (OSError, subprocess.SubprocessError):
+        return ""
+    return done.stdout.decode(errors="replace").strip()

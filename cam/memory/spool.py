@@ -29,6 +29,7 @@ MOST_ATTEMPTS = 3
 _JOB_ID = re.compile(r"[0-9a-f]{12,16}")
 _BROKEN = ""
 _OPEN = ("pending", "failed")
+_ALL = (*_OPEN, "dead_letter", "cancelled")
 
 
 class _Entry(NamedTuple):
@@ -118,14 +119,14 @@ class Spool:
             self.drain_quietly()
             time.sleep(0.05)
 
-    def entries(self) -> list[_Entry]:
+    def entries(self, statuses: tuple[str, ...] = _ALL) -> list[_Entry]:
         """Oldest first."""
         names = [path.stem for path in files.children(self._folder) if path.suffix == ".json"]
-        return sorted(filter(None, map(self._read, names)), key=lambda entry: entry.order)
+        return sorted(filter(None, (self._read(name, statuses) for name in names)), key=lambda entry: entry.order)
 
     def sessions_of_turn(self, turn: str) -> set[str]:
         """The conversations in which a turn of this name was prepared, whether that is committed yet or not."""
-        jobs = [entry.job for entry in self.entries() if entry.status in _OPEN and entry.job.turn == turn]
+        jobs = [entry.job for entry in self.entries(_OPEN) if entry.job.turn == turn]
         found = {job.session for job in jobs if any(message["role"] == "user" for message in job.messages)}
         if self._store.exists:
             with self._store.reading() as db:
@@ -148,8 +149,8 @@ class Spool:
     def _drain(self, statuses: tuple[str, ...], *, wait: float, count_busy: bool) -> int:
         succeeded = 0
         busy: CamError | None = None
-        for entry in self.entries():
-            if entry.status not in statuses or entry.job.request == _BROKEN:
+        for entry in self.entries(statuses):
+            if entry.job.request == _BROKEN:
                 continue
             try:
                 if busy is not None:
@@ -204,17 +205,18 @@ class Spool:
         fields = {**entry._asdict(), "job": entry.job._asdict()}
         files.write_whole(self._path(entry.job.id), json.dumps({"format": 1, **fields}, ensure_ascii=False))
 
-    def _read(self, job_id: str) -> _Entry | None:
+    def _read(self, job_id: str, statuses: tuple[str, ...] = _ALL) -> _Entry | None:
         """A file is checked like any input, since it may have come with a clone. A broken one is a dead letter."""
         if not _JOB_ID.fullmatch(job_id) or self._folder.is_symlink() or self._store.folder.is_symlink():
             return None
         try:
             data = files.read_plain(self._path(job_id), limits.INPUT_BYTES * 2)
             saved = mapping(parse_json(data.decode(), "the file"), "the file")
+            if (status := choice(saved["status"], "status", _ALL)) not in statuses:
+                return None
             old = Job(**saved["job"])
             conversation = {"session_id": old.session, "messages": old.messages}
             job = conversations.job_for(conversation, self._clock(), turn=Cleaner().label(old.turn, "the turn"))
-            status = choice(saved["status"], "status", (*_OPEN, "dead_letter", "cancelled"))
             job = job._replace(id=job_id, request=str(old.request), redacted=int(old.redacted))
             error = saved["error"] and str(saved["error"])
             return _Entry(job, cast("JobStatus", status), int(saved["attempts"]), error, int(saved["order"]))
@@ -229,4 +231,5 @@ class Spool:
 def _without(job: Job, memory: Memory) -> Iterator[dict[str, object]]:
     for message in job.messages:
         if (job.session, message["message_id"]) != (memory.session, memory.message_id):
-            yield {**message, "content": message["content"].replace(memory.body.strip(), MARK)}
+            text = message["content"]
+            yield {**message, "content": text.replace(memory.body.strip(), MARK) if memory.is_quoted_in(text) else text}

@@ -7,6 +7,7 @@ import sqlite3
 from cam.base.errors import CamError
 from cam.memory import limits
 from cam.memory.fields import Cleaner
+from cam.memory.model import Memory
 from cam.memory.results import WorkingState
 from cam.memory.store import Store
 
@@ -50,6 +51,14 @@ def clear(store: Store, agent: str | None) -> None:
     if store.exists:
         with store.writing() as db:
             db.execute("DELETE FROM state WHERE agent = ?", (_key(agent),))
+
+
+def erase(db: sqlite3.Connection, memory: Memory) -> None:
+    """Clear the parts that quote a purged memory."""
+    for column in ("current_task", "next_action", "blocked_reason"):
+        for agent, text in db.execute(f"SELECT agent, {column} FROM state WHERE {column} IS NOT NULL").fetchall():
+            if memory.is_quoted_in(text):
+                db.execute(f"UPDATE state SET {column} = NULL WHERE agent = ?", (agent,))
 
 
 def _key(agent: str | None) -> str:

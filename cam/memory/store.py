@@ -25,7 +25,7 @@ DAMAGED = "memory.db.damaged-"
 _SEARCHED = """SELECT seq, CASE kind WHEN 'note' THEN summary ELSE '' END, body, created_at
     FROM memories JOIN texts USING (seq)"""
 
-_DERIVED_WAIT = 10.0
+_DERIVED_WAIT = 0.25
 
 Identity = tuple[int, int]
 

@@ -6,7 +6,16 @@ import pytest
 
 from cam import Cam
 from cam.memory.model import Anchor
-from tests.memory.helpers import conversation, database_held, fails, holding, ids, rust_database, write_answer
+from tests.memory.helpers import (
+    conversation,
+    database_held,
+    fails,
+    holding,
+    ids,
+    rust_database,
+    task_input,
+    write_answer,
+)
 
 
 def test_forgetting_hides_a_chain_and_restoring_brings_it_back(cam):
@@ -31,6 +40,7 @@ def test_a_purge_leaves_the_text_in_no_file(project, cam, home):
     cam.mem_forget("aaaa", reason="zanzibar is private")
     cam.mem_restore("aaaa")
     cam.remember(text)
+    cam.state_set(task=text)
     with database_held(cam):
         cam.ingest(conversation(f"Note: {text}"), wait=0)
     assert len(holding("zanzibar", cam.root, home)) >= 6
@@ -51,6 +61,16 @@ def test_a_purge_reaches_the_fact_that_a_memory_was_drawn_from(cam, home):
     cam.mem_validate(folder)
     cam.mem_forget(cam.mem_commit(folder)["memories"][0]["id"], purge=True)
     assert holding("zanzibar", cam.root, home) == holding("quixot", cam.root, home) == []
+
+
+def test_purging_a_few_letters_spares_the_texts_that_happen_to_hold_them(cam):
+    memory = cam.add("Answer", "on")["id"]
+    handoff = cam.remember("We fly on Mondays")
+    cam.state_set(task="Go on")
+    assert "related" not in cam.mem_forget(memory, purge=True)
+    assert (
+        task_input(handoff)["events"][0]["text"] == "We fly on Mondays" and cam.state_get()["current_task"] == "Go on"
+    )
 
 
 def test_what_is_purged_does_not_return(cam, home):

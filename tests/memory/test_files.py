@@ -200,7 +200,11 @@ def test_a_committed_database_runs_nothing_and_names_no_path(cam, path, home):
     cam.add("a", "b")
     run_sql(path, "UPDATE meta SET value = '../../../escaped' WHERE key = 'store_id'")
     cam.add("c", "d")
-    assert list(home.parent.rglob("escaped*")) == []
+    run_sql(path, "UPDATE memories SET id = '../../../escaped' WHERE seq = 1")
+    run_sql(path, "INSERT INTO anchors VALUES ('../../../escaped', 0, '../up.py', NULL, 'file', 'f', NULL, NULL, 1)")
+    with fails("usage"):
+        cam.mem_share("../")
+    assert cam.mem_show("../")["anchors"] == [] and list(home.parent.rglob("escaped*")) == []
     cam.close()
     run_sql(path, "CREATE TRIGGER t AFTER INSERT ON texts BEGIN DELETE FROM texts; END")
     with fails("io", "set aside"):

@@ -38,7 +38,7 @@ def test_a_user_fact_goes_to_the_users_store(cam):
 def test_a_conversation_is_digested_once(cam):
     wrong, right = cam.add("Cache", "The cache is on")["id"], cam.add("Prices", "Prices are in cents")["id"]
     cam.ingest(conversation("Is the cache on?", "No, it served stale prices"))
-    handoff = cam.consolidate(session="s1")
+    handoff, rival = cam.consolidate(session="s1"), cam.consolidate(session="s1")
     events = [event["event_id"] for event in task_input(handoff)["events"]]
     operations = [
         {"statement": "The cache served stale prices", "source_event_ids": events},
@@ -49,6 +49,7 @@ def test_a_conversation_is_digested_once(cam):
     assert cam.mem_validate(folder)["valid"]
     assert [each["op"] for each in cam.mem_commit(folder)["memories"]] == ["add", "forget", "confirm"]
     assert [each["body"] for each in cam.mem_read()] == ["The cache served stale prices", "Prices are in cents"]
+    assert "another task" in cam.mem_validate(write_answer(rival, operations[0]))["findings"][0]["message"]
     cam.ingest(conversation("Is the cache on?", "No, it served stale prices", "Thanks"))
     handoff = cam.consolidate()
     assert [event["text"] for event in task_input(handoff)["events"]] == ["Thanks"]

@@ -42,6 +42,8 @@ PEM = "-----BEGIN RSA PRIVATE" + " KEY-----\n{0}\n{0}\n-----END RSA PRIVATE KEY-
         ("login --password {} --verbose", "hunter22"),
         ("mysql -u app -p{} shop", "swordfish"),
         ("curl -s -u app:{} https://x.test", "swordfish"),
+        ("token={} and more", RANDOM * 9),
+        ("git+https://app:{}@host.test/a.git@v1", "swordfish"),
         ("SECRET_KEY = '{}'", "django-insecure-a8$k2(x!9_q#m4"),
     ],
 )
@@ -66,6 +68,8 @@ def test_a_secret_is_redacted_and_nothing_else(template, secret):
         "use sk-learn-compatible-estimators-here and task-0123456789abcdefghijklmnop",
         'if line == "-----BEGIN PRIVATE KEY-----": parse()',
         '{"password": "Enter your password"}',
+        '{file:!0,password:!0,image:!0}; token = _re$exec2[0]; "@x/password": "^5.1.1"',
+        "def login(user='', passwd='', acct=''): user_pass = '%s:%s' % pair",
         "Bearer authentication needs a Bearer token",
     ],
 )

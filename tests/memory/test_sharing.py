@@ -119,6 +119,12 @@ def test_bad_files_are_skipped_and_named(project, cam, tmp_path):
     assert [each["path"] for each in cam._memory_status()["shared_skipped"]] == [*bad, ".cam/shared/b9.md"]
 
 
+def test_sharing_warns_when_git_would_ignore_the_file(project, cam, caplog):
+    project.write({".gitignore": ".cam/\n"}).git("init", "-q")
+    cam.mem_share(cam.add("a", "b")["id"])
+    assert "git ignores" in caplog.text
+
+
 def test_private_things_are_not_shared(cam):
     with fails("usage", "private"):
         cam.mem_share(cam.add("Me", "Tabs", user=True)["id"])

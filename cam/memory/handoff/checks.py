@@ -66,6 +66,9 @@ def misfits(db: sqlite3.Connection, answer: Answer, *, english: bool) -> Iterato
         yield _finding("operations", "a commit needs at least one; add it, or decide to skip")
     yield from _secrets("rationale", output["rationale"])
     events = {given["event_id"], *(event["event_id"] for event in given["events"])}
+    said = rows.among(event["event_id"] for event in given["events"] if event["kind"] == "message")
+    if db.execute(f"SELECT 1 FROM memories WHERE id {rows.AMONG} AND digested_at IS NOT NULL", (said,)).fetchone():
+        yield _finding("event_id", "another task has digested these messages since; make a new task")
     targets: set[str] = set()
     for index, operation in enumerate(operations):
         place, writes = f"operations[{index}]", operation["op"] in ("add", "supersede")

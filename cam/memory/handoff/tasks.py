@@ -168,17 +168,23 @@ def related(memory: Mapping[str, Any]) -> dict[str, Any]:
 
 def erase(db: sqlite3.Connection, store: Store, memory: Memory) -> None:
     """Remove the journal entries that a purged memory came from, and the task folders that quote it or them."""
-    body = memory.body.strip()
-    quoting = f"FROM journal WHERE id {rows.AMONG} OR instr(text, ?)"
-    values = (rows.among(memory.sources), body)
-    marks = [memory.id, *(entry for (entry,) in db.execute(f"SELECT id {quoting}", values))]
-    marks += [json.dumps(body, ensure_ascii=escaped)[1:-1] for escaped in (True, False)]
-    db.execute(f"DELETE {quoting}", values)
+    journal = db.execute("SELECT id, text FROM journal").fetchall()
+    entries = [entry for entry, text in journal if entry in memory.sources or memory.is_quoted_in(text)]
+    db.execute(f"DELETE FROM journal WHERE id {rows.AMONG}", (rows.among(entries),))
     authors = {task_id for (task_id,) in db.execute("SELECT id FROM tasks WHERE instr(result, ?)", (memory.id,))}
+    spellings = [
+        memory._replace(body=json.dumps(memory.body.strip(), ensure_ascii=flag)[1:-1]) for flag in (True, False)
+    ]
+
+    def quotes(path: Path) -> bool:
+        text = path.read_bytes().decode(errors="replace")
+        return any(mark in text for mark in (memory.id, *entries)) or any(each.is_quoted_in(text) for each in spellings)
+
     for folder in files.children(store.folder / "tasks"):
         with files.explained(folder):
             paths = [path for path in files.children(folder) if path.is_file() and not path.is_symlink()]
-            texts = (path.read_bytes().decode(errors="replace") for path in paths)
-            if paths and (folder.name in authors or any(mark in text for text in texts for mark in marks)):
+            # The prompt and the schema are cam's own words.
+            written = (path for path in paths if path.name not in ("task.json", "prompt.md", "output.schema.json"))
+            if paths and (folder.name in authors or any(map(quotes, written))):
                 shutil.rmtree(folder)
                 db.execute("DELETE FROM tasks WHERE id = ? AND result IS NULL", (folder.name,))
