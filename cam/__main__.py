@@ -10,7 +10,7 @@ def main() -> None:
     words = sys.argv[1:]
     try:
         if words[:1] == ["hook"] and not {"--help", "-h"} & set(words):
-            # A hook runs on every prompt and must exit 0 whatever its arguments, so it does without typer.
+            # A hook must exit 0 and stay silent whatever its arguments.
             from cam.hosts import hooks
 
             hooks.main(words[1:])

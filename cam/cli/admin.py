@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument
-
 from cam.base.wire import compact
 from cam.cli.kit import answer, flags, open_cam
+from cam.cli.params import Argument
 
 if TYPE_CHECKING:
     from cam.api.admin_results import Status

@@ -6,18 +6,16 @@ import errno
 import io
 import os
 import sys
-from typing import Any
-
-import typer
+from itertools import islice
 
 from cam.base import progress
 from cam.base.errors import CamError
 from cam.base.project import env
 from cam.base.version import __version__
 from cam.base.wire import error_object, explain
-from cam.cli import tree
-from cam.cli.commands import GROUPS
-from cam.cli.kit import answer, flags, write, write_json
+from cam.cli.commands import COMMANDS, GROUPS
+from cam.cli.kit import answer, flags, write_json
+from cam.cli.params import UsageError, signature_of
 
 _SWITCHES = {"--json": "json", "--pretty": "pretty", "--hash-embed": "hash_embed", "--version": "version"}
 
@@ -39,19 +37,16 @@ def run(words: list[str]) -> int:
 
 
 def _report(words: list[str]) -> int:
+    path = ""
     try:
-        return _dispatch(words)
-    except typer.Exit as stop:
-        return stop.exit_code
-    except typer.Abort:
-        return 130
-    except typer.TyperException as error:
-        context = getattr(error, "ctx", None)
-        cause = " ".join(error.format_message().split())
-        cause += "" if cause.endswith((".", "?")) else "."
-        _fail(CamError("usage", f"{cause} See `{context.command_path if context else 'cam'} --help`."))
+        path, rest = take_global_flags(words)
+        with progress.listening(progress.Bars() if sys.stderr.isatty() else None):
+            return _dispatch(path, rest)
+    except UsageError as error:
+        cause = str(error) + ("" if str(error).endswith((".", "?")) else ".")
+        _fail(CamError("usage", f"{cause} See `{f'cam {path}'.rstrip()} --help`."))
         # A host takes exit code 2 from a hook as an order to block its user.
-        return 0 if context and context.info_name == "hook" else 2
+        return 0 if path == "hook" else 2
     except Exception as error:
         if _is_closed_pipe(error) or env("CAM_DEBUG"):
             raise
@@ -59,32 +54,31 @@ def _report(words: list[str]) -> int:
         return 1
 
 
-def _dispatch(words: list[str]) -> int:
-    root = tree.group()
-    if instruction := env("_CAM_COMPLETE"):
-        from typer.completion import shell_complete
-
-        return shell_complete(root, {}, "cam", "_CAM_COMPLETE", instruction)
-    words = _take_global_flags(root, words)
+def _dispatch(path: str, words: list[str]) -> int:
+    if flags.project == "":
+        raise UsageError("Option '--project' requires a folder")
     if flags.version:
         answer({"version": __version__}, lambda _: f"cam {__version__}")
         return 0
-    if not flags.json and (not words or (len(words) == 1 and words[0] in GROUPS)):
-        with root.make_context("cam", [], resilient_parsing=True) as context:
-            named = root.get_command(context, words[0]) if words else None
-            page = named.make_context(words[0], [], parent=context, resilient_parsing=True) if named else context
-            write(page.get_help())
-        return 2
-    with (
-        progress.listening(progress.Bars() if sys.stderr.isatty() else None),
-        root.make_context("cam", words) as context,
-    ):
-        root.invoke(context)
-    return 0
+    names = path.split()
+    if path in COMMANDS and words[: len(names)] == names:
+        signature = signature_of(path)
+        if (arguments := signature.read(words[len(names) :])) is not None:
+            signature.function(**arguments)
+            return 0
+    from cam.cli import tree
+
+    if instruction := env("_CAM_COMPLETE"):
+        return tree.complete(instruction)
+    return tree.run(words, only_help=path in GROUPS and words == names and not flags.json)
 
 
-def _take_global_flags(command: Any, words: list[str]) -> list[str]:
-    """Set `flags`, and return the other words. An option's value, and all after `--`, is never a flag."""
+def take_global_flags(words: list[str]) -> tuple[str, list[str]]:
+    """Set `flags`, and return the command or group that is named, and the other words.
+
+    An option's value, and all that follows `--`, is never a flag.
+    """
+    path, signature = "", None
     rest: list[str] = []
     queue = iter(words)
     for word in queue:
@@ -97,18 +91,11 @@ def _take_global_flags(command: Any, words: list[str]) -> list[str]:
             flags.project = word.partition("=")[2] if "=" in word else next(queue, "")
         else:
             rest.append(word)
-            if _takes_value(command, word) and (value := next(queue, None)) is not None:
-                rest.append(value)
-            elif isinstance(command, tree.Group):
-                command = command.get_command(None, word) or command
-    if flags.project == "":
-        raise typer.TyperException("Option '--project' requires a folder")
-    return rest
-
-
-def _takes_value(command: Any, word: str) -> bool:
-    options = (param for param in command.params if isinstance(param, typer.core.TyperOption))
-    return any(word in option.opts and not (option.is_flag or option.count) for option in options)
+            if signature:
+                rest += islice(queue, signature.takes_value(word))
+            elif word and " " not in word and (longer := f"{path} {word}".lstrip()) in {*COMMANDS, *GROUPS}:
+                path, signature = longer, signature_of(longer) if longer in COMMANDS else None
+    return path, rest
 
 
 def _fail(error: CamError) -> None:

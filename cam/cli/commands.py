@@ -1,7 +1,7 @@
 """Which module holds each command, in the order of `--help`.
 
-`mem show` is the function `mem_show` of its module, written as for typer. Its docstring is its help: a one-line
-summary, any further paragraphs, then `Examples:` with an indented command on each line.
+`mem show` is the function `mem_show` of its module, with parameters from `cam.cli.params`. Its docstring is its help:
+a one-line summary, any further paragraphs, then `Examples:` with an indented command on each line.
 """
 
 COMMANDS = {

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, BadParameter, Exit, Option
-
 from cam.cli.kit import answer, flags, open_cam
+from cam.cli.params import Argument, Option, UsageError
 from cam.hosts.table import HOSTS
 
 if TYPE_CHECKING:
@@ -21,7 +20,7 @@ def _agents(values: list[str] | None) -> list[str]:
     names = [name.strip().lower() for value in values or () for name in value.split(",")]
     for name in names:
         if name not in _AGENTS:
-            raise BadParameter(f"{name!r} is not one of {', '.join(_AGENTS)}", param_hint="--agent")
+            raise UsageError(f"Invalid value for --agent: {name!r} is not one of {', '.join(_AGENTS)}")
     return names
 
 
@@ -129,7 +128,7 @@ def doctor(
     with open_cam() as cam:
         checkup = examine(cam, verbose=verbose, repair=repair, hash_embed=flags.hash_embed)
     answer(checkup, _checkup)
-    raise Exit(0 if checkup["ok"] else 1)
+    raise SystemExit(0 if checkup["ok"] else 1)
 
 
 def _checkup(checkup: Checkup) -> Iterator[str]:

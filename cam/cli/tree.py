@@ -1,16 +1,17 @@
-"""The typer commands, each built only when it is run or listed."""
+"""The command line in typer, for help, completion and mistakes. A command is built only when it is needed."""
 
 from __future__ import annotations
 
-import importlib
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Any
+from functools import wraps
+from typing import Annotated, Any, get_args
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
 from cam.cli.commands import COMMANDS, GROUPS
+from cam.cli.params import Argument, Option, UsageError, signature_of
 
 GLOBAL_FLAGS = (
     ("--project DIR", "The project's root; else CAM_PROJECT, else found from the current folder."),
@@ -61,9 +62,52 @@ class Group(_Help, TyperGroup):
         return super().resolve_command(ctx, args)
 
 
+def run(words: list[str], *, only_help: bool = False) -> int:
+    """Run a command, or print the help of the group that `words` name. Returns the exit code."""
+    root = group()
+    try:
+        if only_help:
+            context = root.make_context("cam", [], resilient_parsing=True)
+            for word in words:
+                context = root.get_command(context, word).make_context(word, [], context, resilient_parsing=True)
+            print(context.get_help())
+            return 2
+        with root.make_context("cam", words) as context:
+            root.invoke(context)
+    except typer.Exit as stop:
+        return stop.exit_code
+    except typer.TyperException as error:
+        raise UsageError(" ".join(error.format_message().split())) from error
+    return 0
+
+
+def complete(instruction: str) -> int:
+    from typer.completion import shell_complete
+
+    return shell_complete(group(), {}, "cam", "_CAM_COMPLETE", instruction)
+
+
 def command(path: str) -> Any:
-    function = getattr(importlib.import_module(f"cam.cli.{COMMANDS[path]}"), path.replace(" ", "_"))
+    signature = signature_of(path)
+
+    @wraps(signature.function)
+    def function(**arguments: Any) -> None:
+        signature.function(**arguments)
+
+    function.__annotations__ = hints = {name: _for_typer(hint) for name, hint in signature.hints.items()}
+    parameters = inspect.signature(signature.function).parameters.values()
+    vars(function)["__signature__"] = inspect.Signature(
+        [each.replace(annotation=hints[each.name]) for each in parameters]
+    )
     return _build(path, function, inspect.getdoc(function) or "")
+
+
+def _for_typer(hint: Any) -> Any:
+    match get_args(hint):
+        case (kind, Option() | Argument() as declared):
+            make: Any = typer.Option if isinstance(declared, Option) else typer.Argument
+            return Annotated[kind, make(*declared.names, **declared.settings)]
+    return hint
 
 
 def group(path: str = "") -> Any:

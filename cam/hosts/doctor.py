@@ -158,7 +158,7 @@ def _embedder(hash_embed: bool) -> Iterator[Check]:
         yield _ok("embedder", status["embedder"])
     else:
         detail = status.get("embedder_warning", f"{status['embedding_model']} is not downloaded yet")
-        fix = "run `cam add` or `cam recall` with a network, or name a model's folder with `cam config set embedding_model`"
+        fix = "run `cam add` with a network, or name a model's folder with `cam config set embedding_model`"
         yield Check(name="embedder", status="warn", detail=detail, fix=fix)
 
 
@@ -227,11 +227,11 @@ def _server(root: Path) -> Iterator[Check]:
         try:
             server.stdin.write("".join(json.dumps({"jsonrpc": "2.0", **each}) + "\n" for each in messages).encode())
             server.stdin.flush()
-            listing = next((reply for reply in map(json.loads, server.stdout) if reply.get("id") == 2), {})
+            listing = next((reply for reply in map(json.loads, server.stdout) if reply.get("id") == 2), None)
         finally:
             deadline.cancel()
             server.kill()
-    if "result" not in listing:
+    if not listing or "result" not in listing:
         raise CamError("error", f"`{shlex.join(command)}` did not list its tools")
     names = [tool["name"] for tool in listing["result"]["tools"]]
     yield _ok("server", f"listed {len(names)} tools in {time.monotonic() - start:.1f} s", ", ".join(names))

@@ -20,7 +20,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from cam import Cam
 from eval import harness
 
-WORDS = ["cache", "session", "token", "retry", "queue", "schema", "index", "lock", "worker", "timeout", "cookie", "locale", "upload", "router", "template", "signal", "migration", "cursor", "socket", "header", "backup", "quota", "ledger", "invoice", "webhook", "sandbox", "cluster", "bundle", "theme", "captcha"]
+VOCABULARY = """cache session token retry queue schema index lock worker timeout cookie locale upload router template
+signal migration cursor socket header backup quota ledger invoice webhook sandbox cluster bundle theme captcha"""
 FACT = "Gateway refunds are capped at three"
 
 
@@ -28,7 +29,7 @@ def fill(cam: Cam, count: int) -> None:
     chance = random.Random(0)
 
     def sentence(length: int) -> str:
-        return " ".join(chance.choices(WORDS, k=length)).capitalize() + "."
+        return " ".join(chance.choices(VOCABULARY.split(), k=length)).capitalize() + "."
 
     cam.add_batch({"summary": f"{sentence(6)} {n}", "body": sentence(60)} for n in range(count))
     cam.add(FACT, "A fourth gets the account banned.", about="hook_probe.py/probe")

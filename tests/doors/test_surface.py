@@ -6,12 +6,16 @@ import shlex
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from typer import TyperException
 from typer.core import TyperOption
 
 from cam import Cam
 from cam.cli import app, tree
 from cam.cli.commands import COMMANDS
 from cam.cli.kit import Flags
+from cam.cli.params import signature_of
 from cam.mcp import tools
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -27,6 +31,26 @@ def flags(command):
     return [max(option.opts, key=len) for option in options]
 
 
+def by_typer(command, words):
+    """The arguments that typer reads from the words, or None."""
+    try:
+        values = tree.command(command).make_context(command, list(words)).params
+    except TyperException:
+        return None
+    return {name: list(value) or None if isinstance(value, tuple | list) else value for name, value in values.items()}
+
+
+@pytest.mark.parametrize("command", ["ref", "impact", "add", "watch", "job", "config set"])
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@given(st.data())
+def test_what_is_read_without_typer_is_what_typer_reads(command, data):
+    values = ["x", "", "-", "--", "in", "0", "150", "1.5", "-1", " 2", "a=b"]
+    pool = [*flags(command), *values * 2, *(f"{flag}={value}" for flag in flags(command)[:3] for value in ("", "150"))]
+    words = data.draw(st.lists(st.sampled_from(pool), max_size=4))
+    if (arguments := signature_of(command).read(words)) is not None:
+        assert arguments == by_typer(command, words)
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_help_describes_each_flag_and_has_examples_that_parse(command, capsys, monkeypatch):
     monkeypatch.setattr(app, "flags", Flags())
@@ -38,7 +62,8 @@ def test_help_describes_each_flag_and_has_examples_that_parse(command, capsys, m
     for line in re.findall(rf"\bcam ({command}\b.*)", examples):
         words = shlex.split(line, comments=True)
         words = words[: next((n for n, word in enumerate(words) if word in ("<", ">", "|", "&&", "&")), None)]
-        built.make_context(command, app._take_global_flags(tree.group(), words)[len(command.split()) :])
+        words = app.take_global_flags(words)[1][len(command.split()) :]
+        assert signature_of(command).read(words) == by_typer(command, words) is not None
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -72,5 +97,5 @@ def test_a_graph_query_imports_nothing_heavy(project, words):
         cam.index()
     done = project.run(*words, env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert (done.returncode, "typer" in imported) == (0, True)
-    assert not imported & {"numpy", "model2vec", "mcp", "rich", "tree_sitter", "watchdog", "cam.cli.memory"}
+    assert (done.returncode, "sqlite3" in imported) == (0, True)
+    assert not imported & {"numpy", "model2vec", "mcp", "rich", "tree_sitter", "watchdog", "typer", "pydantic"}
