@@ -236,8 +236,11 @@ class Members:
     @staticmethod
     def _of_any(results: list[Found]) -> Found:
         """One answer from those for a union's alternatives."""
-        bounds = {each.symbols: each for each in reversed(results) if isinstance(each, Bound)}
-        kept = sorted(reversed(bounds.values()), key=lambda b: (b.symbols[0].unit.library, b.symbols[0].index < 0))
+        bounds: dict[tuple[Symbol, ...], Bound] = {}
+        for each in results:
+            if isinstance(each, Bound):
+                bounds.setdefault(each.symbols, each)
+        kept = sorted(bounds.values(), key=lambda b: (b.symbols[0].unit.library, b.symbols[0].index < 0))
         if not kept:
             return union(each for each in results if isinstance(each, Type))
         first, *others = kept

@@ -109,7 +109,7 @@ class Overloads:
         if not any(arguments.value(position) is UNKNOWN for position in range(len(arguments))):
             # A function that takes the arguments one by one comes before one that gathers them.
             fixed = [pair for pair in rated if not any(param.rest for param in pair[0].d.params)]
-            rated = [pair for pair in fixed if POSSIBLE not in pair[1]] and fixed or rated
+            rated = fixed if any(POSSIBLE not in fits for _, fits in fixed) else rated
         top = max(sum(fits) for _, fits in rated)
         return self.distinct([each for each, fits in rated if sum(fits) == top], callee)
 

@@ -30,7 +30,7 @@ class Symbol:
             kind = "method" if parent is not None and parent.is_type else "function"
         self.is_function = kind in ("function", "method")
         self.is_module = kind in ("file", "module") and not d.flags & ops.OBJECT
-        self.is_type = kind in TYPE_KINDS or bool(d.flags & (ops.TYPE_VARIABLE | ops.EXTENSION | ops.OBJECT))
+        self.is_type: bool = kind in TYPE_KINDS or bool(d.flags & (ops.TYPE_VARIABLE | ops.EXTENSION | ops.OBJECT))
         self.role = unit.rules.roles.get(kind) or (ops.TYPE if d.flags & ops.TYPE_VARIABLE else ops.ANY)
         if d.flags & ops.PROPERTY:
             self.role |= ops.VALUE

@@ -152,6 +152,8 @@ def refine(value: Type, other: Type) -> Type:
     """`value`, with what it leaves unknown taken from `other`."""
     if is_vague(value):
         return value if other is UNKNOWN or other is NULL else other
+    if is_unexamined(value.symbol) and not other.symbol.unit.library:
+        return other
     if not other.args or other.symbol is UNION or value.symbol is UNION:
         return value
     if not value.args:

@@ -44,7 +44,7 @@ class World:
         self.memo.keys.add(changes.file_key(path))
         if path not in self._units:
             facts = self._corpus.facts(path) if self._corpus.has_file(path) else None
-            self._units[path] = facts and Unit(path, facts, languages.load(facts.language).rules)
+            self._units[path] = Unit(path, facts, languages.load(facts.language).rules) if facts else None
         return self._units[path]
 
     def has_file(self, path: str) -> bool:

@@ -89,17 +89,18 @@ class Expressions(Walker):
     def on_call_expression(self, node: Node) -> int:
         function, arguments = node.child_by_field_name("function") or node, parts(node.child_by_field_name("arguments"))
         explicit = parts(node.child_by_field_name("type_arguments"))
-        if (
-            function.type == "index_expression"
-            and text(index := function.child_by_field_name("index")) not in self.locals
-        ):
-            if index is not None and index.type in ("identifier", "selector_expression"):
-                function, explicit = function.child_by_field_name("operand") or function, [index]
+        index = function.child_by_field_name("index") if function.type == "index_expression" else None
+        if index is not None and index.type in ("identifier", "selector_expression") and self._is_generic(function):
+            function, explicit = function.child_by_field_name("operand") or function, [index]
         if text(function) in ("new", "make") and arguments and text(function) not in self.locals:
             for size in arguments[1:]:
                 self.walk(size)
             return self.type(arguments[0])
         return self._call(function, explicit, arguments)
+
+    def _is_generic(self, indexed: Node) -> bool:
+        """Whether `f[x]` instantiates a function, rather than picking one from a table: no local is in it."""
+        return not any(text(each).partition(".")[0] in self.locals for each in parts(indexed))
 
     def _call(self, function: Node, explicit: list[Node], arguments: list[Node]) -> int:
         name = function
@@ -144,7 +145,8 @@ class Expressions(Walker):
         return self.argument(container, "Table", 1)
 
     def on_slice_expression(self, node: Node) -> int:
-        return self.expr(ops.FIRST, [self.walk(each) for each in parts(node)][0])
+        whole, *_ = map(self.walk, parts(node))
+        return self.expr(ops.FIRST, whole)
 
     def on_composite_literal(self, node: Node) -> int:
         declared = node.child_by_field_name("type") or node

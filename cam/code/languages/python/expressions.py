@@ -20,7 +20,10 @@ class Expressions(Annotations):
 
     def on_attribute(self, node: Node) -> int:
         name = node.child_by_field_name("attribute")
-        return self.access(self.walk(node.child_by_field_name("object")), name)
+        owner = self.walk(node.child_by_field_name("object"))
+        if name is not None and name.text == b"__class__":
+            return self.expr(ops.CLASS_OF, owner)
+        return self.access(owner, name)
 
     def on_string(self, node: Node) -> int:
         if node.child_count > 3 or self.source[node.start_byte] not in b"'\"":
@@ -41,7 +44,8 @@ class Expressions(Annotations):
         if kind == "attribute":
             name = function.child_by_field_name("attribute") or function
             word = text(name)
-            callee = self.member(self.walk(function.child_by_field_name("object")), word, ops.CALLABLE)
+            owner = self.walk(function.child_by_field_name("object"))
+            callee = self.expr(ops.CLASS_OF, owner) if word == "__class__" else self.member(owner, word, ops.CALLABLE)
         elif kind == "identifier":
             word = text(function)
             callee = self.variable(function, ops.CALLABLE)
@@ -84,11 +88,10 @@ class Expressions(Annotations):
 
     def item_of(self, iterable: int, *, asynchronous: bool = False) -> int:
         """What iterating over a value yields."""
-        std, start, step = ("AsyncIterable", "__aiter__", "") if asynchronous else ("Iterable", "__iter__", "__next__")
-        iterator = self.send(iterable, start)
-        return self.first(
-            self.argument(iterator, std), self.argument(iterable, std), step and self.send(iterator, step) or NOTHING
-        )
+        std = "AsyncIterable" if asynchronous else "Iterable"
+        iterator = self.send(iterable, "__aiter__" if asynchronous else "__iter__")
+        step = self.awaited(self.send(iterator, "__anext__")) if asynchronous else self.send(iterator, "__next__")
+        return self.first(self.argument(iterator, std), self.argument(iterable, std), step)
 
     def awaited(self, value: int) -> int:
         return self.argument(value, "Awaitable")

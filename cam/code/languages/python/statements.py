@@ -92,9 +92,9 @@ class PythonWalker(Definitions):
         for case in parts(node.child_by_field_name("body")):
             mark = self.mark()
             for pattern in parts(case):
-                if pattern.type == "case_pattern" and (matched := self._case(pattern, value)) != value:
-                    if text(subject) in self.locals:
-                        self.bind(text(subject), matched)
+                matched = self._case(pattern, value) if pattern.type == "case_pattern" else value
+                if matched != value and text(subject) in self.locals:
+                    self.bind(text(subject), matched)
             self.field(case, "guard")
             self._branch(mark, case.child_by_field_name("consequence"), outcomes)
         self.merge(outcomes)

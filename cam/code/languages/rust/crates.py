@@ -60,8 +60,8 @@ class RustRules(Rules):
         if text not in ("self", "super", "crate"):
             return _crate(world, scope.unit, text) or world.library(self, text)
         module = _module_around(scope)
-        found = {"self": module, "super": _parent(world, module)}.get(text) if text != "crate" else _root(world, module)
-        return found and Bound((found,))
+        found = module if text == "self" else _parent(world, module) if text == "super" else _root(world, module)
+        return Bound((found,)) if found else None
 
     def missing_member(self, world: World, module: Symbol, name: str, want: int) -> Found | None:
         if name == "super":
@@ -116,7 +116,7 @@ def _parent(world: World, module: Symbol) -> Symbol | None:
         return None
     folder = posixpath.dirname(folder) if file == "mod.rs" else folder
     owner = world.file(*(posixpath.join(folder, each) for each in _OWNERS), folder + ".rs")
-    return owner and owner.symbols[0]
+    return owner.symbols[0] if owner else None
 
 
 @memoized(())

@@ -70,10 +70,10 @@ class Expressions(Types):
         result = self.call(self.expr(ops.GENERIC, callee, *explicit) if explicit else callee, name, arguments)
         if word in ("collect", "parse") and explicit:
             return self.expr(ops.REFINE, explicit[0], result) if word == "collect" else result
-        if _FILLS.get(word) == len(arguments) and target is not None and target.type == "identifier":
-            if text(target) in self.locals and self.exprs[receiver][0] in (ops.FIRST, ops.STD):
-                filled = self.std("HashMap" if word == "insert" else "Vec", *self.exprs[result][2:])
-                self.locals[text(target)] = self.expr(ops.REFINE, receiver, filled)
+        fills = _FILLS.get(word) == len(arguments) and self.exprs[receiver][0] in (ops.FIRST, ops.STD)
+        if fills and text(target) in self.locals:
+            filled = self.std("HashMap" if word == "insert" else "Vec", *self.exprs[result][2:])
+            self.locals[text(target)] = self.expr(ops.REFINE, receiver, filled)
         return result
 
     def on_struct_expression(self, node: Node) -> int:
@@ -152,10 +152,12 @@ class Expressions(Types):
         value = self.expecting(initialiser, declared)
         self.field(node, "alternative")
         earlier = self.locals.get(text(pattern))
-        if earlier and initialiser is not None and initialiser.type == "macro_invocation":
+        expands = (
+            initialiser is not None and initialiser.type == "macro_invocation" and self.exprs[value][0] == ops.CALL
+        )
+        if earlier and expands and re.search(rf"\({re.escape(text(pattern))}[,)]", text(initialiser)):
             # `let x = step!(x)` may well keep the type.
-            if self.exprs[value][0] == ops.CALL and re.search(rf"\({re.escape(text(pattern))}[,)]", text(initialiser)):
-                value = self.expr(ops.GUESS, self.union([earlier, value]))
+            value = self.expr(ops.GUESS, self.union([earlier, value]))
         self.pattern(pattern, self.expr(ops.REFINE, declared, value) if declared and value else declared or value)
 
     def on_let_condition(self, node: Node) -> None:

@@ -63,7 +63,7 @@ class Classes(Expressions):
 
     def on_function_declaration(self, node: Node) -> int:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
-        constructs = text(name)[:1].isupper() and (name and name.text or b"") + b".prototype" in self.source
+        constructs = text(name)[:1].isupper() and f"{text(name)}.prototype".encode() in self.source
         index = self.declare(
             "class" if constructs else "function", name or "default", node, body, 0 if body else ops.SIGNATURE
         )
@@ -253,6 +253,6 @@ class Classes(Expressions):
         self.scope = index
         if node.type == "spread_element":
             self.defs[index].bases += (self.exprs[result][2],) if self.exprs[result][0] == ops.KEYWORD else ()
-        elif result and self.exprs[result][0] not in (ops.STD, ops.NULL) or len(self.exprs[result]) > 2:
+        elif self.exprs[result][0] not in (ops.UNKNOWN, ops.STD, ops.NULL) or len(self.exprs[result]) > 2:
             line = node.start_point[0] + 1
             self.defs[self.add("", key_of(name), line, line)].value = result

@@ -33,23 +33,13 @@ class ScriptWalker(Classes):
     def on_lexical_declaration(self, node: Node) -> None:
         export, self.exporting = self.exporting, None
         declarators = parts(node)
-        in_block = node.parent is not None and node.parent.type.startswith(("for_", "switch_")) or self._in_block(node)
+        local = self.results is not None or _in_block(node)
         for each in declarators:
             self.exporting = export
-            self._declarator(each, node if len(declarators) == 1 else each, self.results is not None or in_block)
+            self._declarator(each, node if len(declarators) == 1 else each, local)
         self.exporting = None
 
     on_variable_declaration = on_using_declaration = on_lexical_declaration
-
-    def _in_block(self, node: Node) -> bool:
-        block = node.parent if self.results is None else None
-        if block is None or block.type != "statement_block" or node.type == "variable_declaration":
-            return False
-        return block.parent is not None and block.parent.type not in (
-            "internal_module",
-            "module",
-            "ambient_declaration",
-        )
 
     def _declarator(self, node: Node, statement: Node, local: bool) -> None:
         name, annotation = node.child_by_field_name("name"), node.child_by_field_name("type")
@@ -121,14 +111,9 @@ class ScriptWalker(Classes):
         if names[:1] == ["exports"] and len(names) <= 2 and right is not None:
             return self._commonjs_export(names[1:], node, right)
         function = self._function_in(right)
-        if (
-            function is not None
-            and function.type != "class"
-            and self.results is None
-            and all(map(str.isidentifier, names))
-        ):
-            if len(names) == 2 or (len(names) == 3 and names[1] == "prototype"):
-                return self._attach(names, node, function)
+        attaches = all(map(str.isidentifier, names)) and (len(names) == 2 or names[1:-1] == ["prototype"])
+        if attaches and function is not None and function.type != "class" and self.results is None:
+            return self._attach(names, node, function)
         if left.type in ("object_pattern", "array_pattern"):
             return self.walk(right)
         target = self.walk(left)
@@ -263,9 +248,9 @@ class ScriptWalker(Classes):
             else:
                 self.fill_function(index, function)
             value = self.expr(ops.DEF, index)
-        for each in (name,) if names else ("default", ops.CALL_MEMBER, "*"):
-            if self.exprs[value][:2] != (ops.NAME, each):
-                self.bindings.append(Binding(FILE, each, value))
+        for alias in (name,) if names else ("default", ops.CALL_MEMBER, "*"):
+            if self.exprs[value][:2] != (ops.NAME, alias):
+                self.bindings.append(Binding(FILE, alias, value))
         return value
 
 
@@ -280,3 +265,12 @@ def _is_required(node: Node | None) -> bool:
     while node is not None and node.type == "member_expression":
         node = node.child_by_field_name("object")
     return node is not None and node.type == "call_expression" and text(node.named_children[0]) == "require"
+
+
+def _in_block(declaration: Node) -> bool:
+    """Whether a declaration outside any function is still local, to a loop or a block."""
+    block = declaration.parent
+    if block is None or block.type != "statement_block":
+        return block is not None and block.type.startswith(("for_", "switch_"))
+    is_scope = block.parent is not None and block.parent.type in ("internal_module", "module", "ambient_declaration")
+    return declaration.type != "variable_declaration" and not is_scope

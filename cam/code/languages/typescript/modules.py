@@ -113,7 +113,9 @@ def _matches(patterns: dict[str, Any], text: str) -> Iterator[str]:
 def _config(world: World, path: str) -> tuple[str | None, dict[str, Any], str]:
     """A tsconfig's `baseUrl`, its `paths` and the folder of the file that set those, after `extends`."""
     config, folder = _json(world, path), posixpath.dirname(path)
-    base, paths, origin = None, {}, folder
+    base: str | None = None
+    paths: dict[str, Any] = {}
+    origin = folder
     for parent in _strings(config.get("extends")):
         if not parent.startswith("."):
             package, inner = _workspace_package(world, parent)
