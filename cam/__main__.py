@@ -5,8 +5,8 @@ import sys
 
 
 def main() -> None:
-    # Imports make no garbage, and collecting during them, or at exit, is a tenth of a short command's time.
-    gc.disable()
+    # Imports make many objects and no garbage. Collecting during them, or at exit, only costs time.
+    gc.set_threshold(50_000)
     words = sys.argv[1:]
     try:
         if words[:1] == ["hook"] and not {"--help", "-h"} & set(words):
@@ -16,8 +16,6 @@ def main() -> None:
             hooks.main(words[1:])
         from cam.cli.app import run
 
-        gc.freeze()
-        gc.enable()
         code = run(words)
     except KeyboardInterrupt:
         code = 130

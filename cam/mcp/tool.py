@@ -89,6 +89,11 @@ class Tool:
     def check(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments that were given, or a `usage` error. Null stands for "not given"."""
         known = self.schema["properties"]
+        arguments = dict(arguments)
+        for name, schema in known.items():
+            # The flag `--no-refresh` may be spelled `no_refresh: true` as well as `refresh: false`.
+            if schema.get("type") == "boolean" and (negated := arguments.pop(f"no_{name}", None)) is not None:
+                arguments[name] = not _checked(f"no_{name}", negated, schema)
         for name in arguments:
             if name not in known and name not in _UNLISTED:
                 offered = ", ".join(name for name in known if name not in _UNLISTED)

@@ -256,6 +256,11 @@ def test_bad_arguments_are_named(arguments, named):
         tools.load(everything=False)["cam_ref"].check(arguments)
 
 
+def test_a_negative_flag_has_both_spellings_and_null_means_not_given():
+    given = {"query": "x", "no_refresh": True, "expand": False, "topic": None}
+    assert tools.load(everything=False)["cam_recall"].check(given) == {"query": "x", "refresh": False, "expand": False}
+
+
 def test_the_order_in_which_a_root_is_chosen(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("path", "flag", "cam", "claude"):
