@@ -9,8 +9,10 @@ from __future__ import annotations
 
 import fnmatch
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from cam.base.decoding import decode
@@ -32,9 +34,6 @@ DEFAULT_FOLDERS = frozenset(
 MARKERS = frozenset({"pyvenv.cfg", "conda-meta", "CMakeCache.txt", "CACHEDIR.TAG"})
 """A folder that holds one of these is an environment or a build's output, whatever it is called."""
 
-_Step = Callable[[str], object] | None
-"""Matches one name; None stands for `**`."""
-
 _TOKEN = re.compile(r"\\(.)|\[([!^]?)(\]?(?:\[:[a-z]+:\]|\\.|[^\]\\])*+)\]|(.)", re.DOTALL)
 _CLASSES = {"alpha": "a-zA-Z", "digit": "0-9", "alnum": "a-zA-Z0-9", "upper": "A-Z", "lower": "a-z", "space": " \t"}
 _MAX_PATTERN = 1024
@@ -43,7 +42,7 @@ _MAX_PATTERN = 1024
 class _Pattern(NamedTuple):
     rank: tuple[bool, int, int]
     """Whether it is from a `.camignore`, that file's depth, and its line. The highest that matches decides."""
-    steps: tuple[_Step, ...]
+    steps: tuple[str, ...]
     keeps: bool
     folders_only: bool
 
@@ -52,23 +51,47 @@ class _Pattern(NamedTuple):
         return self.rank[0]
 
 
+_Position = tuple[_Pattern, int]
+"""A pattern, and the index of its next step."""
+
+
+class _Matches:
+    """Finds the positions whose next step matches a name. A plain name or `*.suffix` costs only a look-up."""
+
+    def __init__(self, positions: Iterable[_Position]) -> None:
+        self._by_name: defaultdict[str, list[_Position]] = defaultdict(list)
+        self._by_suffix: defaultdict[str, list[_Position]] = defaultdict(list)
+        self._others: list[_Position] = []
+        for pattern, step in positions:
+            glob = pattern.steps[step]
+            if _is_plain(glob):
+                self._by_name[glob].append((pattern, step))
+            elif glob.startswith("*.") and _is_plain(glob[2:]) and "." not in glob[2:]:
+                self._by_suffix[glob[1:]].append((pattern, step))
+            else:
+                self._others.append((pattern, step))
+
+    def of(self, name: str) -> list[_Position]:
+        others = [(pattern, step) for pattern, step in self._others if _matcher(pattern.steps[step])(name)]
+        return [*self._by_name.get(name, ()), *self._by_suffix.get(name[name.rfind(".") :], ()), *others]
+
+
 class Rules:
     """The patterns that hold in one folder, each with how many of its steps the way there has used up."""
 
-    def __init__(self, active: Iterable[tuple[_Pattern, int]] = (), *, muted: bool = False) -> None:
-        self._given = list(active)
-        self._active = dict.fromkeys(self._given)
-        for pattern, step in list(self._active):
-            if pattern.steps[step] is None:
-                self._active[pattern, step + 1] = None
+    def __init__(self, active: Iterable[_Position] = (), *, muted: bool = False) -> None:
+        self._active = list(dict.fromkeys(active))
         self._muted = muted
         """The folder is ignored, and is entered only because a `.camignore` names something in it."""
-        self._last = sorted(
-            ((pattern, match) for pattern, step in self._active if (match := _final(pattern, step))),
-            key=lambda pair: pair[0].rank,
-            reverse=True,
-        )
-        self._leading = [(pattern, step) for pattern, step in self._active if not _final(pattern, step)]
+        self._anywhere = [(pattern, step) for pattern, step in self._active if pattern.steps[step] == "**"]
+        ready = {(pattern, step + (pattern.steps[step] == "**")) for pattern, step in self._active}
+        self._last = _Matches((pattern, step) for pattern, step in ready if step + 1 == len(pattern.steps))
+        self._leading = _Matches((pattern, step) for pattern, step in ready if step + 1 < len(pattern.steps))
+
+    @cached_property
+    def _below(self) -> Rules:
+        """The rules in a kept subfolder that no pattern names on the way to something else, which is most of them."""
+        return self if self._anywhere == self._active and not self._muted else Rules(self._anywhere)
 
     def with_file(self, name: str, text: str, depth: int) -> Rules:
         """These rules and those of the ignore file `name`, which is `depth` folders below the root."""
@@ -76,10 +99,8 @@ class Rules:
         return Rules([*self._active, *((pattern, 0) for pattern in parsed if pattern)], muted=self._muted)
 
     def _decisive(self, name: str, *, folder: bool) -> _Pattern | None:
-        for pattern, match in self._last:
-            if match(name) and (folder or not pattern.folders_only):
-                return pattern
-        return None
+        matching = [pattern for pattern, _ in self._last.of(name) if folder or not pattern.folders_only]
+        return max(matching, default=None)
 
     def brings_back(self, name: str) -> bool:
         """Whether a `.camignore` asks for the folder `name`."""
@@ -99,22 +120,12 @@ class Rules:
         if name in NEVER:
             return None
         kept = self.keeps(name, folder=True)
-        active, named = [], False
-        for pattern, step in self._leading:
-            match = pattern.steps[step]
-            if match is None:
-                active.append((pattern, step))
-                named |= pattern.ours and pattern.keeps and step > 0 and self._muted and name not in DEFAULT_FOLDERS
-            elif match(name):
-                active.append((pattern, step + 1))
-                named |= pattern.ours and pattern.keeps
-        if kept and not self._muted and active == self._given:
-            return self
-        return Rules(active, muted=not kept) if kept or named else None
-
-
-def _final(pattern: _Pattern, step: int) -> _Step:
-    return pattern.steps[step] if step == len(pattern.steps) - 1 else None
+        advanced = [(pattern, step + 1) for pattern, step in self._leading.of(name)]
+        if kept:
+            return Rules([*self._anywhere, *advanced]) if advanced else self._below
+        under_way = [*advanced, *(self._anywhere if self._muted and name not in DEFAULT_FOLDERS else ())]
+        named = any(pattern.ours and pattern.keeps and step for pattern, step in under_way)
+        return Rules([*self._anywhere, *advanced], muted=True) if named else None
 
 
 def _parse(line: str, rank: tuple[bool, int, int]) -> _Pattern | None:
@@ -130,18 +141,16 @@ def _parse(line: str, rank: tuple[bool, int, int]) -> _Pattern | None:
     names = text.removeprefix("/").split("/") if "/" in text else ["**", text]
     if names[-1] == "**":
         names.append("*")
-    steps: list[_Step] = []
-    for name in names:
-        if name != "**":
-            steps.append(_matcher(name))
-        elif not steps or steps[-1] is not None:
-            steps.append(None)
+    steps = [name for name, before in zip(names, ["", *names], strict=False) if not name == before == "**"]
     return _Pattern(rank, tuple(steps), keeps, folders_only)
 
 
-def _matcher(glob: str) -> _Step:
-    if not any(special in glob for special in "*?[\\"):
-        return glob.__eq__
+def _is_plain(glob: str) -> bool:
+    return not any(special in glob for special in "*?[\\")
+
+
+@lru_cache(maxsize=4096)
+def _matcher(glob: str) -> Callable[[str], object]:
     return re.compile(fnmatch.translate(_TOKEN.sub(_as_fnmatch, glob))).match
 
 
