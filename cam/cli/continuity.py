@@ -6,10 +6,9 @@ import time
 from collections.abc import Iterator
 from typing import Annotated
 
-from typer import Argument, Option
-
 from cam.cli import memory_text as text
 from cam.cli.kit import answer, flags, open_cam, read_text
+from cam.cli.params import Argument, Option
 from cam.memory.fields import parse_json
 from cam.memory.results import Committed, Handoff, Receipt, Validation, WorkingState
 

@@ -6,14 +6,12 @@ import sys
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
-import typer
-from typer import Argument, Option
-
 from cam.base.errors import CamError
 from cam.base.wire import compact
 from cam.cli import memory_options as shared
 from cam.cli import memory_text as text
 from cam.cli.kit import answer, flags, open_cam, read_text, write_lines
+from cam.cli.params import Argument, Option, UsageError
 from cam.memory import limits
 from cam.memory.results import Forgotten, MemoryType
 
@@ -52,16 +50,16 @@ def add(
     given |= {"topic": topic, "session": session, "agent": agent, "user": user, "at": at}
     if batch is not None:
         if (summary, body, file, idempotency_key) != (None, None, None, None):
-            raise typer.TyperException("With --batch, each line has its own summary, body and idempotency_key")
+            raise UsageError("With --batch, each line has its own summary, body and idempotency_key")
         lines = read_text(batch, missing="--batch - reads JSON Lines from stdin; pipe them in")
         with open_cam() as cam:
             stored = cam.add_batch(lines, defaults=given, hash_embed=flags.hash_embed)
         answer(stored, lambda result: (line for memory in result["memories"] for line in text.added(memory)))
         return
     if summary is None:
-        raise typer.TyperException("Missing option '--summary'")
+        raise UsageError("Missing option '--summary'")
     if body is not None and file is not None:
-        raise typer.TyperException("Give the body with --body or with --file, not both")
+        raise UsageError("Give the body with --body or with --file, not both")
     if body is None:
         body = read_text(file, missing="there is no body; give --body, --file, or text on stdin", limit=4 * limits.BODY)
     with open_cam() as cam:

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, cast
 
-from typer import Argument, Option
-
+from cam.cli.params import Argument, Option
 from cam.memory.results import MemoryFilters, MemoryType
 from cam.memory.results import Origin as OriginName
 
