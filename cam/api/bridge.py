@@ -1,0 +1,7 @@
+"""Operations that answer from both planes."""
+
+from cam.api.anchors import AnchorOperations
+
+
+class BridgeOperations(AnchorOperations):
+    pass

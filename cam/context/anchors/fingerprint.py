@@ -1,0 +1,58 @@
+"""What an anchor's `fingerprint` holds. It is a stored format: a query string, whose unknown keys are passed over."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+from urllib.parse import parse_qsl, urlencode
+
+from cam.context.anchors.sources import short_hash
+
+Place = tuple[str, str | None]
+"""A file's path, and a qualified name in it or None for the whole file."""
+
+VERSION = "1"
+MANY = "many"
+"""In `twins`: there were too many to list."""
+
+
+class Fingerprint(NamedTuple):
+    code: tuple[str, ...] = ()
+    """The digest of each pinned definition. There are several for overloads, and none if the format is unknown."""
+    file: str = ""
+    """The digest of the file's text, so that an untouched file need not be parsed."""
+    others: tuple[str, ...] = ()
+    """The digests of the namesakes in the file that were not pinned."""
+    twins: tuple[str, ...] = ()
+    """The marks of the places that had the same code or name already, to which it therefore cannot have moved."""
+    newest: int = 0
+    """The latest modification time in the project, in nanoseconds. Code cannot have moved into an older file."""
+    origin: Place | None = None
+    """Where it was pinned, once the anchor has followed it elsewhere."""
+
+    def encode(self) -> str:
+        path, name = self.origin or ("", None)
+        fields = {"v": VERSION, "code": ".".join(self.code), "file": self.file, "others": ".".join(self.others)}
+        fields |= {"twins": ".".join(self.twins), "newest": str(self.newest), "path": path, "name": name or ""}
+        return urlencode({key: value for key, value in fields.items() if value}, safe="/")
+
+    @classmethod
+    def decode(cls, text: str) -> Fingerprint:
+        fields = dict(parse_qsl(text))
+        if fields.get("v") != VERSION:
+            return cls()
+        code, others, twins = (
+            tuple(filter(None, fields.get(key, "").split("."))) for key in ("code", "others", "twins")
+        )
+        newest = fields.get("newest", "")[:19]
+        origin = (fields["path"], fields.get("name")) if "path" in fields else None
+        return cls(
+            code, fields.get("file", ""), others, twins, min(int(newest), 2**62) if newest.isdecimal() else 0, origin
+        )
+
+
+def mark(place: Place) -> str:
+    return short_hash([place[0], place[1] or ""], 3)
+
+
+def spell(place: Place) -> str:
+    return f"{place[0]}/{place[1]}" if place[1] else place[0]

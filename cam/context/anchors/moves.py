@@ -1,0 +1,118 @@
+"""Looking for code that has left its place. A wrong move would hide drift, so the less code, the more must agree."""
+
+from __future__ import annotations
+
+import os
+import re
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from cam.base.errors import CamError
+from cam.code import languages
+from cam.code.index.ignore import is_ignored
+from cam.code.index.store import FOLDER
+from cam.code.query import nodes
+from cam.code.query.texts import read_text
+from cam.context.anchors.fingerprint import MANY, Fingerprint, mark
+from cam.context.anchors.pinning import namesakes
+from cam.context.anchors.sources import Code, Source, Sources
+from cam.memory.model import Anchor
+
+_MAX_FILES = 30
+"""Parsed for one anchor, in each way of looking."""
+_PROBES = 6
+
+
+def name_of(anchor: Anchor) -> str:
+    return (anchor.qualified_name or "").rpartition(".")[2]
+
+
+def copies(anchor: Anchor, pinned: Fingerprint, source: Source) -> list[Code]:
+    """The code in this file that the anchor's can have become."""
+    found: dict[str | None, list[Code]] = {}
+    for code in source.like(anchor.kind):
+        if mark(code.place) not in pinned.twins and not code.digests_as(name_of(anchor)).isdisjoint(pinned.code):
+            found.setdefault(code.qualified_name, []).append(code)
+    whole = (group for group in found.values() if len(group) >= len(set(pinned.code)))
+    return [code for group in whole if _is_convincing(anchor, pinned, group[0]) for code in group]
+
+
+def _is_convincing(anchor: Anchor, pinned: Fingerprint, code: Code) -> bool:
+    if code.is_distinctive:
+        return True
+    if MANY in pinned.twins:
+        return False
+    if anchor.qualified_name is None:
+        return not code.is_stub
+    if code.source.path == anchor.file_path:
+        return code.name == name_of(anchor) or not code.is_stub
+    return code.qualified_name == anchor.qualified_name
+
+
+def closest(anchor: Anchor, found: Sequence[Code]) -> list[Code]:
+    """Of several copies, those that kept the most of the anchor's name."""
+
+    def kept(code: Code) -> tuple[bool, bool, bool]:
+        same_base = os.path.basename(code.source.path) == os.path.basename(anchor.file_path)
+        return code.qualified_name == anchor.qualified_name, code.name == name_of(anchor), same_base
+
+    best = max(map(kept, found), default=None)
+    return [code for code in found if kept(code) == best]
+
+
+def files_with_its_name(db: sqlite3.Connection, sources: Sources, anchor: Anchor, pinned: Fingerprint) -> list[Source]:
+    """The other files that have gained a symbol of the anchor's name, or that have its file's base name."""
+    places = namesakes(db, (anchor.file_path, anchor.qualified_name), 20 * _MAX_FILES)
+    paths = [place[0] for place in places if mark(place) not in pinned.twins and place[0] != anchor.file_path]
+    return [source for path in paths[:_MAX_FILES] if (source := sources.get(path))]
+
+
+def files_with_its_words(db: sqlite3.Connection, sources: Sources, anchor: Anchor, pinned: Fingerprint) -> list[Source]:
+    """The other files that can hold the anchor's code under any name."""
+    words = probes(anchor)
+    paths = (path for path in _written_since(db, sources.root, anchor, pinned) if _holds(sources.root, path, words))
+    return [source for path in islice(paths, _MAX_FILES) if path != anchor.file_path and (source := sources.get(path))]
+
+
+def probes(anchor: Anchor) -> list[str]:
+    """Its longest words. All but one must be in any copy: that one may be a redaction's, or have been cut short."""
+    words = set(re.findall(r"[^\W\d]\w+", re.sub(r"\[(?i:redacted)[^\]]*\]", " ", anchor.source or "")))
+    return sorted(words - {name_of(anchor)}, key=lambda word: (-len(word), word))[:_PROBES]
+
+
+def has_words(text: str, words: Sequence[str]) -> bool:
+    return sum(word not in text for word in words) <= (len(words) > 3)
+
+
+def _holds(root: Path, path: str, words: Sequence[str]) -> bool:
+    try:
+        return has_words(read_text(root, path), words)
+    except CamError:
+        return False
+
+
+def _written_since(db: sqlite3.Connection, root: Path, anchor: Anchor, pinned: Fingerprint) -> Iterator[str]:
+    known = db.execute("SELECT language FROM files WHERE path = ?", (anchor.file_path,)).fetchone()
+    language = known[0] if known else languages.language_of(anchor.file_path)
+    if language is None and anchor.qualified_name is None:
+        yield from _plain_files(db, root, anchor.file_path)
+        return
+    # Renaming a file leaves its time as it was.
+    since = -1 if anchor.qualified_name is None else pinned.newest
+    sql = "SELECT path, language FROM files WHERE indexed AND mtime_ns > ? ORDER BY mtime_ns DESC"
+    for path, other in db.execute(sql, (since,)).fetchall():
+        if language is None or other in nodes.family(language):
+            yield path
+
+
+def _plain_files(db: sqlite3.Connection, root: Path, path: str) -> Iterator[str]:
+    """The graph lists no such files: try the same name in each folder, and other names in the same folder."""
+    folder, _, name = path.rpartition("/")
+    found = [f"{each}/{name}".lstrip("/") for (each,) in db.execute("SELECT path FROM seen WHERE kind = ?", (FOLDER,))]
+    with suppress(OSError):
+        beside = sorted(each for each in os.listdir(root / folder) if Path(each).suffix == Path(name).suffix)
+        found += [f"{folder}/{each}".lstrip("/") for each in beside]
+    return (each for each in dict.fromkeys(found) if os.path.isfile(root / each) and not is_ignored(str(root), each))

@@ -1,0 +1,240 @@
+"""Files as they are on the disk now. One is parsed only when something asks what is in it."""
+
+from __future__ import annotations
+
+import threading
+from bisect import bisect_left, bisect_right
+from collections import OrderedDict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from hashlib import blake2b
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cam.base import config
+from cam.base.errors import CamError
+from cam.code import languages
+from cam.code.query.nodes import CALLABLE_KINDS
+from cam.code.query.texts import read_text, split_lines
+from cam.context.anchors.canonical import CLOSERS, OPENERS, Token, canonical
+
+if TYPE_CHECKING:
+    from cam.code.facts import Def, Facts
+
+MAX_PARSED = 1_000_000
+"""Characters. A longer file is compared as plain text, unless a symbol in it is asked for."""
+_CACHED = 1_500_000
+_LISTED_KINDS = ("field", "constant", "enum_variant")
+_BOILERPLATE = frozenset(
+    """def fn func fun function class struct enum interface trait type const let var val pub public private protected
+    static final override virtual async void self this cls end return raise throw new panic todo unimplemented
+    notimplemented notimplementederror unsupportedoperationexception notimplementedexception error exception none null
+    nil undefined true false ok 0 export default""".split()
+)
+
+
+def short_hash(parts: Iterable[str], size: int = 8) -> str:
+    return blake2b("\0".join(parts).encode(errors="replace"), digest_size=size).hexdigest()
+
+
+class Code:
+    """A definition, or a whole file, without its comments and formatting."""
+
+    def __init__(self, source: Source, definition: Def | None) -> None:
+        self.source = source
+        self.definition = definition
+        self.kind = definition.kind if definition else "file"
+        self.name = definition.name if definition else ""
+        self.qualified_name = definition.qualified_name if definition else None
+        self.signature = (definition.signature or None) if definition else None
+        self.start_line = definition.start_line if definition else 1
+
+    @property
+    def place(self) -> tuple[str, str | None]:
+        return self.source.path, self.qualified_name
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        source = self.source
+        if self.definition is None and (source.language is None or len(source.text) > MAX_PARSED):
+            return [Token(at, line.rstrip(), at) for at, line in enumerate(source.lines, 1) if line.strip()]
+        raw = source.tokens if self.definition is None else _own_tokens(source, self.definition)
+        return canonical(raw, source.language or "")
+
+    @cached_property
+    def digest(self) -> str:
+        return self._digest({self.name})
+
+    def digests_as(self, old_name: str) -> set[str]:
+        """What its digest may have been before a rename. Either name can also be that of something which it uses."""
+        if old_name == self.name:
+            return {self.digest}
+        declared = next((at for at, token in enumerate(self.tokens) if token.text == self.name), -1)
+        return {self._digest({old_name, self.name}), self._digest({old_name}, declared)}
+
+    def _digest(self, names: set[str], declared: int = -1) -> str:
+        return short_hash(
+            "" if text in names or at == declared else text for at, (_, text, _) in enumerate(self.tokens)
+        )
+
+    @property
+    def is_stub(self) -> bool:
+        """Whether it does nothing of its own, as `pass` and `return null` do."""
+        texts = [token.text for token in self.tokens]
+        if self.kind in CALLABLE_KINDS and "{" in texts:
+            texts = texts[texts.index("{") :]
+        return not self._own_words(texts)
+
+    @property
+    def is_distinctive(self) -> bool:
+        """Whether the same code in another file, under another name, is more than chance."""
+        enough = len(self.tokens) >= 12 or sum(len(token.text) for token in self.tokens) - len(self.name) >= 50
+        return enough and not self.is_stub and len(self._own_words(token.text for token in self.tokens)) >= 3
+
+    def _own_words(self, texts: Iterable[str]) -> set[str]:
+        return {text for text in texts if any(map(str.isalnum, text)) and text.lower() not in _BOILERPLATE} - {
+            self.name
+        }
+
+    @cached_property
+    def text(self) -> str:
+        """Its lines that hold code, without the comments at their ends."""
+        lines, language = self.source.lines, self.source.language
+        ends: dict[int, int] = {}
+        for line, text, last_line in self.tokens:
+            if line > len(lines):
+                continue
+            if last_line > line or (found := lines[line - 1].find(text, ends.get(line, 0))) < 0:
+                if language != "python" or text not in "{}":
+                    ends.update((at, len(lines[at - 1])) for at in range(line, min(last_line, len(lines)) + 1))
+            elif language != "python" or text not in "{}" or "#" not in lines[line - 1][ends.get(line, 0) : found]:
+                ends[line] = found + len(text)
+        kept = [_before_comment(lines[at - 1], end) for at, end in sorted(ends.items())]
+        indent = min((len(line) - len(line.lstrip()) for line in kept if line), default=0)
+        return "\n".join(line[indent:] for line in kept)
+
+
+def _before_comment(line: str, end: int) -> str:
+    marks = [found for mark in ("#", "//", "/*", "--") if (found := line.find(mark, end)) >= 0]
+    return line[: min(marks, default=len(line))].rstrip()
+
+
+class Source:
+    def __init__(self, path: str, text: str, language: str | None) -> None:
+        self.path = path
+        self.text = text
+        self.language = language
+        self.digest = short_hash([text])
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return split_lines(self.text)
+
+    @cached_property
+    def facts(self) -> Facts | None:
+        from cam.code.extract import extract
+
+        return extract(self.path, self.text, self.language) if self.language else None
+
+    @cached_property
+    def tokens(self) -> list[tuple[int, str]]:
+        from cam.code.extract import tokens
+
+        return list(tokens(self.text, self.language)) if self.language else []
+
+    @cached_property
+    def whole(self) -> Code:
+        return Code(self, None)
+
+    @cached_property
+    def symbols(self) -> dict[str, list[Code]]:
+        """By qualified name, in the file's order."""
+        found: dict[str, list[Code]] = {}
+        for definition in sorted(self.facts.defs[1:] if self.facts else (), key=lambda each: each.start_line):
+            if definition.kind:
+                found.setdefault(definition.qualified_name, []).append(Code(self, definition))
+        return found
+
+    @cached_property
+    def by_line(self) -> dict[int, list[Def]]:
+        """The symbols that start or end on each line."""
+        found: dict[int, list[Def]] = {}
+        for definition in self.facts.defs[1:] if self.facts else ():
+            for line in {definition.start_line, definition.end_line} if definition.kind else ():
+                found.setdefault(line, []).append(definition)
+        return found
+
+    def named(self, qualified_name: str | None) -> list[Code]:
+        """The namesakes, such as overloads; or the whole file, for no name."""
+        return [self.whole] if qualified_name is None else self.symbols.get(qualified_name, [])
+
+    def like(self, kind: str) -> list[Code]:
+        """What a symbol or file of this kind can have become."""
+        if kind == "file":
+            return [self.whole]
+        return [code for group in self.symbols.values() for code in group if code.kind in kinds_like(kind)]
+
+
+def kinds_like(kind: str) -> frozenset[str]:
+    groups = (CALLABLE_KINDS, frozenset({"constant", "field"}))
+    return next((group for group in groups if kind in group), frozenset({kind}))
+
+
+def _own_tokens(source: Source, definition: Def) -> Sequence[tuple[int, str]]:
+    """The tokens of its lines, without those of a neighbour or an owner that shares the first or the last."""
+    first = bisect_left(source.tokens, definition.slice_line, key=lambda token: token[0])
+    raw = source.tokens[first : bisect_right(source.tokens, definition.end_line, key=lambda token: token[0])]
+    declared = (at for at, (line, text) in enumerate(raw) if text == definition.name and line >= definition.start_line)
+    name = next(declared, None)
+    if name is None or raw[name][0] > definition.start_line:
+        name = next((at for at, (_, text) in enumerate(raw) if text != "{"), 0)
+
+    def separators(line: int) -> tuple[str, ...]:
+        if not any(each is not definition and each.container == definition.container for each in source.by_line[line]):
+            return ()
+        return (";", ",") if definition.kind in _LISTED_KINDS else (";", "}")
+
+    start, depth, stops = name, 0, separators(definition.start_line)
+    while start and not (depth == 0 and raw[start - 1][1] in ("{", *stops)):
+        start -= 1
+        depth += (raw[start][1] in CLOSERS) - (raw[start][1] in OPENERS)
+    # In `a, b = pair()` the comma ends nothing.
+    depth, stops, valued = 0, separators(definition.end_line), definition.kind == "enum_variant"
+    for at in range(start, len(raw)):
+        line, text = raw[at]
+        depth += (text in OPENERS) - (text in CLOSERS)
+        valued = valued or text in ("=", ":")
+        if line == definition.end_line and at >= name:
+            if (depth < 0 and all(later in CLOSERS or later in ",;" for _, later in raw[at:])) or (depth < 0 and stops):
+                return raw[start:at]
+            if depth == 0 and text in stops and (valued or text != ","):
+                return raw[start : at + 1]
+    return raw[start:]
+
+
+class Sources:
+    """Reads a file each time that it is asked for, and parses it again only if its text is new."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._recent: OrderedDict[str, Source] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, path: str) -> Source | None:
+        """None if it is no text file inside the project."""
+        try:
+            return self.read(path)
+        except (CamError, ValueError):
+            return None
+
+    def read(self, path: str) -> Source:
+        text = read_text(self.root, path)
+        language = languages.language_of(path) or languages.language_of(path, config.load().extensions)
+        with self._lock:
+            source = self._recent.pop(path, None)
+            if source is None or source.text != text:
+                source = Source(path, text, language if language in languages.NAMES else None)
+                while sum(len(each.text) for each in self._recent.values()) > _CACHED:
+                    self._recent.popitem(last=False)
+            self._recent[path] = source
+        return source

@@ -1,0 +1,188 @@
+"""How anchors stand against the code now."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Literal, NamedTuple
+
+from cam.code import schema
+from cam.context.anchors.fingerprint import Fingerprint, Place, spell
+from cam.context.anchors.sources import Code, Source, Sources
+from cam.memory.model import Anchor
+from cam.memory.results import AnchorState
+
+Reading = Callable[[], AbstractContextManager[sqlite3.Connection | None]]
+
+_SAME_SYMBOL = 0.6
+"""How alike a new namesake in another file must be to count as the anchor's code, moved and changed."""
+_REMEMBERED = 2000
+
+
+class Verdict(NamedTuple):
+    state: Literal["current", "moved", "changed", "gone"]
+    place: Place
+    codes: Sequence[Code] = ()
+    """What stands there now. It is empty if that is gone, and if its file is untouched and so was not parsed."""
+    note: str = ""
+
+    @property
+    def drifted(self) -> bool:
+        return self.state in ("changed", "gone")
+
+
+class Tracker:
+    def __init__(self, sources: Sources) -> None:
+        self.sources = sources
+        self._gone: dict[Anchor, tuple[object, Verdict]] = {}
+
+    def check(self, anchors: Sequence[Anchor], reading: Reading) -> list[Verdict]:
+        """Looks at the anchors' own files. It opens the graph only for code that has left one."""
+        source_at = cache(self.sources.get)
+        # File by file, so that each is parsed once.
+        verdicts = {each: _nearby(each, source_at) for each in sorted(set(anchors), key=lambda each: each.file_path)}
+        if lost := [anchor for anchor, verdict in verdicts.items() if verdict is None]:
+            with reading() as db:
+                verdicts.update((anchor, self._elsewhere(db, anchor)) for anchor in lost if db)
+        return [verdicts[anchor] or _gone(anchor, source_at(anchor.file_path)) for anchor in anchors]
+
+    def state(self, anchor: Anchor, verdict: Verdict) -> AnchorState:
+        """The verdict as a result, with what changed."""
+        state: AnchorState = {"path": spell(verdict.place), "state": verdict.state}
+        origin = _origin(anchor)
+        parts = [f"was {spell(origin)}"] if verdict.place != origin else []
+        parts += [verdict.note] if verdict.note else []
+        if verdict.state == "changed" and not verdict.note:
+            parts.append(self._changes(anchor, verdict))
+        if parts:
+            state["detail"] = "\n".join(parts)
+        return state
+
+    def _changes(self, anchor: Anchor, verdict: Verdict) -> str:
+        from cam.code.index.ignore import is_ignored
+        from cam.context.anchors import changes
+
+        # A teammate's anchor can name any file, and must not get a private one quoted.
+        root, path = self.sources.root, verdict.place[0]
+        real = (root / path).resolve()
+        names = {path, real.relative_to(root).as_posix()} if real.is_relative_to(root) else set()
+        if anchor.source is None or not names or any(is_ignored(str(root), name) for name in names):
+            return "its code is not what it was"
+        return changes.describe(anchor.source, "\n".join(code.text for code in verdict.codes))
+
+    def _elsewhere(self, db: sqlite3.Connection, anchor: Anchor) -> Verdict | None:
+        from cam.context.anchors import changes, moves
+
+        generation, known = schema.generation(db), self._gone.get(anchor)
+        if known and known[0] == generation:
+            return known[1]
+        pinned = Fingerprint.decode(anchor.fingerprint)
+        named = moves.files_with_its_name(db, self.sources, anchor, pinned)
+        found = [code for source in named for code in moves.copies(anchor, pinned, source)]
+        if not found:
+            worded = moves.files_with_its_words(db, self.sources, anchor, pinned)
+            found = [code for source in worded for code in moves.copies(anchor, pinned, source)]
+        if found:
+            return _moved(anchor, moves.closest(anchor, found))
+        edited = [
+            code
+            for source in named
+            for code in source.named(anchor.qualified_name)
+            if code.digest not in pinned.code + pinned.others
+            and code.is_distinctive
+            and changes.likeness(anchor.source or "", code.text) >= _SAME_SYMBOL
+        ]
+        if len(edited) == 1:
+            return Verdict("changed", edited[0].place, edited)
+        verdict = _gone(anchor, self.sources.get(anchor.file_path))
+        if anchor.qualified_name is not None:
+            if len(self._gone) >= _REMEMBERED:
+                self._gone.clear()
+            self._gone[anchor] = generation, verdict
+        return verdict
+
+
+def followed(anchor: Anchor, verdict: Verdict) -> Anchor:
+    """The anchor at the place where its code was found, remembering where it was pinned."""
+    if verdict.drifted or not verdict.codes or verdict.place == (anchor.file_path, anchor.qualified_name):
+        return anchor
+    from cam.context.anchors.changes import excerpt
+
+    first, origin = verdict.codes[0], _origin(anchor)
+    pinned = Fingerprint.decode(anchor.fingerprint)
+    digests = tuple(code.digest for code in verdict.codes)
+    others = tuple(code.digest for code in first.source.named(first.qualified_name) if code.digest not in digests)
+    moved = pinned._replace(code=digests, file=first.source.digest, others=others[:40])
+    return anchor._replace(
+        file_path=first.source.path,
+        qualified_name=first.qualified_name,
+        kind=first.kind,
+        fingerprint=moved._replace(origin=None if verdict.place == origin else origin).encode(),
+        signature=first.signature and excerpt(first.signature),
+        source=excerpt("\n".join(code.text for code in verdict.codes)),
+    )
+
+
+def pinned_code(anchor: Anchor, source: Source, qualified_name: str | None) -> list[Code]:
+    """The definitions of that name which are as the anchor's were."""
+    digests, name = Fingerprint.decode(anchor.fingerprint).code, (anchor.qualified_name or "").rpartition(".")[2]
+    renamed = qualified_name != anchor.qualified_name
+    group = source.named(qualified_name)
+    return [code for code in group if not (code.digests_as(name) if renamed else {code.digest}).isdisjoint(digests)]
+
+
+def _origin(anchor: Anchor) -> Place:
+    return Fingerprint.decode(anchor.fingerprint).origin or (anchor.file_path, anchor.qualified_name)
+
+
+def _nearby(anchor: Anchor, source_at: Callable[[str], Source | None]) -> Verdict | None:
+    """The verdict, unless the code has left both the file where it was pinned and the one where it was last seen."""
+    pinned, here = Fingerprint.decode(anchor.fingerprint), (anchor.file_path, anchor.qualified_name)
+    origin = pinned.origin or here
+    files = [(place, source) for place in dict.fromkeys((origin, here)) if (source := source_at(place[0]))]
+    for place, source in files:
+        state: Literal["current", "moved"] = "current" if place == origin else "moved"
+        if place == here and source.digest == pinned.file:
+            return Verdict(state, place)
+        same = pinned_code(anchor, source, place[1])
+        if same and len({code.digest for code in same}) >= len(set(pinned.code)):
+            return Verdict(state, place, same)
+    from cam.context.anchors import moves
+
+    for place, source in reversed(files):
+        if codes := _successors(anchor, pinned, source.named(place[1])):
+            note = "" if pinned.code else "it was pinned in a form that this cam cannot compare; confirm it"
+            return Verdict("changed", place, codes, note)
+    found = moves.copies(anchor, pinned, files[-1][1]) if files else []
+    return _moved(anchor, moves.closest(anchor, found)) if found else None
+
+
+def _successors(anchor: Anchor, pinned: Fingerprint, group: list[Code]) -> list[Code]:
+    """Of the namesakes in its place, those that the pinned code has turned into."""
+    from cam.context.anchors.changes import likeness
+
+    new = [code for code in group if code.digest not in pinned.others]
+    if len(new) <= 1 or (len(pinned.code) > 1 and not pinned.others):
+        return new
+    new.sort(key=lambda code: (code.signature != anchor.signature, -likeness(anchor.source or "", code.text)))
+    return sorted(new[: len(pinned.code) or 1], key=lambda code: code.start_line)
+
+
+def _moved(anchor: Anchor, found: list[Code]) -> Verdict:
+    places = list(dict.fromkeys(code.place for code in found))
+    if len(places) > 1:
+        listed = ", ".join(map(spell, places[:3]))
+        return Verdict("gone", (anchor.file_path, anchor.qualified_name), note=f"the same code is now in {listed}")
+    return Verdict("moved", places[0], found)
+
+
+def _gone(anchor: Anchor, source: Source | None) -> Verdict:
+    if source is None:
+        note = f"{anchor.file_path} is deleted, or cannot be read"
+    else:
+        what = " ".join((anchor.signature or anchor.qualified_name or "").split())[:140]
+        problem = source.facts.problem if source.facts else ""
+        note = f"`{what}` is no longer in {anchor.file_path}" + (f" ({problem})" if problem else "")
+    return Verdict("gone", (anchor.file_path, anchor.qualified_name), note=note)
