@@ -56,6 +56,8 @@ class Rules:
     """Whether a lambda can stand for an interface with one abstract method."""
     local_extensions: ClassVar[bool] = False
     """Whether a type can be extended only from its own package."""
+    exact_generics: ClassVar[bool] = False
+    """Whether a function type fits only its own arity, and a type variable fits exactly but loses a tie."""
     overrides_by_name: ClassVar[bool] = True
     """Whether a method overrides any inherited one that it matches. If not, `fulfils` says which it does."""
     inherits_field_types: ClassVar[bool] = False

@@ -227,6 +227,9 @@ class Calls:
             return False
         env = self.world.members.env(other, receiver)
         mine, theirs = self.world.declarations.params(function), self.world.declarations.params(other)
+        if receiver is not None and any(each.open for each in mine):
+            own = self.world.members.env(function, receiver)
+            mine = tuple(substitute(each, own) for each in mine)
         return all(map(_same_type, mine, (substitute(each, env) for each in theirs)))
 
 

@@ -111,7 +111,16 @@ class Overloads:
             fixed = [pair for pair in rated if not any(param.rest for param in pair[0].d.params)]
             rated = fixed if any(POSSIBLE not in fits for _, fits in fixed) else rated
         top = max(sum(fits) for _, fits in rated)
-        return self.distinct([each for each, fits in rated if sum(fits) == top], callee)
+        tied = self.distinct([each for each, fits in rated if sum(fits) == top], callee)
+        if len(tied) > 1 and arguments.rules.exact_generics and UNKNOWN not in arguments.all():
+            ranks = [self._vagueness(each, arguments) for each in tied]
+            return [each for each, rank in zip(tied, ranks, strict=True) if rank == min(ranks)]
+        return tied
+
+    def _vagueness(self, function: Symbol, arguments: Arguments) -> tuple[int, bool, bool]:
+        """Of functions that fit alike, the one with fewer parameters of any type wins, then one that needs less."""
+        free = sum(each.symbol.parent is function for each in self.world.declarations.params(function))
+        return free, bool(function.d.type_params), len(function.d.params) > len(arguments)
 
     def distinct(self, tied: list[Symbol], callee: Bound) -> list[Symbol]:
         """Drop those that an earlier one overrides, and those that gather their arguments if another does not."""
@@ -135,6 +144,8 @@ class Overloads:
                 fit = max(fit, self.fit(value.args[0], param, arguments.rules))
             if fit == NEVER and arguments.rules.converts(self.world, value, param):
                 fit = CONVERTED
+            elif fit == ANYTHING and arguments.rules.exact_generics and param.symbol.d.flags & ops.TYPE_VARIABLE:
+                fit = EXACT
             fits.append(fit)
         return fits
 
@@ -149,6 +160,8 @@ class Overloads:
         wanted = param.symbol
         if value is NULL:
             return NEVER if wanted.d.name in rules.value_types else POSSIBLE
+        if wanted is FUNCTION and value.symbol is FUNCTION and rules.exact_generics:
+            return EXACT if len(value.args) == len(param.args) else NEVER
         if wanted is value.symbol or (wanted.d.name == value.symbol.d.name and wanted.d.secondary):
             clash = any(self._clash(mine, theirs, rules) for mine, theirs in zip(value.args, param.args, strict=False))
             return NEVER if clash and wanted is not FUNCTION else EXACT

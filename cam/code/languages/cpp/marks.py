@@ -1,0 +1,53 @@
+"""What the walker leaves for the rules, beyond the shared vocabulary.
+
+A parameter's `name` holds its type as spelt, by which a prototype finds its definition. A file's tags are what it
+includes, each with its opening `"` or `<`.
+"""
+
+from cam.code import ops
+
+FAMILY = "cpp"
+POINTER = "__pointer"
+"""The stub's type of a pointer or an array."""
+GENERATED = "__generated"
+"""The return type given to a function that a macro defines, so that it parses."""
+
+# Flags of a definition.
+INTERNAL = ops.OWN
+"""`static`, or in an unnamed namespace."""
+FORWARD = ops.OWN << 1
+"""A type that is only declared."""
+VIRTUAL = ops.OWN << 2
+CONST = ops.OWN << 3
+EXPLICIT = ops.OWN << 4
+RARE = ops.OWN << 5
+"""In a branch of `#if` that an ordinary build leaves out."""
+
+# Added to a want.
+TAG = ops.OWN
+"""The name follows `struct`, `class`, `union` or `enum`."""
+QUALIFIER = ops.OWN << 1
+"""The name stands before `::`."""
+OR_CLASS = ops.OWN << 2
+"""If the type has no constructor, the type itself."""
+
+# The names of members that stand for operators.
+ARROW = "->"
+DEREFERENCE = "*"
+INDEX = "[]"
+ITEM = "for"
+"""What a range-based `for` yields."""
+
+
+def file_key(name: str) -> str:
+    return f"cpp file:{name}"
+
+
+def includer_key(name: str) -> str:
+    """What a file provides when it includes one with this last name."""
+    return f"cpp includes:{name}"
+
+
+def body_key(owner: str, name: str) -> str:
+    """What a file provides when it defines what a prototype may declare, by the last name of its class or namespace."""
+    return f"cpp body:{owner} {name}"

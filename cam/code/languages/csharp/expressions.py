@@ -1,0 +1,379 @@
+"""C#'s expressions and statements."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from cam.code import ops
+from cam.code.facts import NOTHING
+from cam.code.languages.csharp import marks
+from cam.code.languages.csharp.types import Types, modifiers, plain
+from cam.code.walker import child, parts, text
+
+_BOOLEAN_OPERATORS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
+_NAMES = frozenset({"identifier", "generic_name", "member_access_expression", "member_binding_expression"})
+
+
+class Expressions(Types):
+    lambdas = frozenset({"lambda_expression", "implicit_object_creation_expression"})
+    literals = {
+        **dict.fromkeys(("string_literal", "verbatim_string_literal", "raw_string_literal"), "String"),
+        "character_literal": "char",
+        "boolean_literal": "bool",
+        "null_literal": "",
+    }
+    blocks = frozenset({"block", "for_statement", "using_statement", "catch_clause", "fixed_statement"})
+    transparent = frozenset(
+        {
+            "parenthesized_expression",
+            "postfix_unary_expression",
+            "ref_expression",
+            "checked_expression",
+            "arrow_expression_clause",
+        }
+    )
+    tested = NOTHING
+    """The `a` of the `a?.b` being walked."""
+    returning = NOTHING
+    """What the function being walked is declared to return."""
+
+    def _named(self, node: Node, want: int) -> tuple[int, Node, list[int]]:
+        """What a name or a member access means, its last name, and its type arguments."""
+        name = node.child_by_field_name("name") or node
+        receiver = None
+        if node.type == "member_binding_expression":
+            receiver = self.tested
+        elif node.type == "member_access_expression":
+            receiver = self.field(node, "expression")
+        arguments = self.type_arguments(name)
+        word, want = plain(name), want + marks.ARITY * len(arguments)
+        if receiver is not None:
+            return self.member(receiver, word, want), name, arguments
+        local = self.locals.get(word)
+        return self.name(word, want) if local is None else local, name, arguments
+
+    def _generic(self, value: int, arguments: list[int]) -> int:
+        return self.expr(ops.GENERIC, value, *arguments) if arguments and self.is_reference(value) else value
+
+    def on_identifier(self, node: Node) -> int:
+        value, name, arguments = self._named(node, ops.VALUE)
+        return self._generic(self.refer(value, name), arguments)
+
+    on_generic_name = on_member_access_expression = on_member_binding_expression = on_identifier
+
+    def on_alias_qualified_name(self, node: Node) -> int:
+        return self._generic(*self.dotted(node))
+
+    def on_predefined_type(self, node: Node) -> int:
+        return self.expr(ops.CLASS_OF, self.type(node))
+
+    def on_this(self, node: Node) -> int:
+        return self.this()
+
+    def on_base(self, node: Node) -> int:
+        return self.expr(ops.SUPER, self.scope)
+
+    on_this_expression, on_base_expression = on_this, on_base
+
+    def last(self, node: Node | None) -> int:
+        """`this` is no named node."""
+        return super().last(node) or (self.this() if child(node, "this") else NOTHING)
+
+    def on_integer_literal(self, node: Node) -> int:
+        number = text(node).lower()
+        return self.std(("int", "uint", "long", "ulong")[("u" in number) + 2 * ("l" in number)])
+
+    def on_real_literal(self, node: Node) -> int:
+        return self.std({"f": "float", "m": "decimal"}.get(text(node)[-1:].lower(), "double"))
+
+    def on_interpolated_string_expression(self, node: Node) -> int:
+        self.children(node)
+        return self.std("String")
+
+    def on_conditional_access_expression(self, node: Node) -> int:
+        value = self.field(node, "condition")
+        outer, self.tested = self.tested, value
+        value = self.walk(parts(node)[-1])
+        self.tested = outer
+        return value
+
+    def on_element_access_expression(self, node: Node) -> int:
+        holder = node.child_by_field_name("subscript")
+        receiver = self.tested if holder is None else self.field(node, "expression")
+        values = [self.walk(each) for each in parts(holder or node)]
+        if any(child(each, "range_expression") for each in parts(holder or node)):
+            return self.first(receiver, self.expr(ops.NULL))
+        return self.send(receiver, marks.INDEXER, *values)
+
+    on_element_binding_expression = on_element_access_expression
+
+    # Calls
+
+    def on_invocation_expression(self, node: Node) -> int:
+        function = node.child_by_field_name("function") or node.children[0]
+        arguments = parts(node.child_by_field_name("arguments"))
+        if function.text == b"nameof":
+            self.field(node, "arguments")
+            return self.std("String")
+        if function.type not in _NAMES:
+            return self.call(self.walk(function), function, arguments)
+        callee, name, types = self._named(function, ops.CALLABLE)
+        return self.call(self._generic(callee, types), name, arguments)
+
+    def takes_expected(self, node: Node) -> bool:
+        if node.type == "argument" and node.named_child_count:
+            node = node.named_children[-1]
+            return node.type in self.lambdas or node.type == "declaration_expression"
+        return node.type in self.lambdas
+
+    def call(self, callee: int, name: Node, arguments: Sequence[Node]) -> int:
+        """The shape of each lambda helps to choose the overload that types it."""
+        values = [self._shape(each) if self.takes_expected(each) else None for each in arguments]
+        for position, node in enumerate(arguments):
+            if values[position] is None:
+                values[position] = self.walk(node)
+        for position, node in enumerate(arguments):
+            if self.takes_expected(node):
+                values[position] = self.expecting(node, self.expr(ops.EXPECTED, callee, position, *values))
+        return self.called(callee, name, [value or NOTHING for value in values])
+
+    def _shape(self, argument: Node) -> int:
+        inner = argument.named_children[-1] if argument.type == "argument" else argument
+        listed = inner.child_by_field_name("parameters")
+        count = 0 if listed is None else len(parts(listed)) if listed.type == "parameter_list" else 1
+        return self._labelled(
+            argument, NOTHING if listed is None else self.expr(ops.FUNCTION, *[NOTHING] * (count + 1))
+        )
+
+    def _labelled(self, argument: Node, value: int) -> int:
+        label = argument.child_by_field_name("name") if argument.type == "argument" else None
+        return value if label is None else self.expr(ops.KEYWORD, plain(label), value)
+
+    def on_argument(self, node: Node) -> int:
+        inner = [each for each in node.children if not each.is_extra]
+        return self._labelled(node, self.walk(inner[-1]) if inner else NOTHING)
+
+    def on_declaration_expression(self, node: Node) -> int:
+        expected, self.expected = self.expected, NOTHING
+        value = self.declared(node) or expected
+        self.pattern(parts(node)[-1], value)
+        return value
+
+    def on_object_creation_expression(self, node: Node) -> int:
+        declared = node.child_by_field_name("type") or node
+        instance = self.type(declared)
+        operation = self.exprs[instance]
+        if operation[0] == ops.INSTANCE:
+            self.retract(operation[1])
+        self.initialize(instance, declared, node)
+        return instance
+
+    def on_implicit_object_creation_expression(self, node: Node) -> int:
+        instance, self.expected = self.expected, NOTHING
+        self.initialize(instance, node, node)
+        return instance
+
+    def initialize(self, instance: int, name: Node, node: Node) -> None:
+        callee = instance and self.member(instance, ops.NEW_MEMBER, ops.CALLABLE)
+        self.call(callee, name, parts(child(node, "argument_list")))
+        for each in parts(child(node, "initializer_expression")):
+            left = each.child_by_field_name("left") if each.type == "assignment_expression" else None
+            if left is not None and left.type == "identifier":
+                self.expecting(each.child_by_field_name("right"), self.access(instance, left))
+            elif left is not None:
+                self.walk(each)
+            else:
+                items = parts(each) if each.type == "initializer_expression" else [each]
+                self.call(instance and self.member(instance, "Add", ops.CALLABLE), each, items)
+
+    def on_with_expression(self, node: Node) -> int:
+        value = self.walk(node.children[0])
+        for each in parts(node):
+            if each.type == "with_initializer":
+                self.expecting(parts(each)[-1], self.access(value, parts(each)[0]))
+        return value
+
+    def on_anonymous_object_creation_expression(self, node: Node) -> int:
+        members: dict[str, int] = {}
+        label = None
+        for each in parts(node):
+            if each.next_sibling is not None and each.next_sibling.type == "=":
+                label = each
+            else:
+                members[plain(label or each.child_by_field_name("name") or each)] = self.walk(each)
+                label = None
+        index = self.anonymous_type(node)
+        with self.inside(index):
+            for name, value in members.items():
+                self.defs[self.add("", name, self.defs[index].start_line, self.defs[index].end_line)].type = value
+        return self.expr(ops.DEF, index)
+
+    def on_lambda_expression(self, node: Node) -> int:
+        holder = node.child_by_field_name("parameters")
+        names = [holder] if holder is not None and holder.type != "parameter_list" else parts(holder)
+        types = self.expected_parameters(len(names))
+        outer, self.returning = self.returning, NOTHING
+        with self.function_body() as results:
+            for position, each in enumerate(names):
+                declared = self.declared(each)
+                self.bind(plain(each.child_by_field_name("name") or each), declared or types[position])
+                types[position] = declared
+            body = node.child_by_field_name("body") or child(node, "block")
+            value = self.walk(body)
+        self.returning = outer
+        result = self.first(*results) if body is not None and body.type == "block" else value
+        return self.expr(ops.FUNCTION, self.std("Task", result) if "async" in modifiers(node) else result, *types)
+
+    on_anonymous_method_expression = on_lambda_expression
+
+    # Operators
+
+    def on_await_expression(self, node: Node) -> int:
+        return self.argument(self.last(node), "Task")
+
+    def on_cast_expression(self, node: Node) -> int:
+        target = self.declared(node)
+        self.expecting(node.child_by_field_name("value"), target)
+        return target
+
+    def on_as_expression(self, node: Node) -> int:
+        self.field(node, "left")
+        target = self.type(node.child_by_field_name("right"))
+        return target if node.type == "as_expression" else self.std("bool")
+
+    on_is_expression = on_as_expression
+
+    def on_is_pattern_expression(self, node: Node) -> int:
+        self.pattern(node.child_by_field_name("pattern"), self.field(node, "expression"))
+        return self.std("bool")
+
+    def on_typeof_expression(self, node: Node) -> int:
+        self.declared(node)
+        return self.std("Type")
+
+    def on_default_expression(self, node: Node) -> int:
+        return self.declared(node)
+
+    def on_array_creation_expression(self, node: Node) -> int:
+        value = self.declared(node)
+        for each in parts(child(node, "initializer_expression")):
+            self.expecting(each, self.argument(value, ""))
+        return value
+
+    def on_implicit_array_creation_expression(self, node: Node) -> int:
+        values = [self.walk(each) for each in parts(child(node, "initializer_expression"))]
+        return self.std("Array", self.first(*values[:2]))
+
+    def on_collection_expression(self, node: Node) -> int:
+        self.children(node)
+        return self.std("Array")
+
+    def on_tuple_expression(self, node: Node) -> int:
+        return self.expr(ops.TUPLE, *[self.walk(each) for each in parts(node)])
+
+    def on_binary_expression(self, node: Node) -> int:
+        left, right = self.field(node, "left"), self.field(node, "right")
+        operator = text(node.child_by_field_name("operator"))
+        if operator in _BOOLEAN_OPERATORS:
+            return self.std("bool")
+        if operator in ("??", "&", "|", "^", "<<", ">>"):
+            return self.first(left, right)
+        return self.member(self.expr(ops.TUPLE, left, right, self.expr(ops.WIDEST, left, right)), operator)
+
+    def on_prefix_unary_expression(self, node: Node) -> int:
+        value = self.last(node)
+        return self.std("bool") if child(node, "!") else self.first(value, self.expr(ops.NULL))
+
+    def on_conditional_expression(self, node: Node) -> int:
+        self.field(node, "condition")
+        return self.first(self.field(node, "consequence"), self.field(node, "alternative"))
+
+    def on_assignment_expression(self, node: Node) -> int:
+        left = node.child_by_field_name("left")
+        if left is not None and left.type in ("declaration_expression", "tuple_expression"):
+            self.pattern(left, self.field(node, "right"))
+            return NOTHING
+        target = self.walk(left)
+        return self.first(target, self.expecting(node.child_by_field_name("right"), target))
+
+    def on_switch_expression(self, node: Node) -> int:
+        subject, values = self.walk(node.children[0]), []
+        for arm in parts(node):
+            if arm.type == "switch_expression_arm":
+                mark = self.mark()
+                *patterns, result = parts(arm)
+                for each in patterns:
+                    self.pattern(each, subject)
+                values.append(self.walk(result))
+                self.release(mark)
+        return self.union(values)
+
+    def on_query_expression(self, node: Node) -> int:
+        mark, item = self.mark(), NOTHING
+        for clause in parts(node):
+            name = clause.child_by_field_name("name")
+            if clause.type == "identifier":
+                self.bind(plain(clause), item)
+            elif name is not None:
+                source, *rest = [each for each in parts(clause) if each.start_byte >= name.end_byte] or [None]
+                value = self.walk(source)
+                value = value if clause.type == "let_clause" else self.argument(value, "IEnumerable")
+                self.bind(plain(name), self.declared(clause) or value)
+                for each in rest:
+                    if each is not None and each.type == "join_into_clause":
+                        self.pattern(each.named_children[-1], self.std("IEnumerable", value))
+                    else:
+                        self.walk(each)
+            elif clause.type == "group_clause":
+                item = self.std("IGrouping", *reversed([self.walk(each) for each in parts(clause)]))
+            else:
+                item = self.last(clause)
+        self.release(mark)
+        return self.std("IEnumerable", item)
+
+    # Statements
+
+    def on_variable_declaration(self, node: Node) -> None:
+        declared = self.declared(node)
+        for declarator in parts(node):
+            if declarator.type == "variable_declarator":
+                self.pattern(declarator.named_children[0], declared)
+                value = self.expecting(initial_value(declarator), declared)
+                self.pattern(declarator.named_children[0], declared or value)
+
+    def on_catch_declaration(self, node: Node) -> None:
+        self.pattern(node.child_by_field_name("name"), self.declared(node))
+
+    def on_foreach_statement(self, node: Node) -> None:
+        mark = self.mark()
+        source = self.field(node, "right")
+        item = self.argument(source, "IEnumerable"), self.member(self.send(source, "GetEnumerator"), "Current")
+        self.pattern(node.child_by_field_name("left"), self.declared(node) or self.first(*item))
+        self.field(node, "body")
+        self.release(mark)
+
+    def on_switch_statement(self, node: Node) -> None:
+        subject = self.field(node, "value")
+        for section in parts(node.child_by_field_name("body")):
+            for each in parts(section):
+                if each.type.endswith("_pattern"):
+                    self.pattern(each, subject)
+                else:
+                    self.walk(each)
+
+    def on_return_statement(self, node: Node) -> None:
+        inner = [each for each in node.children[1:-1] if not each.is_extra]
+        self.returns(self.expecting(inner[0] if inner else None, self.returning))
+
+    def on_labeled_statement(self, node: Node) -> None:
+        self.walk(parts(node)[-1])
+
+    def on_goto_statement(self, node: Node) -> None:
+        pass
+
+
+def initial_value(node: Node) -> Node | None:
+    """What follows a declarator's `=`."""
+    return next((each for each in reversed(node.children) if not each.is_extra), None) if child(node, "=") else None

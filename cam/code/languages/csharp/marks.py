@@ -1,0 +1,25 @@
+"""What the walker leaves for the rules, beyond the shared vocabulary."""
+
+from cam.code import ops
+
+FAMILY = "csharp"
+GLOBAL_USINGS = "csharp global:using"
+"""What a file provides when it has a `global using`, which is an exported binding."""
+
+# Flags of a definition.
+PARTIAL = ops.OWN
+RECEIVES = ops.OWN << 1
+"""An extension method: its first parameter takes the receiver."""
+OVERRIDE = ops.OWN << 2
+EXPLICIT = ops.OWN << 3
+"""It implements a member of the one interface that its `Def.bases` names."""
+
+ARITY = ops.OWN
+"""Added to a want once for each type argument, since `List` and `List<T>` are different types."""
+
+INDEXER = "this[]"
+
+
+def extension_key(space: str, name: str) -> str:
+    """What a file provides when a class in this namespace has an extension method of this name."""
+    return f"csharp extension:{space} {name}"

@@ -1,0 +1,150 @@
+"""C#'s types, parameters and patterns."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from cam.code import ops
+from cam.code.facts import NOTHING, Param
+from cam.code.languages.csharp import marks
+from cam.code.walker import Walker, child, parts, text
+
+_KEYWORDS = {"string": "String", "object": "Object", "void": "", "dynamic": ""}
+
+
+def plain(node: Node | None) -> str:
+    """A name without its type arguments."""
+    return text(node.named_children[0] if node is not None and node.type == "generic_name" else node).lstrip("@")
+
+
+def modifiers(node: Node) -> set[str]:
+    return {text(each) for each in node.children if each.type == "modifier"}
+
+
+class Types(Walker):
+    def type_arguments(self, name: Node) -> list[int]:
+        holder = child(name, "type_argument_list")
+        values = [self.type(each) for each in parts(holder)]
+        return values or ([NOTHING] * (text(holder).count(",") + 1) if holder else [])
+
+    def dotted(self, node: Node, suffix: str = "") -> tuple[int, list[int]]:
+        """What a type's or a namespace's name means, and its type arguments."""
+        names = []
+        while node.type == "qualified_name" and len(inner := parts(node)) > 1:
+            node = inner[0]
+            names.append(inner[-1])
+        value, arguments = None, list[int]()
+        if node.type == "alias_qualified_name":
+            alias, node = parts(node)[0], parts(node)[-1]
+            value = self.expr(ops.PACKAGE, "") if text(alias) == "global" else self.name(text(alias), ops.TYPE)
+        for name in (node, *reversed(names)):
+            owner = self.expr(ops.GENERIC, value, *arguments) if arguments else value
+            arguments = self.type_arguments(name)
+            word, arity = plain(name), marks.ARITY * len(arguments)
+            word = word.removesuffix(suffix) + suffix if name is (names[0] if names else node) else word
+            value = (
+                self.name(word, self.type_want + arity) if owner is None else self.member(owner, word, ops.TYPE + arity)
+            )
+            self.refer(value, name)
+        return value or NOTHING, arguments
+
+    def type_identifier(self, node: Node) -> int:
+        if text(node) in ("var", "dynamic"):
+            return NOTHING
+        value, arguments = self.dotted(node)
+        name = plain(parts(node)[-1] if node.type == "qualified_name" else node)
+        if name == "Func" and arguments:
+            return self.expr(ops.FUNCTION, arguments[-1], *arguments[:-1])
+        if (name == "Action" and arguments) or (name == "Predicate" and len(arguments) == 1):
+            return self.expr(ops.FUNCTION, NOTHING, *arguments)
+        if name == "Expression" and len(arguments) == 1:
+            return arguments[0]
+        return self.expr(ops.INSTANCE, value, *arguments)
+
+    type_generic_name = type_qualified_name = type_alias_qualified_name = type_identifier
+    on_qualified_name = type_identifier
+
+    def type_predefined_type(self, node: Node) -> int:
+        name = _KEYWORDS.get(text(node), text(node))
+        return self.std(name) if name else NOTHING
+
+    def type_nullable_type(self, node: Node) -> int:
+        return self.type(node.child_by_field_name("type"))
+
+    type_ref_type = type_scoped_type = type_pointer_type = type_tuple_element = type_nullable_type
+
+    def type_array_type(self, node: Node) -> int:
+        self.field(node, "rank")
+        return self.std("Array", self.type_nullable_type(node))
+
+    on_array_type, on_nullable_type = type_array_type, type_nullable_type
+
+    def type_tuple_type(self, node: Node) -> int:
+        return self.expr(ops.TUPLE, *[self.type(each) for each in parts(node)])
+
+    def declared(self, node: Node) -> int:
+        return self.type(node.child_by_field_name("type"))
+
+    def parameters(self, holder: Node | None) -> tuple[Param, ...]:
+        """Bind a list of parameters, and describe them."""
+        params = []
+        for node in parts(holder):
+            if node.type == "parameter":
+                for attributes in parts(node):
+                    self.walk(attributes if attributes.type == "attribute_list" else None)
+                value, optional = self.declared(node), child(node, "=") is not None
+                self.walk(parts(node)[-1] if optional else None)
+                params.append(Param(plain(node.child_by_field_name("name")), value, optional))
+                self.bind(params[-1].name, value)
+        if holder is not None and (name := holder.child_by_field_name("name")):
+            array = self.declared(holder)
+            self.bind(plain(name), array)
+            params.append(Param(plain(name), self.argument(array, ""), rest=True))
+        return tuple(params)
+
+    # Patterns
+
+    def bind_identifier(self, node: Node, value: int) -> None:
+        self.bind(plain(node), value)
+
+    def bind_tuple_pattern(self, node: Node, value: int) -> None:
+        for position, each in enumerate(parts(node)):
+            self.pattern(each, value and self.member(value, f"Item{position + 1}"))
+
+    bind_parenthesized_variable_designation = bind_tuple_expression = bind_tuple_pattern
+
+    def bind_argument(self, node: Node, value: int) -> None:
+        inner = parts(node)[-1]
+        if inner.type in ("declaration_expression", "tuple_expression"):
+            self.pattern(inner, value)
+        else:
+            self.walk(inner)
+
+    def bind_declaration_pattern(self, node: Node, value: int) -> None:
+        self.pattern(parts(node)[-1], self.declared(node) or value)
+
+    bind_declaration_expression = bind_var_pattern = bind_declaration_pattern
+
+    def bind_recursive_pattern(self, node: Node, value: int) -> None:
+        value = self.declared(node) or value
+        for each in parts(child(node, "property_pattern_clause")):
+            *names, inner = parts(each) or [each]
+            simple = names and names[0].type == "identifier"
+            self.pattern(inner, self.access(value, names[0]) if simple else NOTHING)
+        for each in parts(child(node, "positional_pattern_clause")):
+            self.pattern(parts(each)[-1], NOTHING)
+        self.pattern(node.child_by_field_name("name"), value)
+
+    def bind_constant_pattern(self, node: Node, value: int) -> None:
+        self.children(node)
+
+    bind_relational_pattern = bind_when_clause = bind_constant_pattern
+
+    def bind_type_pattern(self, node: Node, value: int) -> None:
+        self.declared(node)
+
+    def bind_negated_pattern(self, node: Node, value: int) -> None:
+        for each in parts(node):
+            self.pattern(each, value)
+
+    bind_or_pattern = bind_and_pattern = bind_parenthesized_pattern = bind_negated_pattern
