@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from pathlib import Path
 
 from cam.base import db as sql
 from cam.base.errors import CamError
-from cam.memory import backup, files, rows, transfer
+from cam.memory import backup, files, rows, schema, transfer
+from cam.memory.fields import Cleaner
 from cam.memory.library import Library
 from cam.memory.model import Memory
+from cam.memory.records import from_record, to_record
 from cam.memory.results import MemoryRepair, MemoryStatus
 from cam.memory.spool import Spool
 from cam.memory.store import DAMAGED, Store
@@ -46,12 +50,15 @@ def status(library: Library, *, thorough: bool) -> MemoryStatus:
             if not store.exists:
                 report["restorable"] += _restorable(store)
     if count := report["restorable"]:
-        report["memory_problems"].append(f"a backup holds {count:,} missing memories; run `cam doctor --repair`")
+        where = library.own.backups.folder.parent
+        report["memory_problems"].append(
+            f"a backup in {where} holds {count:,} missing memories; run `cam doctor --repair`"
+        )
     return report
 
 
 def repair(library: Library) -> MemoryRepair:
-    """Set damaged stores aside, and bring back from the backups whatever the stores lack."""
+    """Set damaged stores aside. Bring back what the stores lack from the backups, then from the damaged files."""
     report = MemoryRepair(restored=0, set_aside=[])
     for store in _stores(library):
         before = damaged(store)
@@ -64,6 +71,10 @@ def repair(library: Library) -> MemoryRepair:
         report["set_aside"] += [str(path) for path in damaged(store) if path not in before]
         for path in _earlier_backups(store):
             report["restored"] += _restore(store, path)
+        # After the backups, which are sound, and which know what was purged.
+        if salvaged := [memory for path in damaged(store) for memory in _readable(path, library.clock())]:
+            with store.writing() as db:
+                report["restored"] += transfer.merge(db, salvaged)
     return report
 
 
@@ -116,6 +127,20 @@ def _restorable(store: Store) -> int:
             0
         ]
     return len(saved) - kept
+
+
+def _readable(path: Path, now: float) -> Iterator[Memory]:
+    """What a damaged file still yields. It is opened so that nothing in it can change."""
+    if path.is_symlink():
+        return
+    with (
+        suppress(sqlite3.DatabaseError, schema.Foreign, schema.TooNew),
+        closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, isolation_level=None)) as db,
+    ):
+        schema.is_current(db)
+        for (seq,) in db.execute("SELECT seq FROM memories NOT INDEXED WHERE NOT team"):
+            with suppress(sqlite3.DatabaseError, CamError, TypeError, AttributeError):
+                yield from (from_record(to_record(memory), Cleaner(), now) for memory in rows.load(db, [seq]))
 
 
 def _restore(store: Store, path: Path) -> int:

@@ -43,7 +43,7 @@ def measure(checkout: Path) -> dict[str, Any]:
         lines[part] += text.count("\n")
         for first, stop in spans:
             before = text[max(0, first - 50) : first].rpartition("\n")[2].lstrip()
-            findings[part].append(f"{name}: {before}«{text[first:stop][:60]}»")
+            findings[part].append(f"{name}: {before}«{' '.join(text[first:stop][:60].split())}»")
     return {"name": checkout.name, "lines": lines, "findings": findings, "characters": characters, "seconds": seconds}
 
 

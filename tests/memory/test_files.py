@@ -133,6 +133,19 @@ def test_repair_finds_damage_that_nothing_has_met_yet(cam, path):
     assert (report["restored"], len(report["set_aside"]), ids(cam.mem_list())) == (1, 1, [memory])
 
 
+def test_without_a_backup_repair_saves_what_the_damaged_file_still_yields(cam, path, home):
+    memory = cam.add("Queue", "kafka")["id"]
+    cam.close()
+    shutil.rmtree(home / ".cam" / "backups")
+    with closing(sqlite3.connect(path)) as db:
+        (page,) = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'memories_by_creation'").fetchone()
+    with path.open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(b"\x5a" * 4096)
+    assert cam._memory_repair()["restored"] == 1 and ids(cam.recall("kafka")) == [memory]
+    assert "damaged" in cam.mem_forget(memory, purge=True)["note"] and cam._memory_repair()["restored"] == 0
+
+
 def test_the_backup_survives_a_clean_under_a_running_server(cam, path):
     memory = cam.add("Queue", "kafka")["id"]
     cam.mem_forget(cam.add("Secret", "zanzibar")["id"], purge=True)
