@@ -48,6 +48,8 @@ class Rules:
     """Whether a module shows only what it exports, even to a lookup by name."""
     overloads: ClassVar[bool] = False
     """Whether namesakes, inherited ones too, are distinct functions that the arguments choose between."""
+    labelled_parameters: ClassVar[bool] = False
+    """Whether overloads can differ in their parameters' names alone."""
     calls_constructors: ClassVar[bool] = False
     """Whether constructing a class is an edge to its constructor rather than to the class."""
     explicit_self: ClassVar[bool] = False

@@ -37,9 +37,9 @@ PRIVATE = 256
 """Not seen through a glob import or from other files of a package, and overriding nothing."""
 OBJECT = 512
 """Its name stands for its only instance: an object literal, a Kotlin or Scala `object`."""
-FALLBACK = 2048
+FALLBACK = 1024
 """The variant for a build that is not the default one, so that it comes after its namesakes."""
-ACCESSOR = 1024
+ACCESSOR = 2048
 """A field that is also called like a method, as a record's component is."""
 OWN = 1 << 20
 """This bit and those above it, in flags and in wants, mean what a language's own rules take them to."""

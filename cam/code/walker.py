@@ -89,6 +89,7 @@ class Walker(Builder):
         """What a type's first name is wanted as."""
         self._depth = 0
         self._later: deque[tuple[Node, int, int, int, dict[str, int], list[int] | None]] = deque()
+        self._led: dict[int, int] = {}
         self._leading: dict[int, tuple[int, str]] = {}
 
     def file(self, root: Node) -> None:
@@ -312,7 +313,9 @@ class Walker(Builder):
         signature = signature.replace("( ", "(").replace(", )", ")").replace(" )", ")").rstrip(" {:;=,")
         definition.signature = signature if len(signature) <= MAX_SIGNATURE else signature[: MAX_SIGNATURE - 1] + "…"
         comments: list[str] = []
-        while first - 1 in self._leading:
+        # Of several definitions that start on a line, the first has what stands above it.
+        leads = first - 1 in self._leading and self._led.setdefault(first, node.start_byte) == node.start_byte
+        while leads and first - 1 in self._leading:
             first, comment = self._leading[first - 1]
             if comment:
                 comments.append(comment)

@@ -225,6 +225,9 @@ class Calls:
         """Whether two overloads take the same types, with `other` seen on `receiver`."""
         if len(function.d.params) != len(other.d.params):
             return False
+        pairs = zip(function.d.params, other.d.params, strict=True)
+        if function.unit.rules.labelled_parameters and any(left.name != right.name for left, right in pairs):
+            return False
         env = self.world.members.env(other, receiver)
         mine, theirs = self.world.declarations.params(function), self.world.declarations.params(other)
         if receiver is not None and any(each.open for each in mine):

@@ -168,8 +168,9 @@ class Evaluator:
     def _position(self, operation: Expr) -> Type:
         position, results = operation[2], []
         for value in alternatives(self.value(operation[1])):
-            if value.symbol is TUPLE and -len(value.args) <= position < len(value.args):
-                results.append(guessed(value.args[position]) if value.guess else value.args[position])
+            members = (self.world.members.view(value, TUPLE, self.unit.rules) or UNKNOWN).args
+            if -len(members) <= position < len(members):
+                results.append(guessed(members[position]) if value.guess else members[position])
             elif value is OPAQUE:
                 results.append(OPAQUE)
         return union(results)

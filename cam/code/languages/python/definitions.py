@@ -34,6 +34,17 @@ class Definitions(Expressions):
         self.defs[FILE].doc = _docstring(root)
         self.children(root)
 
+    def name(self, name: str, want: int = ops.VALUE) -> int:
+        """A class's body sees only the members above it, so `model = model` reads the outer one."""
+        scope, outer = self.defs[self.scope], self.scope
+        if scope.kind in ("class", "enum") and not scope.type_params:
+            member = self.variables.get((outer, name))
+            if member is None or member == self.owner:
+                while self.in_type() and not self.defs[self.scope].type_params:
+                    self.scope = self.defs[self.scope].scope
+        index, self.scope = super().name(name, want), outer
+        return index
+
     # Imports
 
     def on_import_statement(self, node: Node) -> None:
@@ -63,6 +74,8 @@ class Definitions(Expressions):
             self.alias(name, value)
         else:
             self.import_name(name, value)
+            if self.in_type():
+                self.variables[self.scope, name] = self.scope
 
     def _in_function(self) -> bool:
         return self.results is not None and not self.in_type()
@@ -204,6 +217,9 @@ class Definitions(Expressions):
                     self.walk(each)
             self.scope = index
             self.children(node.child_by_field_name("body"))
+            if any(last_name(each) == "NamedTuple" for each in arguments):
+                fields = [d.type for d in self.defs[index:] if d.scope == index and d.kind == "field"]
+                definition.bases += (self.expr(ops.TUPLE, *fields),)
             for target, statement, declared, value in self.attributes:
                 self._set(self._variable_for(target, statement), declared, value)
         self.attributes = outer_attributes
