@@ -48,6 +48,7 @@ class ExploreOperations(GraphOperations):
         `diff` is a git revision or range, or the text of a unified diff, applied or not. With no target and no diff
         it is the uncommitted change. `intent` says in words what the change is for.
         """
+        from cam.code.paths import is_test
         from cam.code.query import nodes
         from cam.code.query.arguments import checked_count, checked_text
         from cam.context.impact import ranking, runners, tests
@@ -58,8 +59,10 @@ class ExploreOperations(GraphOperations):
         with self._graph.reading() as db:
             change = Change.of(db, self.root, [targets] if isinstance(targets, str) else targets, diff)
             evidence, reached = ranking.survey(db, self.root, self._words, self._texts, change, intent)
-            files = ranking.rank(evidence, change, limit)
-            picks = tests.choose(db, change, reached, files, limit)
+            chances = ranking.chances(evidence, change)
+            files = ranking.explained(evidence, chances, limit)
+            test_files = ranking.explained(evidence, {path: chances[path] for path in filter(is_test, chances)}, limit)
+            picks = tests.choose(db, change, reached, test_files, limit)
             changed = change.report()
             result: Impact = {
                 "changed": changed[:_MAX_CHANGED],

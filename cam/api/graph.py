@@ -12,6 +12,7 @@ from cam.base.errors import CamError
 if TYPE_CHECKING:
     from cam.code.query.find import Names
     from cam.code.query.nodes import Node
+    from cam.code.query.refs import Walks
     from cam.code.query.texts import Texts
     from cam.code.results import Ambiguous, Entry, ExportedEdge, ExportedNode, Found, MemoryNote, Refs, Source
 
@@ -78,7 +79,7 @@ class GraphOperations(IndexOperations):
             found = symbols.resolve(db, self.root, symbol, question.filters)
             if isinstance(found, dict):
                 return found
-            result = refs.answer(db, self._texts, symbol, found, question)
+            result = refs.answer(db, self._texts, self._walks, symbol, found, question)
         if memories := self._memories_about(found[0]):
             result["memories"] = memories
         return result
@@ -137,6 +138,12 @@ class GraphOperations(IndexOperations):
         from cam.code.query.texts import Texts
 
         return Texts(self.root)
+
+    @cached_property
+    def _walks(self) -> Walks:
+        from cam.code.query.refs import Walks
+
+        return Walks()
 
     @cached_property
     def _names(self) -> Names:

@@ -60,6 +60,14 @@ def test_pages_edges_and_scope(open_project):
     assert rows(cam.ref("lib/core.py", dir="out", edge="contains")) == [("leaf",), ("middle",)]
 
 
+def test_pages_of_a_long_answer_add_up_and_follow_edits(open_project):
+    cam = open_project({"a.py": "def f(): ...\n" + "f()\n" * 250})
+    pages = [cam.ref("f", limit=100, offset=offset) for offset in (0, 100, 200)]
+    assert [row["line"] for page in pages for row in page["refs"]] == list(range(2, 252))
+    open_project({"b.py": "from a import f\nf()\n"})
+    assert cam.ref("f", limit=100)["total"] == 251
+
+
 def test_a_file_is_used_by_whoever_imports_from_it(open_project):
     users = {row["file_path"] for row in open_project(CHAIN).ref("lib/core.py")["refs"]}
     assert users == {"app/top.py", "a_tests/test_core.py"}
@@ -89,6 +97,11 @@ def test_an_override_is_called_through_all_that_it_overrides(open_project):
     assert rows(answer, "via") == [("any_shape", "Shape.area"), ("polygon", "Polygon.area"), ("square", None)]
     assert answer["possible"] == 1
     assert rows(cam.ref("Shape", edge="implements", depth=2)) == [("Polygon",), ("Circle",), ("Square",)]
+    assert rows(cam.ref("Shape.area", edge="implements", depth=3), "via") == [
+        (name, None) for name in ("Polygon.area", "Circle.area", "Square.area")
+    ]
+    deep = cam.ref("Shape.area", depth=3)["refs"]
+    assert len({(row["line"], row["edge"]) for row in deep}) == len(deep)
     assert rows(cam.ref("Shape.area", edge="implements")) == [("Polygon.area",), ("Circle.area",)]
 
 

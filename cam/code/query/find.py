@@ -78,12 +78,10 @@ def find(db: sqlite3.Connection, root: Path, names: Names, query: str, filters: 
     holding = [] if "\n" in query else names.holding(db, folded)
     if holding is None:
         escaped = folded.replace("\\", "\\\\").replace("%", "\\%").replace("_", "\\_")
-        # The inner query reads the narrow index of names, and not the table.
-        where = r"n.id IN (SELECT id FROM nodes INDEXED BY nodes_by_name WHERE name LIKE ? ESCAPE '\')"
-        ranked = _rank(db, query, filters, limit, where, f"%{escaped}%")
+        condition, value = r"n.name LIKE ?1 ESCAPE '\'", f"%{escaped}%"
     else:
-        ranked = _rank(db, query, filters, limit, _AMONG, json.dumps(holding))
-    total, rows = ranked
+        condition, value = "n.name COLLATE NOCASE IN (SELECT value FROM json_each(?1))", json.dumps(holding)
+    total, rows = _rank(db, condition, (value, query, folded, filters.kind), _allowed(db, filters), limit)
     known = nodes.by_rows(db, rows)
     best = [known[row] for row in rows]
     if not total and len(qualifiers.parts(query)) > 1:
@@ -92,36 +90,36 @@ def find(db: sqlite3.Connection, root: Path, names: Names, query: str, filters: 
     return {"query": query, "total_matches": total, "hits": [nodes.as_hit(db, node) for node in best]}
 
 
-_AMONG = "n.name COLLATE NOCASE IN (SELECT value FROM json_each(?))"
-
-
-def _rank(
-    db: sqlite3.Connection, query: str, filters: Filters, limit: int, where: str, parameter: str
-) -> tuple[int, list[int]]:
-    """How many nodes meet the condition and the filters, and the rows of the best."""
-    parameters: list[object] = [parameter]
-    if filters.kind:
-        where += " AND n.kind = ?"
-        parameters.append(filters.kind)
+def _allowed(db: sqlite3.Connection, filters: Filters) -> str:
+    """The filters as a condition on the nodes `n`, where `?4` is the kind."""
+    where = "n.kind = ?4" if filters.kind else "?4 = ''"
     if filters.file or filters.scope:
         scope, bounds = filters.scope_sql()
         files = db.execute(f"SELECT id, path FROM files f WHERE {scope}", bounds)
         where += f" AND n.id >> {SLOT_BITS} IN {nodes.numbers(id for id, path in files if filters.allows_path(path))}"
-    total: int = db.execute(f"SELECT count(*) FROM nodes n WHERE {where}", parameters).fetchone()[0]
-    if query.isascii():
-        name, wanted = "lower(n.name)", query.lower()
-    else:
+    return where
+
+
+def _rank(
+    db: sqlite3.Connection, condition: str, parameters: tuple[str, str, str, str], allowed: str, limit: int
+) -> tuple[int, list[int]]:
+    """How many nodes match, and the rows of the best. The parameters: the condition's, the query, it folded, a kind."""
+    source = "nodes n INDEXED BY nodes_by_name"
+    total: int = db.execute(f"SELECT count(*) FROM {source} WHERE {condition} AND {allowed}", parameters).fetchone()[0]
+    attempts = [condition]
+    if not parameters[1].isascii():
         db.create_function("casefold", 1, str.casefold, deterministic=True)
-        name, wanted = "casefold(n.name)", query.casefold()
-    order = f"""n.name != ?, {name} != ?, instr({name}, ?) != 1, n.secondary, n.test, length(n.name),
+    elif total > 3 * limit:
+        # The closest matches often fill the page, and then the rest need no sorting.
+        prefixed = "n.name >= ?2 COLLATE NOCASE AND n.name < ?2 || char(1114111) COLLATE NOCASE"
+        attempts[:0] = "n.name = ?2 COLLATE NOCASE", prefixed
+    name = "lower(n.name)" if parameters[1].isascii() else "casefold(n.name)"
+    order = f"""n.name != ?2, {name} != ?3, instr({name}, ?3) != 1, n.secondary, n.test, length(n.name),
         n.kind IN ('field', 'enum_variant'), f.path, n.start_line, n.qualified_name"""
-    # Names that start with the query come first, and there are often enough of them.
-    prefixed = "n.name >= ? COLLATE NOCASE AND n.name < ? || char(1114111) COLLATE NOCASE AND +"
-    attempts = [(prefixed, [query, query])] if query.isascii() and total > 10 * limit else []
-    for extra, values in [*attempts, ("", [])]:
-        sql = f"""SELECT n.id FROM nodes n CROSS JOIN files f ON f.id = n.file WHERE {extra}{where}
-            ORDER BY {order} LIMIT ?"""
-        rows = [row for (row,) in db.execute(sql, (*values, *parameters, query, wanted, wanted, limit))]
+    for attempt in attempts:
+        sql = f"""SELECT n.id FROM {source} CROSS JOIN files f ON f.id = n.file WHERE {attempt} AND {allowed}
+            ORDER BY {order} LIMIT {limit:d}"""
+        rows = [row for (row,) in db.execute(sql, parameters)]
         if len(rows) == limit:
             break
     return total, rows

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from cam.code.results import Hit, Resolved
 from cam.code.schema import SLOT_BITS
+
+Row = TypeVar("Row", bound=tuple[object, ...])
 
 TYPE_KINDS = frozenset({"class", "struct", "enum", "trait", "type_alias"})
 CALLABLE_KINDS = frozenset({"function", "method"})
@@ -58,9 +61,14 @@ def numbers(values: Iterable[int]) -> str:
     return "(" + ",".join(f"{value:d}" for value in values) + ")"
 
 
+def as_tuples(kind: type[Row], rows: Iterable[tuple[object, ...]]) -> list[Row]:
+    """Rows as named tuples, at a third of the cost of `_make`."""
+    return list(map(partial(tuple.__new__, kind), rows))
+
+
 def select(db: sqlite3.Connection, where: str, parameters: Sequence[object] = ()) -> list[Node]:
     """The nodes `n`, of files `f`, that meet a condition."""
-    return list(map(Node._make, db.execute(_SELECT + where, parameters)))
+    return as_tuples(Node, db.execute(_SELECT + where, parameters))
 
 
 def by_rows(db: sqlite3.Connection, rows: Iterable[int]) -> dict[int, Node]:
@@ -103,8 +111,23 @@ def public_id(db: sqlite3.Connection, node: Node) -> str:
 
 
 def as_resolved(db: sqlite3.Connection, node: Node) -> Resolved:
+    return _resolved(node, public_id(db, node))
+
+
+def all_resolved(db: sqlite3.Connection, found: Mapping[int, Node]) -> dict[int, Resolved]:
+    """`as_resolved` for many nodes, with one question for which of them have twins."""
+    sql = f"""SELECT n.id FROM nodes n CROSS JOIN nodes t INDEXED BY nodes_by_name ON t.name = n.name COLLATE NOCASE
+        AND t.id BETWEEN n.id & ~{LAST_SLOT} AND n.id | {LAST_SLOT} AND t.id != n.id AND t.start_line = n.start_line
+        WHERE n.id IN {numbers(found)}"""
+    twinned = {row for (row,) in db.execute(sql)}
     return {
-        "id": public_id(db, node),
+        row: _resolved(node, public_id(db, node) if row in twinned else spell_id(node)) for row, node in found.items()
+    }
+
+
+def _resolved(node: Node, id: str) -> Resolved:
+    return {
+        "id": id,
         "name": node.name,
         "qualified_name": node.qualified_name,
         "kind": node.kind,

@@ -128,17 +128,17 @@ def _is_reexported(db: sqlite3.Connection, root: Path, node: Node, leading: Part
     for _ in range(_MAX_REEXPORT_HOPS):
         importers = db.execute(
             f"""SELECT f.id << {SLOT_BITS}, f.path, max(e.target = {top.row:d}) FROM edges e
-            CROSS JOIN files f ON f.id = e.source >> {SLOT_BITS}
-            WHERE e.target IN {nodes.numbers(targets)} AND e.kind = {EDGE_KINDS.index("imports")} GROUP BY f.id"""
+            CROSS JOIN files f ON f.id = e.source >> {SLOT_BITS} WHERE e.target IN {nodes.numbers(targets)}
+            AND e.source & {nodes.LAST_SLOT} = 0 AND e.kind = {EDGE_KINDS.index("imports")} GROUP BY f.id"""
         )
         targets = set()
         for row, path, by_name in importers.fetchall():
             gathers = path.rpartition("/")[2].partition(".")[0] in _FOLDER_MODULES
-            if (by_name or gathers) and (not leading or leading[-1] in path.replace("-", "_") or gathers):
-                if _is_module(root, path, leading):
-                    return True
-                if gathers and row not in seen:
-                    targets.add(row)
+            hopeful = gathers or (by_name and bool(leading) and leading[-1] in path.replace("-", "_"))
+            if hopeful and _is_module(root, path, leading):
+                return True
+            if gathers and row not in seen:
+                targets.add(row)
         seen |= targets
     return False
 

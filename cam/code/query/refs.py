@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import sqlite3
-from collections.abc import Collection, Iterable, Sequence
+import threading
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple, cast
 
 from cam.base.errors import CamError
@@ -15,13 +16,15 @@ from cam.code.query.nodes import Node, numbers
 from cam.code.query.symbols import is_constructor
 from cam.code.query.texts import Texts, quote
 from cam.code.results import Confidence, Direction, Ref, Refs, Resolved
-from cam.code.schema import EDGE_KINDS, SLOT_BITS
+from cam.code.schema import EDGE_KINDS, SLOT_BITS, generation
 
 MAX_DEPTH = 10
 MAX_USES = 200_000
 EDGES = (*EDGE_KINDS, "contains")
 CALLS, REFERENCES, IMPLEMENTS, IMPORTS, CONTAINS = range(len(EDGES))
 
+_WORTH_KEEPING = 200
+_KEPT_USES = 30_000
 _INITIALISERS = frozenset({"__init__", "__new__", "constructor", "initialize", "__construct", "init"})
 _SUPER = r"\b(?:super|base|parent)\b(?:\([^()]*\))?\s*(?:\.|::)\s*"
 
@@ -39,6 +42,8 @@ class Use(NamedTuple):
     target: int
     kind: int
     certain: bool
+    via: int
+    """If the target is a base method: the row of the override that the use may reach. Otherwise 0."""
 
 
 class Question(NamedTuple):
@@ -58,8 +63,8 @@ class Uses:
         self._db = db
         self._texts = texts
         self._lines: dict[str, list[str]] = {}
-        self.via: dict[int, Node] = {}
-        """For each base method whose callers were taken in: the override that they may reach."""
+        self._asked: set[int] = set()
+        """The nodes whose callers were given already, so that two overrides do not both bring their base's."""
 
     def into(self, symbols: Sequence[Node], kinds: Collection[int], depth: int = 1) -> list[Use]:
         """Who uses these nodes: directly, by constructing them, or through a method that they override."""
@@ -71,13 +76,17 @@ class Uses:
             if node.kind == "file" and IMPORTS in kinds and depth == 1:
                 first, last = node.file_rows
                 found += self._select(f"e.target > {first} AND e.target <= {last}", [IMPORTS], depth, "source")
+        self._asked |= own
         indirect = [kind for kind in kinds if kind in (CALLS, REFERENCES)]
-        if constructors := {made.row for node in symbols for made in self._constructors(node)} - own:
+        if not indirect:
+            return found
+        constructors = {made.row for node in symbols for made in self._constructors(node)} - self._asked
+        bases = {base: node for node in symbols for base in self.overridden(node) - self._asked}
+        self._asked |= constructors | bases.keys()
+        if constructors:
             found += self._select(f"e.target IN {numbers(constructors)}", indirect, depth, "source")
-        bases = {base: node for node in symbols for base in self.overridden(node) if base not in own}
-        if bases := {base: node for base, node in bases.items() if base not in self.via}:
-            self.via |= bases
-            found += self._dispatched(self._select(f"e.target IN {numbers(bases)}", indirect, depth, "source"))
+        if bases:
+            found += self._dispatched(self._select(f"e.target IN {numbers(bases)}", indirect, depth, "source"), bases)
         return found
 
     def out_of(self, symbols: Sequence[Node], kinds: Collection[int], depth: int = 1) -> list[Use]:
@@ -103,11 +112,11 @@ class Uses:
 
     def _select(self, where: str, kinds: Iterable[int], depth: int, far: str) -> list[Use]:
         rows = self._db.execute(
-            f"""SELECT {depth:d}, n.test, f.path, e.line, e.seq, e.source, e.target, e.kind, e.certain FROM edges e
+            f"""SELECT {depth:d}, n.test, f.path, e.line, e.seq, e.source, e.target, e.kind, e.certain, 0 FROM edges e
             CROSS JOIN nodes n ON n.id = e.{far} CROSS JOIN files f ON f.id = e.source >> {SLOT_BITS}
             WHERE {where} AND e.kind IN {numbers(kinds)}"""
         )
-        return list(map(Use._make, rows))
+        return nodes.as_tuples(Use, rows)
 
     def _constructors(self, node: Node) -> list[Node]:
         if node.kind not in ("class", "struct", "enum") or node.language not in ("java", "csharp", "cpp"):
@@ -123,33 +132,69 @@ class Uses:
         apart = [other for other in constructors if other.parent not in types]
         return own + [other for other in apart if whole.endswith(f".{other.qualified_name}")]
 
-    def _dispatched(self, uses: list[Use]) -> list[Use]:
+    def _dispatched(self, uses: list[Use], overrides: dict[int, Node]) -> list[Use]:
         """Without an override's call to `super`, which runs the base method and no other override."""
         sql = f"SELECT id, name FROM nodes WHERE id IN {numbers({use.source for use in uses})}"
         names = dict(self._db.execute(sql))
 
         def goes_up(use: Use) -> bool:
-            name = self.via[use.target].name
+            name = overrides[use.target].name
             return names[use.source] == name and bool(
                 re.search(_SUPER + re.escape(name), quote(self.lines(use.path), use.line, name))
             )
 
-        return [use for use in uses if not goes_up(use)]
+        return [use._replace(via=overrides[use.target].row) for use in uses if not goes_up(use)]
 
 
 def _containing(member: Node, depth: int) -> Use:
     owner = member.row if member.parent is None else member.parent
-    return Use(depth, member.test, member.path, member.start_line, 0, owner, member.row, CONTAINS, True)
+    return Use(depth, member.test, member.path, member.start_line, 0, owner, member.row, CONTAINS, True, 0)
 
 
-def answer(db: sqlite3.Connection, texts: Texts, text: str, symbol: list[Node], question: Question) -> Refs:
+class Walk(NamedTuple):
+    uses: list[Use]
+    possible: int
+
+
+class Walks:
+    """The last few large walks of one unchanged graph, so that the next page does not cost the whole walk again."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._generation: object = None
+        self._kept: dict[Hashable, Walk] = {}
+
+    def get(self, db: sqlite3.Connection, key: Hashable, walk: Callable[[], Walk]) -> Walk:
+        current = generation(db)
+        with self._lock:
+            if current == self._generation and key in self._kept:
+                return self._kept[key]
+        found = walk()
+        if len(found.uses) + found.possible >= _WORTH_KEEPING:
+            with self._lock:
+                kept = {**(self._kept if current == self._generation else {}), key: found}
+                while sum(len(each.uses) + _WORTH_KEEPING for each in kept.values()) > _KEPT_USES:
+                    del kept[next(iter(kept))]
+                self._generation, self._kept = current, kept
+        return found
+
+
+def answer(
+    db: sqlite3.Connection, texts: Texts, walks: Walks, text: str, symbol: list[Node], question: Question
+) -> Refs:
     walker = Uses(db, texts)
     kinds = [CALLS, REFERENCES, IMPLEMENTS] + [IMPORTS] * (symbol[0].kind == "file")
     kinds = [EDGES.index(question.edge)] if question.edge else kinds
-    uses = _walk(db, walker, symbol, kinds, question)
     end = None if question.limit is None else question.offset + question.limit
     where, parameters = _possible(symbol, kinds, question)
     unresolved = f"FROM unresolved u CROSS JOIN files f ON f.id = u.source >> {SLOT_BITS}"
+
+    def walk() -> Walk:
+        count = db.execute(f"SELECT count(*) {unresolved} WHERE {where}", parameters).fetchone()[0]
+        return Walk(_walk(db, walker, symbol, kinds, question), count)
+
+    key = (*symbol, question._replace(offset=0, limit=None, list_possible=False))
+    uses, possible = walks.get(db, key, walk)
     result: Refs = {
         "status": "ok",
         "symbol": text,
@@ -157,7 +202,7 @@ def answer(db: sqlite3.Connection, texts: Texts, text: str, symbol: list[Node], 
         "resolved": nodes.as_resolved(db, symbol[0]),
         "total": len(uses),
         "refs": _rows(db, walker, uses[question.offset : end], question.direction),
-        "possible": db.execute(f"SELECT count(*) {unresolved} WHERE {where}", parameters).fetchone()[0],
+        "possible": possible,
     }
     if question.offset:
         result["offset"] = question.offset
@@ -182,15 +227,19 @@ def _walk(db: sqlite3.Connection, walker: Uses, symbol: list[Node], kinds: list[
     inward = question.direction == "in"
     found: list[Use] = []
     seen = {node.row for node in symbol}
+    counted: set[tuple[int, int, int]] = set()
     level = symbol
     for depth in range(1, question.depth + 1):
         step = walker.into(level, kinds, depth) if inward else walker.out_of(level, kinds, depth)
+        # A base method can be reached both as a caller and through an override; its uses count once.
+        step = [use for use in step if (use.source, use.seq, use.target) not in counted]
+        counted.update((use.source, use.seq, use.target) for use in step if question.depth > 1)
         found += step
         if depth == question.depth or not step:
             break
         if len(found) > MAX_USES:
             raise CamError("limit", f"over {MAX_USES:,} uses lie within {depth} steps; lower --depth or pass --edge")
-        reached = {use.source if inward else use.target for use in step} - seen - walker.via.keys()
+        reached = {use.source if inward else use.target for use in step} - seen
         seen |= reached
         level = list(nodes.by_rows(db, reached).values())
     if question.filters.scope and inward:
@@ -202,18 +251,18 @@ def _walk(db: sqlite3.Connection, walker: Uses, symbol: list[Node], kinds: list[
 
 
 def _rows(db: sqlite3.Connection, walker: Uses, uses: list[Use], direction: Direction) -> list[Ref]:
-    ends = nodes.by_rows(db, (row for use in uses for row in (use.source, use.target)))
-    shown = {row: nodes.as_resolved(db, node) for row, node in ends.items()}
+    ends = nodes.by_rows(db, (row for use in uses for row in (use.source, use.target, use.via)))
+    shown = nodes.all_resolved(db, ends)
     rows = []
     for use in uses:
         far, near = (use.source, use.target) if direction == "in" else (use.target, use.source)
         text = quote(walker.lines(use.path), use.line, ends[use.target].name)
         row = _row(shown[far], use.line, use.kind, "certain" if use.certain else "likely", text)
-        if use.target in walker.via:
+        if use.via:
             row["via"] = ends[use.target].qualified_name
         if use.depth > 1:
             row["depth"] = use.depth
-            row["reached_from"] = nodes.public_id(db, walker.via[near]) if "via" in row else shown[near]["id"]
+            row["reached_from"] = shown[use.via or near]["id"]
         rows.append(row)
     return rows
 

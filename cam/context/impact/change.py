@@ -152,6 +152,8 @@ class Change:
             spelling = checked_text(spelling, "path in the diff")
             first, _, rest = spelling.partition("/")
             prefixed = len(first) == 1 and first != "." and bool(rest)
+            if ".." in spelling.split("/"):
+                continue
             order = (rest, spelling) if prefixed else (spelling, rest) if first.strip(".") else (spelling,)
             options += [path for text in order if text and (path := relative(self._root, folder + text))]
         if not options:

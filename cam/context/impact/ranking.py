@@ -7,6 +7,7 @@ import os
 import sqlite3
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,7 +24,8 @@ from cam.context.impact.results import AffectedFile
 from cam.context.impact.weights import WEIGHTS
 
 _MAX_REASONS = 2
-_ABOUT_THE_SYMBOL = ("uses", "implements", "base", "shares_changed_name")
+_RESOLVED = ("uses", "implements")
+_ABOUT_THE_SYMBOL = (*_RESOLVED, "base", "shares_changed_name")
 """Where only symbols are named, a file needs one of these: its ties to the rest of their files do not count."""
 _NEAR_ENOUGH = 0.15
 
@@ -67,16 +69,22 @@ def contributions(path: str, signals: Mapping[str, float]) -> dict[str, float]:
     return {name: WEIGHTS[name][column] * value for name, value in signals.items() if name in WEIGHTS}
 
 
-def rank(evidence: Evidence, change: Change, limit: int) -> list[AffectedFile]:
-    odds = {
-        path: math.fsum(contributions(path, signals).values())
-        for path, signals in evidence.signals.items()
-        if evidence.notes.get(path) and (not change.only_symbols or _is_about_the_symbol(signals))
-    }
-    return [
-        {"path": path, "score": round(1 / (1 + math.exp(-odds[path])), 3), "reasons": _reasons(path, evidence)}
-        for path in sorted(odds, key=lambda path: (-odds[path], path))[:limit]
-    ]
+def chances(evidence: Evidence, change: Change) -> dict[str, float]:
+    """Each file's score, the best first."""
+    found = {}
+    for path, signals in evidence.signals.items():
+        if evidence.notes.get(path) and (not change.only_symbols or _is_about_the_symbol(signals)):
+            chance = 1 / (1 + math.exp(-math.fsum(contributions(path, signals).values())))
+            if change.only_symbols:
+                # With no edit to go by, whatever source uses the symbol is what a change would break.
+                chance = (chance + (not is_test(path) and any(name in signals for name in _RESOLVED))) / 2
+            found[path] = chance
+    return dict(sorted(found.items(), key=lambda pair: (-pair[1], pair[0])))
+
+
+def explained(evidence: Evidence, ranked: Mapping[str, float], limit: int) -> list[AffectedFile]:
+    best = islice(ranked.items(), limit)
+    return [{"path": path, "score": round(chance, 3), "reasons": _reasons(path, evidence)} for path, chance in best]
 
 
 def _is_about_the_symbol(signals: Mapping[str, float]) -> bool:
@@ -88,7 +96,7 @@ def _reasons(path: str, evidence: Evidence) -> list[str]:
     """The notes of the signals that add most, one of each sort. A resolved use always comes first."""
     notes, added = evidence.notes[path], contributions(path, evidence.signals[path])
     reasons: dict[str, str] = {}
-    for name in sorted(notes, key=lambda name: (name not in ("uses", "implements"), -added.get(name, 0), name)):
+    for name in sorted(notes, key=lambda name: (name not in _RESOLVED, -added.get(name, 0), name)):
         verb, _, rest = notes[name].partition(" ")
         if not any(rest in reason for reason in reasons.values()):
             reasons.setdefault(verb, notes[name])

@@ -58,7 +58,7 @@ def users(db: sqlite3.Connection, walker: Uses, start: list[Node]) -> list[Reach
             share = near.strength / math.sqrt(len({use.path for use in uses}) or 1)
             for use in uses:
                 fading = 1.0 if steps == 1 else 0.7 if near.node.path == near.origin.path else 0.4
-                step.append((near, use, share * fading * (0.5 if use.target in walker.via else 1)))
+                step.append((near, use, share * fading * (0.5 if use.via else 1)))
         sources = nodes.by_rows(db, (use.source for _, use, _ in step if use.source not in seen))
         level: dict[int, Reached] = {}
         for near, use, strength in step:

@@ -7,7 +7,6 @@ import sqlite3
 from collections import defaultdict
 from typing import NamedTuple
 
-from cam.code.paths import is_test
 from cam.code.query import nodes
 from cam.code.query.nodes import Node
 from cam.context.impact.change import Change
@@ -31,7 +30,7 @@ class Pick(NamedTuple):
 def choose(
     db: sqlite3.Connection, change: Change, reached: list[Reached], files: list[AffectedFile], limit: int
 ) -> list[Pick]:
-    """Changed tests, then those that reach the change by the graph, then test files that other signals rank high."""
+    """Changed tests, then those that reach the change by the graph, then those of `files` that score high."""
     links: dict[str, list[tuple[float, Pick]]] = defaultdict(list)
     for file in change.files.values():
         for node in file.symbols.values() or filter(None, [file.node]):
@@ -53,7 +52,7 @@ def choose(
     covered = {picks[0].node.path for _, picks in ranked}
     for affected in files:
         path = affected["path"]
-        wanted = path not in covered and is_test(path) and _is_runnable(path) and scores[path] >= _WEAKEST
+        wanted = path not in covered and _is_runnable(path) and scores[path] >= _WEAKEST
         if wanted and (top := nodes.file_node(db, path)):
             ranked.append((scores[path], [Pick(top, affected["reasons"][0])]))
     ranked.sort(key=lambda entry: (-entry[0], entry[1][0].node.path))
