@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from cam.api.index import IndexOperations
-from cam.api.memory import MemoryOperations
+from cam.api.bridge import BridgeOperations
 from cam.base.errors import CamError
 
 if TYPE_CHECKING:
     from cam.api.admin_results import Settings, Status
 
 
-class AdminOperations(MemoryOperations, IndexOperations):
+class AdminOperations(BridgeOperations):
     def status(self, *, hash_embed: bool = False) -> Status:
         """What is indexed and remembered, and the embedder in use. It indexes, loads and downloads nothing."""
         from cam.base.search.embedders import embedder_status

@@ -68,6 +68,8 @@ def install(
             other = "; add --user, or" if HOSTS[host].user.server else ";"
             reason = f"{title} has no settings file for cam to edit here{other} add this to its MCP settings"
             plan.leave(host, reason, edits.server(host, ".json").add(""))
+        if (hooks or capture) and not places.hooks:
+            plan.report["notes"].append(f"{title}: cam has no hooks for it")
         if places.server or host == "generic":
             plan.add(host, [step for step in plan.steps(host, capture) if hooks or capture or step[1].part != "hooks"])
     plan.write()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cam.api import Cam
@@ -45,7 +44,7 @@ def respond(event: Event, project: str | None, *, capture: bool) -> str | None:
     if found.too_wide:
         return None
     embedders.set_downloads("never")
-    with Cam(found.root) as cam:
+    with Cam(found.root) as cam, cam._in_passing():
         return _Responder(cam, event, capture).respond()
 
 
@@ -89,7 +88,7 @@ class _Responder:
         self._conversation.release("drift")
 
     def _orientation(self) -> str:
-        pack = self._cam.context(budget=START_TOKENS)
+        pack = self._cam._context_in_passing(budget=START_TOKENS)
         return f"{_AT_START}\n{pack['context']}" if pack["items"] else _AT_START
 
     def _prompt(self) -> str | None:
@@ -123,17 +122,13 @@ class _Responder:
             yield _memories([memory for memory in memories if not memory.get("forgotten")])
 
     def _drift(self) -> str | None:
-        paths = [Path(os.path.realpath(path)) for path in self._event.edited]
-        files = [path.relative_to(self._cam.root).as_posix() for path in paths if path.is_relative_to(self._cam.root)]
+        paths = [os.path.realpath(path) for path in self._event.edited]
         lines: list[str] = []
-        for _, memory in self._cam._memories.anchored(files) if files else ():
-            anchors = [anchor for anchor in memory.anchors if anchor.file_path in files]
-            drifted = [state for state in self._cam._anchor_states(anchors) if state["state"] in ("changed", "gone")]
-            if not drifted:
-                self._conversation.release("drift", (memory.id, anchors))
-            elif len(lines) < DRIFT_LINES and self._conversation.claim("drift", (memory.id, anchors)):
-                what = ", ".join(f"{state['path']} {state['state']}" for state in drifted)
-                lines.append(f"{memory.id} drifted ({what}): {memory.summary}"[:DRIFT_CHARACTERS])
+        for memory in self._cam._drifted_in(paths) if paths else ():
+            # A memory that was confirmed since can drift anew.
+            if len(lines) < DRIFT_LINES and self._conversation.claim("drift", (memory["id"], memory["updated_at"])):
+                what = ", ".join(f"{anchor['path']} {anchor['state']}" for anchor in memory["anchors"])
+                lines.append(f"{memory['id']} drifted ({what}): {memory['summary']}"[:DRIFT_CHARACTERS])
         return "\n".join([_ON_DRIFT, boundary.wrap("\n".join(lines))]) if lines else None
 
 
