@@ -1,0 +1,1 @@
+"""edit2ripple: given an edit to one file, rank the other files that had to change."""

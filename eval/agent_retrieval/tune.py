@@ -1,0 +1,103 @@
+"""Fit the weights of `cam impact` to mined samples, and rewrite cam/context/impact/weights.py.
+
+It prints how weights fitted without a repository do on that repository. It reaches below the public interface, since
+it needs the signals themselves.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
+from cam.code.paths import is_test
+from cam.context.impact import ranking, weights
+from cam.context.impact.change import Change
+from eval import fitting, harness
+from eval.agent_retrieval import mine, samples
+
+_FREE = ("bias", "size", "not_source", "other_language")
+_DECAY = 0.002
+_OWN = 0.6
+"""Each signal has a weight for all files, and one more each for source and for tests that costs more to use."""
+
+Row = dict[str, Any]
+
+
+def collect(cache: Path, group: list[samples.Sample]) -> list[Row]:
+    """Each sample's candidates with their signals, kept in `cache` for the next run."""
+    file = cache / f"{group[0].repository.replace('/', '+')}.json"
+    if not file.exists():
+        found = []
+        for cam, sample in samples.visit(group):
+            with cam._graph.reading() as db:
+                change = Change.of(db, cam.root, (), sample.question.diff)
+                survey = ranking.survey(db, cam.root, cam._words, cam._texts, change, sample.question.intent)
+            found.append({"repository": sample.repository, "gold": sample.gold, "signals": survey.evidence.signals})
+        file.write_text(json.dumps(found), "utf-8")
+    rows: list[Row] = harness.read_json(file)
+    return rows
+
+
+def as_case(row: Row, names: list[str]) -> fitting.Case:
+    paths = list(row["signals"])
+    values = np.array([[row["signals"][path].get(name, 0.0) for name in names] for path in paths], float)
+    values = values.reshape(len(paths), len(names))
+    tests = np.array([is_test(path) for path in paths], float)[:, None]
+    right = np.array([path in row["gold"] for path in paths], float)
+    return np.hstack([values, _OWN * values * (1 - tests), _OWN * values * tests]), right
+
+
+def quality(rows: list[Row], cases: list[fitting.Case], fitted: fitting.Floats) -> list[float]:
+    ranks = [(fitting.places(case, fitted), len(row["gold"])) for row, case in zip(rows, cases, strict=True)]
+    recalls = [harness.mean([sum(place <= k for place in places) / gold for places, gold in ranks]) for k in (5, 20)]
+    return [*recalls, harness.mean([1 / places[0] if places and places[0] <= 20 else 0 for places, _ in ranks])]
+
+
+def offset(cases: list[fitting.Case], fitted: fitting.Floats) -> float:
+    """What to add to every score, so that the chances add up to the number of gold files."""
+    scores = np.concatenate([signals @ fitted for signals, _ in cases])
+    gold = sum(right.sum() for _, right in cases)
+    return float(min(np.arange(-30, 5, 0.05), key=lambda shift: abs((1 / (1 + np.exp(-scores - shift))).sum() - gold)))
+
+
+def write(names: list[str], fitted: fitting.Floats, shift: float) -> None:
+    shared, source, tests = fitted.reshape(3, -1)
+    shared = shared + shift * (np.array(names) == "bias")
+    pairs = zip(names, shared + _OWN * source, shared + _OWN * tests, strict=True)
+    lines = "".join(f'    "{name}": ({first:.2f}, {second:.2f}),\n' for name, first, second in pairs)
+    Path(weights.__file__).write_text(f'"""{weights.__doc__}"""\n\nWEIGHTS = {{\n{lines}}}\n', "utf-8")
+
+
+def main() -> None:
+    flags = argparse.ArgumentParser(description=__doc__)
+    flags.add_argument("samples", type=Path, help="what mine.py printed")
+    flags.add_argument("--cache", type=Path, required=True, help="a folder for the signals; empty it if they change")
+    flags.add_argument("--workers", type=harness.positive, default=1)
+    options = flags.parse_args()
+    groups = samples.by_repository(samples.load(options.samples))
+    if foreign := {group[0].repository for group in groups} - mine.REPOSITORIES.keys():
+        raise harness.EvalError(f"{', '.join(sorted(foreign))} is not for tuning; use what mine.py prints")
+    options.cache.mkdir(parents=True, exist_ok=True)
+    parts = harness.each(partial(collect, options.cache), groups, options.workers, "Repositories")
+    names = sorted({name for rows in parts for row in rows for signals in row["signals"].values() for name in signals})
+    cases = [[as_case(row, names) for row in rows] for rows in parts]
+    free = [name in _FREE for name in names] * 3
+    lines = []
+    for at, rows in enumerate(parts):
+        fitted = fitting.fit([case for part in cases if part is not cases[at] for case in part], free, decay=_DECAY)
+        lines.append([rows[0]["repository"], len(rows), *quality(rows, cases[at], fitted)])
+    print(harness.table(["Left out", "n", "R@5", "R@20", "MRR"], lines))
+    every = [case for part in cases for case in part]
+    fitted = fitting.fit(every, free, decay=_DECAY)
+    write(names, fitted, offset(every, fitted))
+
+
+if __name__ == "__main__":
+    harness.run(main)

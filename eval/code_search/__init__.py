@@ -1,0 +1,1 @@
+"""Commit subjects as queries for the symbols that they changed."""

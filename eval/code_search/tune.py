@@ -1,0 +1,47 @@
+"""Print weights for cam/code/search/ranking.py, fitted on repositories that the benchmark does not report."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
+from cam import Cam
+from cam.code.query.arguments import Filters
+from cam.code.search.ranking import WEIGHTS
+from eval import checkouts, fitting, harness
+from eval.code_search import queries
+
+_FREE = ("is_file", "secondary")
+
+
+def collect(pinned: tuple[str, str]) -> list[fitting.Case]:
+    cases = []
+    with harness.scratch(), Cam(checkouts.checkout(*pinned)) as cam:
+        mined = queries.mine(cam.root, queries.symbols_by_file(cam), 150)
+        with cam._graph.reading() as db:
+            for query in mined:
+                found = [each for each in cam._searcher.candidates(db, query.text, Filters(), 10) if not each.test]
+                signals = [[each.signals[name] for name in WEIGHTS] for each in found]
+                right = [f"{each.path}:{each.kind}:{each.name}:{each.start_line}" in query.gold for each in found]
+                cases.append((np.array(signals, float).reshape(len(found), len(WEIGHTS)), np.array(right, float)))
+    return cases
+
+
+def main() -> None:
+    flags = argparse.ArgumentParser(description=__doc__)
+    flags.add_argument("--workers", type=harness.positive, default=1)
+    parts = harness.each(collect, list(queries.TUNING.items()), flags.parse_args().workers, "Repositories")
+    cases = [case for part in parts for case in part]
+    fitted = fitting.fit(cases, [name in _FREE for name in WEIGHTS], decay=0.002)
+    for label, weights in (("present", np.array(list(WEIGHTS.values()))), ("fitted", fitted)):
+        ranks = [fitting.places(case, weights) for case in cases]
+        print(f"MRR with the {label} weights: {harness.mean([1 / each[0] if each else 0 for each in ranks])}")
+    print(harness.table(["Signal", "Weight"], [[*pair] for pair in zip(WEIGHTS, fitted / fitted.max(), strict=True)]))
+
+
+if __name__ == "__main__":
+    harness.run(main)

@@ -1,0 +1,1 @@
+"""LongMemCode: structural questions about five code bases, answered in SCIP ids."""

@@ -1,0 +1,3 @@
+from tests.graph.conftest import open_project
+
+__all__ = ["open_project"]
