@@ -6,9 +6,8 @@ import signal
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
-
 from cam.cli.kit import answer, open_cam
+from cam.cli.params import Option
 
 if TYPE_CHECKING:
     from cam.code.index.results import IndexReport, SyncReport
