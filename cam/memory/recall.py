@@ -20,8 +20,8 @@ from cam.memory.retrieval import Embedder, Match, Scope, rank
 from cam.memory.store import Store
 from cam.memory.views import Placed, Viewer, present
 
-MESSAGE_FACTOR = 0.87
-"""A message stands just behind a wholly faded memory of the same relevance."""
+MESSAGE_FACTOR = 0.75
+"""Well under a faded memory's 0.9: a summary lengthens a written memory, which costs it relevance."""
 SNIPPET = 600
 """A body up to this long is never cut."""
 _SPARE = 17
@@ -126,6 +126,7 @@ def recall(
         for position, search in enumerate(searches)
         for candidate in search.candidates([match for match in matches if match.scope == position])
     ]
+    candidates = [_behind_its_note(candidate, candidates) for candidate in candidates]
 
     def standing(candidate: _Candidate) -> tuple[float, bool, int, int]:
         memory = candidate.memory
@@ -153,6 +154,16 @@ def _patiently(search: Callable[[], list[Match]]) -> list[Match]:
         except CamError as error:
             if error.code != "busy" or time.monotonic() > deadline:
                 raise
+
+
+def _behind_its_note(candidate: _Candidate, candidates: list[_Candidate]) -> _Candidate:
+    """A message is no more relevant than a written memory that says the same."""
+    if candidate.memory.kind != "message":
+        return candidate
+    said = candidate.memory.body.strip()
+    twins = (other for other in candidates if other.memory.kind == "note" and other.memory.body.strip() == said)
+    relevance = min([candidate.match.relevance, *(twin.match.relevance for twin in twins)])
+    return candidate._replace(match=candidate.match._replace(relevance=relevance))
 
 
 def _factor(memory: Memory, viewer: Viewer) -> float:

@@ -101,9 +101,11 @@ def test_an_old_exact_match_beats_a_fresh_weak_one(cam, clock):
 
 
 def test_a_message_stands_behind_a_faded_memory_of_equal_relevance(cam, clock):
-    note = cam.add("Note", "the staging cluster restarts nightly")["id"]
+    note = cam.add(
+        "An operational fact that came up in the long planning meeting", "the staging cluster restarts nightly"
+    )["id"]
     clock.advance(200)
-    cam.ingest(conversation("Note the staging cluster restarts nightly"))
+    cam.ingest(conversation("the staging cluster restarts nightly"))
     hits = cam.recall("staging cluster restarts")
     assert hits[0]["id"] == note and (hits[1]["role"], hits[1]["session"], hits[1]["message_id"]) == (
         "user",
