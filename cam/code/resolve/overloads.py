@@ -106,13 +106,17 @@ class Overloads:
             return self.distinct(candidates, callee)
         if signatures:
             return [rated[0][0]]
+        if arguments.rules.exact_generics:
+            whole = [each for each, fits in rated if _passes_array(each, arguments) and min(fits) == EXACT]
+            if whole:
+                return self.distinct(whole, callee)
         if not any(arguments.value(position) is UNKNOWN for position in range(len(arguments))):
             # A function that takes the arguments one by one comes before one that gathers them.
             fixed = [pair for pair in rated if not any(param.rest for param in pair[0].d.params)]
             rated = fixed if any(POSSIBLE not in fits for _, fits in fixed) else rated
         top = max(sum(fits) for _, fits in rated)
         tied = self.distinct([each for each, fits in rated if sum(fits) == top], callee)
-        if len(tied) > 1 and arguments.rules.exact_generics and UNKNOWN not in arguments.all():
+        if len(tied) > 1 and arguments.rules.overloads and UNKNOWN not in arguments.all():
             ranks = [self._vagueness(each, arguments) for each in tied]
             return [each for each, rank in zip(tied, ranks, strict=True) if rank == min(ranks)]
         return tied
@@ -203,6 +207,14 @@ class Overloads:
         return (
             POSSIBLE if any(each.index < 0 or (each.unit.library and wanted.index < 0) for each in lineage) else NEVER
         )
+
+
+def _passes_array(function: Symbol, arguments: Arguments) -> bool:
+    """Whether the last argument is all that the function would gather, gathered already."""
+    params = function.d.params
+    if len(params) != len(arguments) or not params or not params[-1].rest:
+        return False
+    return arguments.value(len(params) - 1).symbol.d.name == arguments.rules.sequence_type
 
 
 def takes(params: Sequence[Param], arguments: Arguments) -> bool:
