@@ -1,0 +1,137 @@
+"""Steps that the walkers of several languages repeat."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from cam.code import ops
+from cam.code.facts import NOTHING
+from cam.code.walker import Walker, parts, text
+
+Argument = tuple[str, Node | None]
+"""An argument's keyword, which is "" if it has none, and its value."""
+
+
+def after(node: Node | None, *tokens: str) -> Node | None:
+    """The first named child that follows one of these tokens."""
+    seen = False
+    for each in node.children if node is not None else ():
+        if seen and each.is_named and not each.is_extra:
+            return each
+        seen = seen or each.type in tokens
+    return None
+
+
+def each_of(node: Node | None, *types: str) -> list[Node]:
+    """The children of these types."""
+    return [each for each in node.children if each.type in types] if node is not None else []
+
+
+def first_part(node: Node | None) -> Node | None:
+    return next(iter(parts(node)), None)
+
+
+def last_part(node: Node | None) -> Node | None:
+    return next(reversed(parts(node)), None)
+
+
+class Kit(Walker):
+    exits: ClassVar[frozenset[str]] = frozenset()
+    """The node types of statements after which control does not go on."""
+
+    def run(self, root: Node) -> None:
+        self._root = root
+        self._noted: set[int] = set()
+        self._fields: dict[tuple[int, str], tuple[int, list[int]]] = {}
+        super().run(root)
+
+    def skip(self, node: Node) -> None:
+        """Handles a node in which nothing is used."""
+
+    def note_comments(self, node: Node) -> None:
+        """Note the comments above a definition, which some grammars leave inside the node before it."""
+        position = node.start_byte
+        while True:
+            while position and self.source[position - 1] in b" \t\r\n":
+                position -= 1
+            comment = self._root.named_descendant_for_byte_range(position - 1, position) if position else None
+            if comment is None or comment.type not in self.comments or comment.start_byte in self._noted:
+                return
+            self._noted.add(comment.start_byte)
+            self._comment(comment)
+            position = comment.start_byte
+
+    def apply(self, callee: int, name: Node, arguments: Sequence[Argument]) -> int:
+        """Like `call`, for arguments that may have keywords."""
+        values = [self.keyword(keyword, NOTHING) for keyword, _ in arguments]
+        for position, (keyword, node) in enumerate(arguments):
+            expects = node is not None and self.takes_expected(node)
+            expected = self.expr(ops.EXPECTED, callee, position, *values) if expects else NOTHING
+            values[position] = self.keyword(keyword, self.expecting(node, expected))
+        return self.called(callee, name, values)
+
+    def keyword(self, keyword: str, value: int) -> int:
+        return self.expr(ops.KEYWORD, keyword, value) if keyword else value
+
+    def instance_of(self, index: int) -> int:
+        """A value of a type that is defined here, in terms of its own type variables."""
+        variables = [self.expr(ops.INSTANCE, self.expr(ops.DEF, each)) for each in self.defs[index].type_params]
+        return self.expr(ops.INSTANCE, self.expr(ops.DEF, index), *variables)
+
+    def narrow(self, variable: Node | None, tested: int) -> None:
+        """A local variable has passed a type test. The caller ends the block in which that holds."""
+        known = self.locals.get(text(variable))
+        if known is not None and tested:
+            self.bind(text(variable), self.expr(ops.ALL_OF, tested, known) if known else tested)
+
+    @contextmanager
+    def scoped(self) -> Iterator[None]:
+        """Ends the variables that are declared within."""
+        mark = self.mark()
+        yield
+        self.release(mark)
+
+    # For languages whose variables take whatever is assigned to them, and outlive blocks.
+
+    def store(self, name: str, value: int) -> None:
+        if self.locals.get(name) == self.expr(ops.NULL):
+            self.assign(name, value)
+        self.bind(name, value)
+
+    def branches(self, bodies: Iterable[Node | None]) -> int:
+        """Walk bodies of which one runs; None stands for running none. Returns their value."""
+        outcomes, values = [], []
+        for body in bodies:
+            mark = self.mark()
+            value = self.walk(body)
+            bound = self.release(mark)
+            if body is None or not self.ends(body):
+                outcomes.append(bound)
+                values.append(self.expr(ops.NULL) if body is None else value)
+        self.merge(outcomes)
+        return self.union(values)
+
+    def ends(self, body: Node) -> bool:
+        """Whether control never leaves a body at its end."""
+        return body.type in self.exits or (last_part(body) or body).type in self.exits
+
+    def assigned_field(self, owner: int, name: str, at: Node, statement: Node, value: int, flags: int = 0) -> None:
+        """Define a field of `owner` at its first assignment; it holds whatever any of them gives it."""
+        if (owner, name) not in self._fields:
+            scope, self.scope = self.scope, owner
+            index = self.define("field", at, statement, flags=flags)
+            self.scope = scope
+            self.rename(index, name)
+            self._fields[owner, name] = index, []
+        index, values = self._fields[owner, name]
+        values.append(value)
+        self.defs[index].value = self.union(values)
+
+    def rename(self, index: int, name: str) -> None:
+        definition = self.defs[index]
+        definition.qualified_name = definition.qualified_name.removesuffix(definition.name) + name
+        definition.name = name
