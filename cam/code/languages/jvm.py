@@ -1,0 +1,86 @@
+"""What Kotlin and Scala share: Java's packages and types, companions, and extensions that must be in scope.
+
+An extension is a function or a property whose `bases` hold the type of its receiver.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, ClassVar
+
+from cam.code import ops
+from cam.code.language import ONE_NAMESPACE
+from cam.code.languages.java import JavaRules
+from cam.code.resolve.overloads import NEVER, POSSIBLE, UNSURE
+from cam.code.resolve.values import LIBRARY_MEMBER, NULL, UNKNOWN, Bound, Found, Type
+
+if TYPE_CHECKING:
+    from cam.code.resolve.symbols import Symbol
+    from cam.code.resolve.world import World
+
+_PRIMITIVES = {name: name.lower() for name in ("Byte", "Short", "Char", "Int", "Long", "Float", "Double", "Boolean")}
+
+
+class JvmRules(JavaRules):
+    language: ClassVar[str]
+    java_names: ClassVar[Mapping[str, str]] = {**_PRIMITIVES, "Any": "Object"}
+    """The names that Java's stub has for the language's own types."""
+    roles = {**ONE_NAMESPACE, "module": ops.TYPE | ops.VALUE | ops.CALLABLE}
+
+    def prelude(self, world: World, name: str) -> tuple[Symbol, ...]:
+        return tuple(world.prelude(self.language, f"{self.language}/prelude.stub").root.members.get(name, ()))
+
+    def missing_member(self, world: World, module: Symbol, name: str, want: int) -> Found | None:
+        symbols = self.prelude(world, name) if module.d.name.startswith(self.language) else ()
+        return Bound(symbols) if symbols else world.library(self, name)
+
+    def unbound(self, world: World, scope: Symbol, name: str, want: int) -> Found | None:
+        if symbols := self.prelude(world, name):
+            return Bound(symbols)
+        return super().unbound(world, scope, self.java_names.get(name, name), want)
+
+    def extensions(self, world: World, receiver: Type, candidates: Iterable[Symbol]) -> Bound | None:
+        """Those of `candidates` that extend the receiver's type, the closest first."""
+        if receiver is UNKNOWN or receiver is NULL:
+            return None
+        fits = {}
+        for each in filter(is_extension, candidates):
+            extended = world.declarations.bases(each)
+            fit = world.calls.overloads.fit(receiver, extended[0], self) if extended else NEVER
+            # A number is not converted to find an extension.
+            converted = fit != NEVER and {receiver.symbol.d.name, extended[0].symbol.d.name} <= self.value_types
+            if fit != NEVER and not (converted and receiver.symbol is not extended[0].symbol):
+                fits[each] = fit
+        sure = {each: fit for each, fit in fits.items() if fit not in (UNSURE, POSSIBLE)}
+        symbols: list[Symbol] = []
+        for each in sorted(sure or fits, key=lambda each: -fits[each]):
+            if not any(fits[closer] > fits[each] and world.calls.same_params(closer, each) for closer in symbols):
+                symbols.append(each)
+        if not symbols:
+            return None
+        env: dict[Symbol, Type] = {}
+        world.calls.unify(world.declarations.bases(symbols[0])[0], receiver, env, self)
+        arguments = tuple(env.get(each, UNKNOWN) for each in world.declarations.type_params(symbols[0]))
+        return Bound(tuple(symbols), None, receiver.guess or not sure, arguments)
+
+
+def is_extension(symbol: Symbol) -> bool:
+    return bool(symbol.d.bases) and not symbol.is_type and not symbol.is_module
+
+
+def symbols_of(found: Found | None) -> tuple[Symbol, ...]:
+    """The definitions that were found, if any are known."""
+    return found.symbols if isinstance(found, Bound) and found.symbols[0] is not LIBRARY_MEMBER else ()
+
+
+def gathered(bounds: Iterable[Bound | None]) -> Bound | None:
+    """The first of `bounds`; if that is of functions, with the later ones' as further overloads."""
+    first = None
+    symbols: list[Symbol] = []
+    for bound in filter(None, bounds):
+        if first is None and not bound.symbols[0].is_function:
+            return bound
+        first = first or bound
+        if first.guess or not bound.guess:
+            symbols += [each for each in bound.symbols if each.is_function and each not in symbols]
+    return first and Bound(tuple(symbols), first.receiver, first.guess, first.type_args, first.others)

@@ -1,0 +1,24 @@
+"""Kotlin."""
+
+import re
+
+from cam.code.language import Language
+from cam.code.languages.kotlin.definitions import KotlinWalker
+from cam.code.languages.kotlin.rules import KotlinRules
+
+_LATE_CONSTRUCTOR = re.compile(
+    r"(\bclass \w+(?:<[^\n]{1,200}>)?)"
+    r"((?:\s|//[^\n]*\n|@\w+\b|(?:internal|private|protected|public|actual)\b)++)constructor\("
+)
+
+
+def _prepare(source: str) -> str:
+    """The grammar takes a primary constructor only on its class's line, so its parenthesis is moved there."""
+
+    def moved(match: re.Match[str]) -> str:
+        return match[1] + "(" + "\n" * match[2].count("\n") if "\n" in match[2] else match[0]
+
+    return _LATE_CONSTRUCTOR.sub(moved, source)
+
+
+LANGUAGES = {"kotlin": Language("kotlin", KotlinWalker, KotlinRules(), _prepare)}

@@ -1,0 +1,278 @@
+"""Scala's types, patterns and expressions."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from cam.code import ops
+from cam.code.facts import NOTHING, Param
+from cam.code.languages.kit import Argument, Kit, each_of, first_part, last_part
+from cam.code.walker import child, parts, text
+
+_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "eq", "ne"})
+_BLOCKS = ("block", "indented_block", "colon_argument")
+
+
+def _has_placeholder(node: Node | None) -> bool:
+    """Whether an argument is a lambda by starting with `_`, as `_.name` does."""
+    while node is not None and node.type in ("field_expression", "call_expression", "infix_expression"):
+        node = first_part(node)
+        if node is not None and node.type == "wildcard":
+            return True
+    return False
+
+
+class Expressions(Kit):
+    comments = frozenset({"comment", "block_comment"})
+    lambdas = frozenset({"lambda_expression", "case_block", "indented_cases"})
+    literals = {
+        "string": "String",
+        "floating_point_literal": "double",
+        "character_literal": "char",
+        "boolean_literal": "boolean",
+        "null_literal": "",
+    }
+    transparent = frozenset({"parenthesized_expression", "lazy_parameter_type", "repeated_parameter_type"})
+    layout_blocks = frozenset({"indented_block", "indented_cases"})
+
+    # Types
+
+    type_type_identifier = on_type_identifier = Kit.named_type
+
+    def type_stable_type_identifier(self, node: Node) -> int:
+        return self.expr(ops.INSTANCE, self.access(self.walk(first_part(node)), last_part(node), ops.TYPE))
+
+    def type_generic_type(self, node: Node) -> int:
+        arguments = [self.type(each) for each in parts(node.child_by_field_name("type_arguments"))]
+        return self.applied(self.type(node.child_by_field_name("type")), arguments)
+
+    def type_function_type(self, node: Node) -> int:
+        params = [self.type(each) for each in parts(node.child_by_field_name("parameter_types"))]
+        return self.expr(ops.FUNCTION, self.type(node.child_by_field_name("return_type")), *params)
+
+    def type_tuple_type(self, node: Node) -> int:
+        members = [self.type(each) for each in parts(node)]
+        return members[0] if len(members) == 1 else self.expr(ops.TUPLE, *members)
+
+    def type_compound_type(self, node: Node) -> int:
+        return self.expr(ops.ALL_OF, *[self.type(each) for each in parts(node)])
+
+    def type_singleton_type(self, node: Node) -> int:
+        return self.first(self.walk(first_part(node)))
+
+    on_generic_type, on_stable_type_identifier = type_generic_type, type_stable_type_identifier
+
+    # Expressions
+
+    def on_identifier(self, node: Node) -> int:
+        name = text(node)
+        if name in ("this", "super"):
+            return self.expr(ops.THIS if name == "this" else ops.SUPER, self.scope)
+        return self.identifier(node)
+
+    def on_wildcard(self, node: Node) -> int:
+        return self.locals.get("_", NOTHING)
+
+    def on_integer_literal(self, node: Node) -> int:
+        return self.std("long" if text(node)[-1] in "lL" else "int")
+
+    def on_interpolated_string_expression(self, node: Node) -> int:
+        self.walk(last_part(node))
+        return self.std("String") if text(first_part(node)) in ("s", "f", "raw") else NOTHING
+
+    def scoped_member(self, receiver: int, name: Node, want: int) -> int:
+        return self.expr(ops.MEMBER, receiver, text(name), want, self.scope)
+
+    def on_field_expression(self, node: Node) -> int:
+        receiver, name = self.walk(first_part(node)), last_part(node) or node
+        if text(name) == "this":
+            return self.expr(ops.INSTANCE, self.expr(ops.NAME, text(first_part(node)), self.scope, ops.TYPE))
+        return self.refer(self.scoped_member(receiver, name, ops.VALUE), name)
+
+    on_stable_identifier = on_field_expression
+
+    def arguments(self, holder: Node | None) -> list[Argument]:
+        if holder is None or holder.type != "arguments":
+            return [("", holder)] if holder else []
+        found: list[Argument] = []
+        for each in parts(holder):
+            left = each.child_by_field_name("left")
+            if each.type == "assignment_expression" and left is not None and left.type == "identifier":
+                found.append((text(left), each.child_by_field_name("right")))
+            else:
+                found.append(("*" if child(each, "repeated_parameter_type") else "", each))
+        return found
+
+    def _callee(self, function: Node) -> tuple[int, Node]:
+        if function.type == "identifier":
+            if text(function) == "this":
+                return self.member(self.this(), ops.NEW_MEMBER, ops.CALLABLE), function
+            return self.variable(function, ops.CALLABLE), function
+        if function.type == "field_expression":
+            name = last_part(function) or function
+            return self.scoped_member(self.walk(first_part(function)), name, ops.CALLABLE), name
+        return self.walk(function), function
+
+    def on_call_expression(self, node: Node) -> int:
+        function = node.child_by_field_name("function") or node
+        generic = function if function.type == "generic_function" else None
+        callee, name = self._callee(first_part(generic) or function)
+        if generic is not None:
+            callee = self.expr(ops.GENERIC, callee, *[self.type(each) for each in parts(last_part(generic))])
+        return self.apply(callee, name, self.arguments(node.child_by_field_name("arguments")))
+
+    def on_generic_function(self, node: Node) -> int:
+        function = first_part(node) or node
+        arguments = [self.type(each) for each in parts(last_part(node))]
+        value = self.walk(function)
+        return arguments[0] if arguments and text(function.child_by_field_name("field")) == "asInstanceOf" else value
+
+    def on_infix_expression(self, node: Node) -> int:
+        operator = node.child_by_field_name("operator") or node
+        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+        if text(operator).endswith(":"):
+            left, right = right, left
+        receiver = self.walk(left)
+        if text(operator) in _COMPARISONS:
+            self.walk(right)
+            return self.std("boolean")
+        return self.apply(self.scoped_member(receiver, operator, ops.CALLABLE), operator, [("", right)])
+
+    def on_postfix_expression(self, node: Node) -> int:
+        return self.on_field_expression(node)
+
+    def on_tuple_expression(self, node: Node) -> int:
+        return self.expr(ops.TUPLE, *[self.walk(each) for each in parts(node)])
+
+    def on_ascription_expression(self, node: Node) -> int:
+        self.walk(first_part(node))
+        return self.type(last_part(node))
+
+    def on_throw_expression(self, node: Node) -> int:
+        self.children(node)
+        return self.expr(ops.NULL)
+
+    on_return_expression = on_throw_expression
+
+    # Lambdas
+
+    def takes_expected(self, node: Node) -> bool:
+        first = (first_part(node) if node.type in _BLOCKS else None) or node
+        return first.type in self.lambdas or _has_placeholder(first)
+
+    def expecting(self, node: Node | None, expected: int) -> int:
+        if not _has_placeholder(first_part(node) if node is not None and node.type in _BLOCKS else node):
+            return super().expecting(node, expected)
+        with self.scoped():
+            self.bind("_", expected and self.expr(ops.PARAMETER, expected, 0))
+            return self.expr(ops.FUNCTION, self.walk(node))
+
+    def on_lambda_expression(self, node: Node) -> int:
+        holder = node.child_by_field_name("parameters")
+        names = parts(holder) if holder is not None and holder.type == "bindings" else [holder] if holder else []
+        values = self.expected_parameters(len(names))
+        with self.function_body():
+            for each, value in zip(names, values, strict=True):
+                declared = self.type(each.child_by_field_name("type"))
+                self.bind(text(each.child_by_field_name("name") or each), declared or value)
+            result = NOTHING
+            for each in parts(node):
+                if each.start_byte >= (holder.end_byte if holder else 0):
+                    result = self.walk(each)
+        return self.expr(ops.FUNCTION, result)
+
+    def on_case_block(self, node: Node) -> int:
+        return self.expr(ops.FUNCTION, self._cases(node, self.expected_parameters(1)[0]))
+
+    on_indented_cases = on_case_block
+
+    def on_case_clause(self, node: Node, subject: int = NOTHING) -> int:
+        with self.scoped():
+            pattern, value = node.child_by_field_name("pattern"), NOTHING
+            self.pattern(pattern, subject)
+            for each in parts(node):
+                value = value if each == pattern else self.walk(each)
+        return value
+
+    def _cases(self, node: Node | None, subject: int) -> int:
+        return self.union([self.on_case_clause(each, subject) for each in each_of(node, "case_clause")])
+
+    # Control
+
+    def on_block(self, node: Node) -> int:
+        if not self.in_type() and self.scope:
+            return self.block(node)
+        # What a block in a class's body defines is not a member.
+        outer, self.scope = self.scope, self.add("", "", node.start_point[0] + 1, node.end_point[0] + 1, ops.LOCAL)
+        value = self.block(node)
+        self.scope = outer
+        return value
+
+    on_indented_block = on_block
+
+    def on_match_expression(self, node: Node) -> int:
+        return self._cases(node.child_by_field_name("body"), self.field(node, "value"))
+
+    def on_if_expression(self, node: Node) -> int:
+        self.field(node, "condition")
+        return self.union([self.field(node, "consequence"), self.field(node, "alternative")])
+
+    def on_for_expression(self, node: Node) -> None:
+        with self.scoped():
+            self.children(node)
+
+    def on_enumerator(self, node: Node) -> None:
+        pattern, *rest = parts(node)
+        if not child(node, "<-", "="):
+            self.children(node)
+            return
+        value = self.walk(next(iter(rest), None))
+        self.pattern(pattern, self.argument(value, "") if child(node, "<-") else value)
+        for guard in rest[1:]:
+            self.walk(guard)
+
+    # Patterns and parameters
+
+    def bind_identifier(self, node: Node, value: int) -> None:
+        if text(node)[:1].isupper():
+            self.identifier(node)
+        else:
+            self.bind(text(node), value)
+
+    def bind_stable_identifier(self, node: Node, value: int) -> None:
+        self.walk(node)
+
+    def bind_typed_pattern(self, node: Node, value: int) -> None:
+        self.pattern(node.child_by_field_name("pattern"), self.type(node.child_by_field_name("type")))
+
+    def bind_capture_pattern(self, node: Node, value: int) -> None:
+        inner = node.child_by_field_name("pattern")
+        self.pattern(inner, value)
+        count = len(self.uses)
+        tested = self.type(inner.child_by_field_name("type")) if inner else NOTHING
+        del self.uses[count:]
+        self.bind(text(node.child_by_field_name("name")), tested or value)
+
+    def bind_tuple_pattern(self, node: Node, value: int) -> None:
+        for position, each in enumerate(parts(node)):
+            self.pattern(each, value and self.expr(ops.POSITION, value, position))
+
+    def bind_case_class_pattern(self, node: Node, value: int) -> None:
+        written = node.child_by_field_name("type")
+        constructor = self.member(self.type(written), ops.NEW_MEMBER, ops.CALLABLE)
+        for position, each in enumerate(parts(node)[1:]):
+            inner = self.argument(value, "") if text(written) == "Some" else NOTHING
+            self.pattern(each, inner or self.expr(ops.PARAMETER, constructor, position))
+
+    def parameters(self, holder: Node | None) -> tuple[Param, ...]:
+        params = []
+        for each in each_of(holder, "parameter", "class_parameter"):
+            name, declared = text(each.child_by_field_name("name")), each.child_by_field_name("type")
+            value, default = self.type(declared), each.child_by_field_name("default_value")
+            rest = declared is not None and declared.type == "repeated_parameter_type"
+            self.expecting(default, value)
+            self.bind(name, self.expr(ops.INSTANCE, self.name("Seq", ops.TYPE), value) if rest else value)
+            params.append(
+                Param(name, value, default is not None or child(holder, "implicit", "using") is not None, rest)
+            )
+        return tuple(params)
