@@ -1,0 +1,309 @@
+"""Dart's types, expressions and statements.
+
+The grammar has no node for a chain such as `a.b(c)`, nor for a type with its arguments: each is a row of siblings.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from cam.code import ops
+from cam.code.facts import NOTHING, Param
+from cam.code.languages.kit import Kit, after, each_of, first_part
+from cam.code.walker import MAX_DEPTH, child, parts, text
+
+_ACCESSES = ("unconditional_assignable_selector", "conditional_assignable_selector", "cascade_selector")
+_LINKS = ("selector", "argument_part", *_ACCESSES)
+_TYPE_STARTS = ("type_identifier", "function_type", "void_type", "record_type")
+
+
+def following(node: Node | None, *tokens: str) -> list[Node]:
+    """The children after the first of these tokens."""
+    row = node.children if node is not None else []
+    return row[next((n + 1 for n, each in enumerate(row) if each.type in tokens), len(row)) :]
+
+
+class Expressions(Kit):
+    comments = frozenset({"comment", "documentation_comment"})
+    literals = {"null_literal": "", "decimal_integer_literal": "int", "true": "bool", "false": "bool"}
+    blocks = frozenset({"block", "for_statement", "for_element", "switch_statement_case", "switch_expression_case"})
+    lambdas = frozenset({"function_expression"})
+
+    # Types
+
+    def types(self, row: Sequence[Node], *, bases: bool = False) -> list[int]:
+        """The types in a row of siblings."""
+        found: list[int] = []
+        named, previous = NOTHING, ""
+        for each in row:
+            if each.type == "type_identifier":
+                if previous == "." and found:
+                    found.pop()
+                    named = self.access(named, each, ops.TYPE)
+                else:
+                    named = self.refer(self.name(text(each), ops.TYPE | ops.HEADER * bases), each)
+                found.append(NOTHING if text(each) == "dynamic" else self.expr(ops.INSTANCE, named))
+            elif each.type == "type_arguments" and found:
+                found[-1] = self.applied(found[-1], self.types(each.children) if self._depth < MAX_DEPTH else ())
+            elif each.type in _TYPE_STARTS:
+                found.append(self.type(each))
+            previous = each.type
+        for value in found if bases else ():
+            if value and (use := self.retract(self.exprs[value][1])):
+                self.uses.append((ops.IMPLEMENTS, value, use[2], use[3]))
+        return found
+
+    def declared(self, node: Node | None) -> int:
+        """The first type among a node's children."""
+        return next(iter(self.types(node.children if node is not None else ())), NOTHING)
+
+    def type_function_type(self, node: Node) -> int:
+        listed = each_of(child(node, "parameter_type_list"), "normal_parameter_type")
+        params = [self.declared(child(each, "typed_identifier") or each) for each in listed]
+        return self.expr(ops.FUNCTION, self.declared(node), *params)
+
+    def type_record_type(self, node: Node) -> int:
+        return self.expr(ops.TUPLE, *[self.declared(each) for each in parts(node)])
+
+    on_type_identifier = Kit.named_type
+
+    # Chains
+
+    def walk(self, node: Node | None) -> int:
+        if node is None or node.type in self._walkers or self._depth > MAX_DEPTH:
+            return super().walk(node)
+        self._depth += 1
+        self.values(node.children)
+        self._depth -= 1
+        return NOTHING
+
+    def last(self, node: Node | None) -> int:
+        return self.value(node.children if node is not None else ())
+
+    def value(self, row: Sequence[Node], expected: int = NOTHING) -> int:
+        """The value of the last expression in a row."""
+        named = [each for each in row if each.is_named]
+        if len(named) == 1:
+            return self.expecting(named[0], expected)
+        return next(reversed(self.values(row)), NOTHING)
+
+    def values(self, row: Sequence[Node]) -> list[int]:
+        chains: list[list[Node]] = []
+        for each in row:
+            if chains and (each.type in _LINKS or each.type == "cascade_section"):
+                chains[-1].append(each)
+            elif each.is_named and each.type not in self.comments:
+                chains.append([each])
+        return [self._chain(chain) for chain in chains]
+
+    def _chain(self, chain: list[Node]) -> int:
+        first, *links = chain
+        if first.type == "identifier" and links:
+            return self._links(self.variable(first, ops.VALUE | ops.CALLABLE), first, links)
+        return self._links(self.walk(first), None, links)
+
+    def _links(self, value: int, name: Node | None, links: Sequence[Node]) -> int:
+        """Apply accesses and calls to `value`. While `name` is set, the value's use is not recorded yet."""
+        for each in links:
+            link = (first_part(each) or each) if each.type == "selector" else each
+            if link.type == "argument_part":
+                if explicit := self.types(link.children[0].children if child(link, "type_arguments") else ()):
+                    value = self.expr(ops.GENERIC, value, *explicit)
+                value, name = self.invoke(value, name or link, child(link, "arguments")), None
+                continue
+            if link.type == "type_arguments":
+                self.types(link.children)
+                continue
+            if name is not None:
+                self.refer(value, name)
+            name = child(link, "identifier") if link.type in _ACCESSES and not child(link, "[") else None
+            if name is not None:
+                value = self.member(value, text(name), ops.VALUE | ops.CALLABLE)
+            elif link.type == "cascade_section" and self._depth < MAX_DEPTH:
+                self._links(
+                    value, None, [part for part in parts(link) if part.type in _LINKS and not _assigned(link, part)]
+                )
+                self.values(following(link, "="))
+                value = self.expr(ops.FIRST, value)
+            elif link.type in _ACCESSES:
+                value = self.send(value, "[]", self.last(child(link, "index_selector") or link))
+        return value if name is None else self.refer(value, name)
+
+    def invoke(self, callee: int, name: Node, holder: Node | None) -> int:
+        listed = each_of(holder, "argument", "named_argument")
+        keywords = [text(first_part(child(each, "label"))) for each in listed]
+        values = [self.keyword(keyword, NOTHING) for keyword in keywords]
+        for position, each in enumerate(listed):
+            expects = child(each, "function_expression") is not None
+            expected = self.expr(ops.EXPECTED, callee, position, *values) if expects else NOTHING
+            row = each.children[bool(keywords[position]) :]
+            values[position] = self.keyword(keywords[position], self.value(row, expected))
+        return self.called(callee, name, values)
+
+    # Expressions
+
+    on_identifier = on_identifier_dollar_escaped = Kit.identifier
+    on_label = on_selector = on_break_statement = on_continue_statement = on_symbol_literal = Kit.skip
+
+    def on_this(self, node: Node) -> int:
+        return self.this()
+
+    def on_super(self, node: Node) -> int:
+        return self.expr(ops.SUPER, self.scope)
+
+    def on_parenthesized_expression(self, node: Node) -> int:
+        return self.last(node)
+
+    on_assignable_expression = on_parenthesized_expression
+
+    def on_unary_expression(self, node: Node) -> int:
+        value = self.last(node)
+        return value if child(node, "await_expression") else NOTHING
+
+    def on_await_expression(self, node: Node) -> int:
+        value = self.last(node)
+        return self.first(self.argument(value, "Future"), value)
+
+    def on_if_null_expression(self, node: Node) -> int:
+        return self.first(*self.values(node.children))
+
+    def on_conditional_expression(self, node: Node) -> int:
+        return self.union(self.values(node.children)[1:])
+
+    def on_type_cast_expression(self, node: Node) -> int:
+        self.values(node.children[:-1])
+        return self.declared(child(node, "type_cast"))
+
+    def on_string_literal(self, node: Node) -> int:
+        self.children(node)
+        return self.std("String")
+
+    def on_list_literal(self, node: Node) -> int:
+        holder = child(node, "type_arguments")
+        items = self.values([each for each in node.children if each != holder])
+        return self.std("List", self.declared(holder) or self.union(items))
+
+    def on_set_or_map_literal(self, node: Node) -> int:
+        holder = child(node, "type_arguments")
+        self.values([each for each in node.children if each != holder])
+        arguments = self.types(holder.children if holder else ())
+        return self.std("Set" if len(arguments) == 1 else "Map", *arguments)
+
+    def on_new_expression(self, node: Node) -> int:
+        first, *rest = each_of(node, "type_identifier", "identifier") or [node]
+        callee = self.name(text(first), ops.CALLABLE)
+        for name in rest:
+            callee = self.member(callee, text(name), ops.CALLABLE)
+        self.walk(child(node, "type_arguments"))
+        return self.invoke(callee, (rest or [first])[-1], child(node, "arguments"))
+
+    on_const_object_expression = on_constructor_invocation = on_new_expression
+
+    def on_function_expression(self, node: Node) -> int:
+        holder = child(node, "formal_parameter_list")
+        expected = self.expected_parameters(len(each_of(holder, "formal_parameter")))
+        with self.function_body() as results:
+            self.parameters(holder, expected)
+            value = self.last(node.child_by_field_name("body"))
+        return self.expr(ops.FUNCTION, self.union(results or [value]))
+
+    # Variables and statements
+
+    def parameters(self, holder: Node | None, expected: Sequence[int] = ()) -> tuple[Param, ...]:
+        params: list[Param] = []
+        optional = child(holder, "optional_formal_parameters")
+        for each in each_of(holder, "formal_parameter") + each_of(optional, "formal_parameter"):
+            initialising = child(each, "constructor_param", "super_formal_parameter")
+            name, value = text(child(initialising or each, "identifier")), self.declared(initialising or each)
+            if inner := child(each, "formal_parameter_list"):
+                value = self.expr(ops.FUNCTION, value, *map(self.declared, each_of(inner, "formal_parameter")))
+            if initialising and not value:
+                value = self.expr(ops.FIRST, self.member(self.this(), name))
+            value = value or (expected[len(params)] if len(params) < len(expected) else NOTHING)
+            self.bind(name, value)
+            params.append(Param(name, value, optional=True))
+        self.values([each for each in (optional.children if optional else ()) if each.type != "formal_parameter"])
+        return tuple(params)
+
+    def on_initialized_variable_definition(self, node: Node) -> None:
+        split = next((n for n, each in enumerate(node.children) if each.type == "identifier"), 0)
+        declared = next(iter(self.types(node.children[:split])), NOTHING)
+        for each in (node, *each_of(node, "initialized_identifier")):
+            row = [part for part in following(each, "=") if part.type != "initialized_identifier"]
+            value = self.value(row, declared)
+            self.bind(text(child(each, "identifier")), declared or value)
+
+    def on_for_loop_parts(self, node: Node) -> None:
+        if not child(node, "in"):
+            self.values(node.children)
+            return
+        subject, declared = self.value(following(node, "in")), self.declared(node)
+        item = self.first(declared, self.argument(subject, "Iterable"), self.argument(subject, "Stream"))
+        if name := node.child_by_field_name("name"):
+            self.bind(text(name), item)
+        else:
+            self.pattern(next((each for each in parts(node) if each.type.endswith("pattern")), None), NOTHING)
+
+    def on_pattern_variable_declaration(self, node: Node) -> None:
+        self.values(following(node, "="))
+        self.pattern(next((each for each in parts(node) if each.type.endswith("pattern")), None), NOTHING)
+
+    def bind_constant_pattern(self, node: Node, value: int) -> None:
+        self.bind(text(node), NOTHING)
+
+    def on_variable_pattern(self, node: Node, value: int = NOTHING) -> None:
+        self.bind(text(child(node, "identifier")), self.declared(node))
+
+    bind_variable_pattern = on_variable_pattern
+
+    def on_constant_pattern(self, node: Node) -> None:
+        """Also a dotted name, whose parts are siblings."""
+        names = each_of(child(node, "qualified") or node, "identifier")
+        value = self.identifier(names[0]) if names else NOTHING
+        for name in names[1:]:
+            value = self.access(value, name)
+
+    on_qualified = on_constant_pattern
+
+    def on_object_pattern(self, node: Node) -> None:
+        self.values([each for each in node.children if each.type != "identifier"])
+
+    def on_try_statement(self, node: Node) -> None:
+        caught: list[Node] = []
+        with self.scoped():
+            for each in node.children:
+                if each.type == "catch_clause":
+                    values = self.types(caught)[:1]
+                    for name in parts(child(each, "catch_parameters")):
+                        self.bind(text(name), values.pop() if values else NOTHING)
+                    caught = []
+                elif each.type in ("block", "finally_clause"):
+                    self.types(caught)
+                    self.walk(each)
+                    caught = []
+                else:
+                    caught.append(each)
+
+    def on_if_statement(self, node: Node) -> None:
+        body, test = node.child_by_field_name("consequence"), child(node, "type_test_expression")
+        split = node.children.index(body) if body else 0
+        with self.scoped():
+            self.values(node.children[:split])
+            check = child(test, "type_test")
+            if test is not None and len(parts(test)) == 2 and text(first_part(check)) == "is":
+                count = len(self.uses)
+                self.narrow(first_part(test), self.declared(check))
+                del self.uses[count:]
+            self.walk(body)
+        self.walk(after(node, "else"))
+
+    def on_return_statement(self, node: Node) -> None:
+        self.returns(self.value(node.children, self.defs[self.scope].type))
+
+
+def _assigned(section: Node, part: Node) -> bool:
+    """Whether a part of a cascade's section stands after its `=`."""
+    sign = child(section, "=")
+    return sign is not None and part.start_byte > sign.start_byte
