@@ -17,6 +17,7 @@ COMMANDS = {
     "impact": "explore",
     "export": "graph",
     # Memory
+    "context": "bridge",
     "recall": "memory",
     "add": "memory",
     "mem tree": "memory",

@@ -8,6 +8,7 @@ from cam.mcp.tool import Tool
 
 AREAS = (
     # In the order of `tools/list`.
+    "bridge",
     "memory",
     "graph",
     "index",

@@ -1,0 +1,4 @@
+"""Context packs: working state, memories and code for one task, inside a budget.
+
+`selection` chooses symbols, `excerpts` chooses their lines, and only `sheet` counts what is spent.
+"""

@@ -1,0 +1,194 @@
+"""The code of a pack: the room is shared out among the chosen symbols, each with its callers and tests."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cam.code.query import browse, nodes
+from cam.code.query.nodes import Node
+from cam.code.query.refs import CALLS, IMPLEMENTS, REFERENCES, Uses
+from cam.code.query.texts import Texts
+from cam.context.pack.excerpts import Excerpt, term_weights
+from cam.context.pack.results import ContextItem
+from cam.context.pack.selection import Pick
+from cam.context.pack.sheet import Sheet, cost, one_line
+
+_CODE, _ALSO = "Code", "Also relevant"
+_PART = " (part)"
+_MAX_SYMBOLS = 30
+_MAX_ALSO = 6
+_SMALL_OWNER = 1200
+"""Characters. A type or file up to this long is shown with its members' bodies."""
+SYMBOL_ROOM, LEAST_SOURCE, SHARPNESS, ALSO_SHARE = 800, 350, 3, 0.06
+"""A symbol for each `SYMBOL_ROOM` characters, each with a share of the room by its weight to the power `SHARPNESS`."""
+
+
+class _Entry(NamedTuple):
+    pick: Pick
+    heading: str
+    excerpt: Excerpt
+    users: list[str]
+
+    @property
+    def frame(self) -> int:
+        return cost(self.heading + _PART, *self.users)
+
+
+def add_code(sheet: Sheet, db: sqlite3.Connection, texts: Texts, task: str, picks: Sequence[Pick]) -> None:
+    uses = Uses(db, texts)
+    room = sheet.room_in(_CODE)
+    room -= int(room * ALSO_SHARE) if len(picks) > 1 else 0
+    picks = _distinct(picks, uses)
+    leading = _leading(picks, uses, max(1, room // SYMBOL_ROOM))[: min(sheet.slots, _MAX_SYMBOLS)]
+    users = [_users(db, Uses(db, texts), pick, rank, room) for rank, pick in enumerate(leading)]
+    entries: list[_Entry] = []
+    shares: list[int] = []
+    while leading:
+        entries = [
+            _Entry(pick, _heading(pick.node), _excerpt(db, uses, pick.node, leading), users[rank])
+            for rank, pick in enumerate(leading)
+        ]
+        shares = _share_out(entries, room)
+        if len(leading) == 1 or all(shares):
+            break
+        leading = leading[:-1]
+    partial = [entry.excerpt for entry, share in zip(entries, shares, strict=True) if share < entry.excerpt.need]
+    weights = term_weights(task, partial)
+    shown: list[Node] = []
+    spare = 0
+    for entry, share in zip(entries, shares, strict=True):
+        node, share = entry.pick.node, (share or room - entry.frame) + spare
+        lines, whole = entry.excerpt.fit(share, weights)
+        spare = share - cost(*lines)
+        if lines and sheet.add(_CODE, [entry.heading + _PART * (not whole), *lines, *entry.users], item(db, node)):
+            shown.append(node)
+            if not whole:
+                sheet.cut("cam read FILE:LINE")
+            if any(line.endswith(" more") for line in entry.users):
+                sheet.cut("cam ref FILE:LINE")
+    _add_rest(sheet, db, [pick.node for pick in picks if pick.node not in shown])
+
+
+def item(db: sqlite3.Connection, node: Node) -> ContextItem:
+    return {"type": "file" if node.kind == "file" else "symbol", "id": nodes.public_id(db, node)}
+
+
+def _add_rest(sheet: Sheet, db: sqlite3.Connection, rest: Sequence[Node]) -> None:
+    listed = [node for node in rest[:_MAX_ALSO] if sheet.add(_ALSO, [_place(node)], item(db, node))]
+    if listed:
+        sheet.cut("cam read FILE:LINE")
+    if len(listed) < len(rest):
+        sheet.cut("cam search WORDS")
+
+
+def _place(node: Node) -> str:
+    return node.path if node.kind == "file" else f"{node.path}:{node.start_line} {one_line(node.qualified_name, 120)}"
+
+
+def _heading(node: Node) -> str:
+    name = "" if node.kind == "file" else f" {one_line(node.qualified_name, 120)}"
+    return f"### {node.path}:{node.start_line}{f'-{node.end_line}' * (node.end_line > node.start_line)}{name}"
+
+
+def _size(uses: Uses, node: Node) -> int:
+    return cost(*uses.lines(node.path)[node.slice_line - 1 : node.end_line])
+
+
+def _is_inside(inner: Node, outer: Node) -> bool:
+    return inner.path == outer.path and outer.slice_line <= inner.slice_line and inner.end_line <= outer.end_line
+
+
+def _distinct(picks: Sequence[Pick], uses: Uses) -> list[Pick]:
+    """Without those that a better one shows anyway. A field that a method assigns gives way to that method."""
+    kept: list[Pick] = []
+    for pick in picks:
+        node = pick.node
+        around = [each.node for each in kept if _is_inside(node, each.node)]
+        if any(each.kind in nodes.CALLABLE_KINDS or _is_inside(each, node) for each in around):
+            continue
+        if not any(_size(uses, each) <= _SMALL_OWNER for each in around):
+            kept.append(pick)
+    return kept
+
+
+def _leading(picks: Sequence[Pick], uses: Uses, places: int) -> list[Pick]:
+    """Those that get source. A short one takes only part of a place."""
+    taken = 0.0
+    for count, pick in enumerate(picks[:_MAX_SYMBOLS]):
+        if taken >= places:
+            return list(picks[:count])
+        taken += min(1, (_size(uses, pick.node) + 200) / SYMBOL_ROOM)
+    return list(picks[:_MAX_SYMBOLS])
+
+
+def _excerpt(db: sqlite3.Connection, uses: Uses, node: Node, beside: Sequence[Pick]) -> Excerpt:
+    """Its lines, without those of another chosen symbol, and of a long owner without its members' bodies."""
+    numbers = set(range(node.slice_line, node.end_line + 1))
+    heads = []
+    if node.kind not in nodes.CALLABLE_KINDS and _size(uses, node) > _SMALL_OWNER:
+        for member in browse.members_of(db, node):
+            if member.kind in nodes.CALLABLE_KINDS or member.kind in nodes.TYPE_KINDS:
+                numbers -= set(range(member.slice_line, member.end_line + 1)) - {member.start_line, node.start_line}
+                heads.append(member.start_line)
+    earlier = True
+    for other, *_ in beside:
+        earlier = earlier and other != node
+        # A line that two symbols share goes to the inner one, else to the better.
+        if other.path == node.path and not _is_inside(node, other) and (earlier or _is_inside(other, node)):
+            numbers -= set(range(other.slice_line, other.end_line + 1))
+    return Excerpt(node, uses.lines(node.path), sorted(numbers), heads)
+
+
+def _share_out(entries: Sequence[_Entry], room: int) -> list[int]:
+    """The room for each one's source, or zeros if the least that each needs is too much."""
+    shares = [max(1, min(entry.excerpt.need, LEAST_SOURCE)) for entry in entries]
+    room -= sum(shares) + sum(entry.frame for entry in entries)
+    if room < 0:
+        return [0] * len(entries)
+    pulls = [entry.pick.weight**SHARPNESS for entry in entries]
+    total = sum(pulls)
+    # Those that need less than their part come first, and leave the rest to the others.
+    for at in sorted(range(len(entries)), key=lambda at: (entries[at].excerpt.need - shares[at]) / pulls[at]):
+        more = max(0, min(entries[at].excerpt.need - shares[at], int(room * min(1, pulls[at] / total)), room))
+        shares[at] += more
+        room -= more
+        total = max(total - pulls[at], 1e-9)
+    return shares
+
+
+def _users(db: sqlite3.Connection, uses: Uses, pick: Pick, rank: int, room: int) -> list[str]:
+    """Its callers and its tests by name: the most for a symbol that the task names, the fewest down the list."""
+    node = pick.node
+    if node.kind == "file" or node.test:
+        return []
+    found = [use for use in uses.into([node], (CALLS, REFERENCES, IMPLEMENTS)) if use.source != node.row]
+    found.sort(key=lambda use: (use.target != node.row, not use.certain, use.path != node.path, use.path, use.line))
+    width = min(room // 6, 600 if pick.named and rank < 3 else 200 if rank < 3 else 90)
+    callable_ = node.kind in nodes.CALLABLE_KINDS
+    groups = {
+        "callers" if callable_ else "used by": [use for use in found if not use.test and use.kind != IMPLEMENTS],
+        "overridden by" if callable_ else "implemented by": [
+            use for use in found if not use.test and use.kind == IMPLEMENTS
+        ],
+        "tests": [use for use in found if use.test],
+    }
+    lines = []
+    for label, group in groups.items():
+        rows = list(Counter(use.source for use in group))
+        sources = nodes.by_rows(db, rows[:40])
+        names = [sources[row].path if sources[row].kind == "file" else sources[row].qualified_name for row in rows[:40]]
+        unique = list(dict.fromkeys(names))
+        if rows:
+            lines.append(_listing(label, unique, len(rows) - len(names), width // 2 if label == "tests" else width))
+    return lines
+
+
+def _listing(label: str, names: list[str], unnamed: int, width: int) -> str:
+    count = 1
+    while count < len(names) and len(", ".join(names[: count + 1])) <= width:
+        count += 1
+    more = len(names) - count + unnamed
+    return f"{label}: {', '.join(one_line(name, 100) for name in names[:count])}" + f" and {more:,} more" * (more > 0)

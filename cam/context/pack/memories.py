@@ -1,0 +1,96 @@
+"""The working state and the memories of a pack."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from cam.context.pack.sheet import Sheet, cost, one_line, shortened
+from cam.memory.results import MemoryDetail, RecallHit, WorkingState
+
+Shown = RecallHit | MemoryDetail
+
+_STATE, _MEMORIES = "Working state", "Memories"
+_SUMMARY = 200
+_LEAST = 40
+"""Characters. Less of a text than this says nothing."""
+
+
+def add_state(sheet: Sheet, state: WorkingState, agent: str | None) -> None:
+    parts = {"task": state["current_task"], "next": state["next_action"], "blocked": state["blocked_reason"]}
+    whole = [f"{name}: {' '.join(text.split())}" for name, text in parts.items() if text]
+    room = sheet.room_in(_STATE)
+    share = max(min(room, 300), room // 4)
+    lines = whole if cost(*whole) <= share else [shortened(line, max(share // len(whole) - 1, 16)) for line in whole]
+    if not sheet.add(_STATE, lines, {"type": "state", "id": agent or "default"}) or lines != whole:
+        sheet.cut("cam state get")
+
+
+def add_memories(sheet: Sheet, memories: Sequence[Shown], share: int, *, bodies: bool = True) -> list[Shown]:
+    """As many as fit into `share` characters, the first with the most room. Returns those that are shown."""
+    distinct: dict[str, Shown] = {}
+    for memory in memories:
+        distinct.setdefault(" ".join(f"{memory['summary']} {memory['body']}".lower().split()), memory)
+    shown: list[Shown] = []
+    told: set[str] = set()
+    floor = max(sheet.room - share, 0)
+    for waiting, memory in zip(range(len(distinct), 0, -1), distinct.values(), strict=True):
+        left = sheet.room_in(_MEMORIES) - floor
+        # Later ones are left what they need, up to a half.
+        later = sum(cost(each["summary"], each["body"]) + 80 for each in list(distinct.values())[-waiting:][1:])
+        lines, whole = _lines(memory, max(left - later, left // 2, min(left, 400)), told, bodies=bodies)
+        added = cost(*lines) <= left and sheet.add(_MEMORIES, lines, {"type": "memory", "id": memory["id"]})
+        if added:
+            shown.append(memory)
+            told.update(lines[1:])
+        if not added or not whole:
+            sheet.cut("cam mem show ID" if added else f"cam mem show {memory['id']}")
+    return shown
+
+
+def _lines(memory: Shown, room: int, told: set[str], *, bodies: bool) -> tuple[list[str], bool]:
+    """The heading, which always has the flags, then what there is room for; and whether that is everything."""
+    marks = f" [{', '.join(found)}]" if (found := list(_marks(memory))) else ""
+    summary, body = " ".join(memory["summary"].split()), memory["body"].strip()
+    repeats = " ".join(body[: 2 * len(summary) + 100].split()).startswith(summary.removesuffix("…"))
+    if repeats and "\n" not in body and len(body) <= _SUMMARY:
+        summary, body = body, ""
+    elif repeats and bodies and room - len(marks) > _SUMMARY:
+        summary = ""
+    elif repeats or not bodies or body in told:
+        body = ""
+    title = one_line(summary, min(_SUMMARY, max(room - len(marks) - 16, _LEAST)))
+    lines = [" ".join(filter(None, ("-", memory["id"], title))) + marks]
+    whole = title == " ".join(summary.split()) and not memory.get("body_truncated")
+    for line in _anchors(memory, told):
+        if cost(*lines, line) <= room - min(len(body), room // 3):
+            lines.append(line)
+        else:
+            whole = False
+    if body and (left := room - cost(*lines) - 1) >= min(_LEAST, len(body)):
+        lines.append(shortened(body, left))
+    return lines, whole and (not body or lines[-1] == body)
+
+
+def _marks(memory: Shown) -> Iterator[str]:
+    if memory["drifted"]:
+        yield "drifted"
+    if "role" in memory:
+        yield f"said by {memory['role']}"
+    else:
+        yield from (flag for flag in ("stale", "needs_update") if memory.get(flag))
+    if memory["origin"] != "project":
+        yield f"{memory['origin']} memory"
+    if memory["age_days"]:
+        yield f"{memory['age_days']}d old"
+    if "conflicts_with" in memory:
+        yield f"conflicts with {' '.join(memory['conflicts_with'][:3])}"
+
+
+def _anchors(memory: Shown, told: set[str]) -> Iterator[str]:
+    if steady := [anchor["path"] for anchor in memory["anchors"] if anchor["state"] == "current"]:
+        yield one_line("about " + ", ".join(steady), 300)
+    for anchor in memory["anchors"]:
+        if anchor["state"] != "current":
+            yield f"about {anchor['path']} ({anchor['state']})"
+            if (detail := "  " + anchor.get("detail", "").replace("\n", "\n  ")).strip() and detail not in told:
+                yield detail

@@ -1,0 +1,93 @@
+"""The text of a pack, which takes nothing that would put it over its budget."""
+
+from __future__ import annotations
+
+from cam.base import boundary
+from cam.base.errors import CamError
+from cam.context.pack.results import ContextItem, ContextPack
+
+CHARACTERS_A_TOKEN = 4
+MAX_BUDGET = 200_000
+MAX_ITEMS = 1000
+_SHORT_NOTE = "Cut to fit: raise --budget."
+_NOTE_ROOM = 170
+
+
+def check(budget: int, max_items: int | None) -> None:
+    for name, value, most in (("budget", budget, MAX_BUDGET), ("max_items", max_items, MAX_ITEMS)):
+        if value is None and name == "max_items":
+            continue
+        if type(value) is not int or value < 1:
+            raise CamError("usage", f"{name} must be a whole number above 0, not {value!r}")
+        if value > most:
+            raise CamError("limit", f"{name} is {value:,}, over the limit of {most:,}; ask for less")
+
+
+def cost(*lines: str) -> int:
+    return sum(len(line) + 1 for line in lines)
+
+
+def one_line(text: str, most: int) -> str:
+    return shortened(" ".join(text[: 8 * max(most, 1)].split()), most)
+
+
+def shortened(text: str, most: int) -> str:
+    """At most this long, ending at a word where it can."""
+    if len(text) <= most:
+        return text
+    kept = text[: max(most - 1, 0)]
+    return (kept.rpartition(" ")[0] if " " in kept[len(kept) * 3 // 4 :] else kept) + "…"
+
+
+class Sheet:
+    def __init__(self, budget: int, max_items: int | None) -> None:
+        self._capacity = budget * CHARACTERS_A_TOKEN - boundary.OVERHEAD
+        self._max_items = max_items or MAX_ITEMS
+        self._note_room = _NOTE_ROOM if self._capacity > 5 * _NOTE_ROOM else len(_SHORT_NOTE)
+        self._lines: list[str] = []
+        self._items: list[ContextItem] = []
+        self._section = ""
+        self._ways: dict[str, None] = {}
+        self.room = self._capacity - self._note_room
+        """The characters that are left, each line's end included."""
+
+    @property
+    def slots(self) -> int:
+        """The items that are left."""
+        return self._max_items - len(self._items)
+
+    def room_in(self, section: str) -> int:
+        return self.room - cost(*self._heading(section))
+
+    def add(self, section: str, lines: list[str], item: ContextItem | None = None) -> bool:
+        """All of these lines, or none."""
+        lines = self._heading(section) + lines
+        if cost(*lines) > self.room or (item and not self.slots):
+            return False
+        self.room -= cost(*lines)
+        self._lines += lines
+        self._items += [item] if item else []
+        self._section = section
+        return True
+
+    def cut(self, way_to_get_it: str) -> None:
+        self._ways[way_to_get_it] = None
+
+    def finish(self) -> ContextPack:
+        lines = self._lines + ([self._note()] if self._ways else [])
+        body = "\n".join(lines) or "Nothing fits this task."
+        text = boundary.wrap(body if len(body) <= self._capacity else "") if self._capacity >= 0 else ""
+        tokens = -(-len(text) // CHARACTERS_A_TOKEN)
+        return {"context": text, "tokens": tokens, "items": self._items, "trust_boundary": boundary.LABEL}
+
+    def _heading(self, section: str) -> list[str]:
+        return [] if section == self._section else [f"## {section}"]
+
+    def _note(self) -> str:
+        flag = "--budget" if self.slots else "--max-items"
+        ways = list(self._ways)
+        for count in range(len(ways), 0, -1):
+            note = f"Cut to fit: raise {flag}, or use {', '.join(f'`{way}`' for way in ways[:count])}."
+            if len(note) <= self._note_room + self.room:
+                return note
+        return _SHORT_NOTE
