@@ -1,12 +1,15 @@
 """The `cam` command."""
 
 import gc
+import os
 import sys
 
 
 def main() -> None:
     # Imports make many objects and no garbage. Collecting during them, or at exit, only costs time.
     gc.set_threshold(50_000)
+    # numpy would start a spinning thread for each core, for products too small to share out.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     words = sys.argv[1:]
     try:
         if words[:1] == ["hook"] and not {"--help", "-h"} & set(words):
