@@ -118,10 +118,10 @@ class BridgeOperations(AnchorOperations):
         from cam.base.errors import CamError
 
         if ids:
-            from cam.memory.recall import _refresh
+            from cam.memory.recall import refresh
 
             with suppress(CamError):
-                _refresh([self._memories.locate(each) for each in ids], self._clock())
+                refresh([self._memories.locate(each) for each in ids], self._clock())
 
     def _pack_orientation(self, page: Sheet, filters: TimeFilters, *, in_passing: bool) -> None:
         from cam.context.pack import memories, orientation

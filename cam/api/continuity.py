@@ -186,13 +186,8 @@ class ContinuityOperations(MemoryOperations):
         return committed
 
     def _turn_context(self, content: str, *, agent: str | None, hash_embed: bool) -> str:
-        """What to put before the model for this message, inside the boundary. The bridge adds the code."""
-        from cam.base import boundary
-
-        lines = [f"{name}: {value}" for name, value in (self.state_get(agent=agent) or {}).items() if value]
-        for hit in self._recall(content, {}, limit=3, snippets=True, refresh=False, hash_embed=hash_embed):
-            lines.append(f"{hit['id']} {hit['summary']}\n{hit['body'][:2000]}")
-        return boundary.wrap("\n".join(lines))
+        """What to put before the model for this message, inside the boundary. The bridge supplies it."""
+        raise NotImplementedError
 
     def _record_turn(self, session: str, turn: str, message: dict[str, Any]) -> Receipt:
         from cam.memory import conversations

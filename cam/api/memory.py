@@ -236,22 +236,20 @@ class MemoryOperations(Core):
             raise CamError("conflict", f"{memory.id} is forgotten; bring it back with `cam mem restore` first")
         return self._memories.shared.share(memory)
 
-    # The code is out of this layer's sight. The bridge, which sees both planes, overrides these three. None of them
+    # The code is out of this layer's sight. The bridge, which sees both planes, supplies these three. None of them
     # is called inside a transaction, and the last two only with at least one anchor.
 
     def _pin(self, about: Sequence[str], text: str) -> list[Anchor]:
         """The anchors of a new memory: those that `about` names, then those that its text does."""
-        if about:
-            raise CamError("usage", "--about needs the code graph")
-        return []
+        raise NotImplementedError
 
     def _anchor_states(self, anchors: Sequence[Anchor]) -> list[AnchorState]:
         """How each anchor stands against the code now, in the same order."""
-        return [{"path": anchor.path, "state": "current"} for anchor in anchors]
+        raise NotImplementedError
 
     def _repin(self, anchors: Sequence[Anchor]) -> list[Anchor]:
         """These anchors on the code as it is now, without those whose code is gone."""
-        return list(anchors)
+        raise NotImplementedError
 
     # For the other groups of operations.
 

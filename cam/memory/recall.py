@@ -136,9 +136,7 @@ def recall(
     top = sorted(candidates, key=standing, reverse=True)[: options.limit]
     hits = _hits(top, options, viewer)
     if options.refresh:
-        _refresh(
-            [each.placed.stored for each in top if each.own and viewer.retention(each.memory) >= FADED], viewer.now
-        )
+        refresh([each.placed.stored for each in top if each.own and viewer.retention(each.memory) >= FADED], viewer.now)
     if order := filters.window.order:
         moments = {each.memory.id: (getattr(each.memory, filters.window.column), each.memory.seq) for each in top}
         hits.sort(key=lambda hit: moments[hit["id"]], reverse=order == "desc")
@@ -202,7 +200,8 @@ def _snippet(body: str, match: Match | None) -> str:
     return (body[slice(*match.span)].strip() if match else "") or body[:SNIPPET]
 
 
-def _refresh(hits: list[Stored], now: float) -> None:
+def refresh(hits: list[Stored], now: float) -> None:
+    """Count these memories as recalled."""
     for store in {stored.store for stored in hits}:
         # An answer is worth more than its bookkeeping: a busy or read-only store is not refreshed.
         with suppress(CamError), store.writing(timeout=_REFRESH_WAIT, durable=False) as db:

@@ -6,6 +6,7 @@ command with no clean-up. A `migrate` round kills the first command of a project
 
 from __future__ import annotations
 
+import logging
 import os
 import random
 import shutil
@@ -123,6 +124,7 @@ def main() -> None:
     flags.add_argument("--seed", type=int, default=1)
     options = flags.parse_args()
     os.environ["CAM_EMBED_MODEL"] = "hash"
+    logging.getLogger("cam").setLevel(logging.ERROR)
     plans = [(options.seed * 10_000 + number, KINDS) for number in range(options.rounds)]
     result = {
         "kills": options.rounds * len(KINDS),

@@ -56,6 +56,17 @@ def test_two_clones_fork_a_memory_and_one_revision_joins_them(project, cam, tmp_
             assert [(hit["id"], "conflicts_with" in hit) for hit in side.recall("rabbitmq")] == [(joined, False)]
 
 
+def test_a_teammates_memory_arrives_with_its_anchors(project, cam, tmp_path):
+    project.write({"net.py": "def retry():\n    return 3\n"}).git("init", "-q")
+    cam.mem_share(cam.add("Cap", "The gateway bans a fourth", about="retry")["id"])
+    commit(project)
+    project.git("clone", "-q", ".", str(tmp_path / "clone"))
+    with Cam(tmp_path / "clone") as mate:
+        assert mate.recall("gateway")[0]["anchors"] == [{"path": "net.py/retry", "state": "current"}]
+        Project(mate.root).write({"net.py": "def retry():\n    return 5\n"})
+        assert mate.recall("gateway")[0]["drifted"]
+
+
 def test_worktrees_share_memories_and_each_has_its_own_shared_folder(project, cam, tmp_path):
     project.git("init", "-q")
     commit(project.write({"a.txt": "a"}))
