@@ -77,6 +77,10 @@ class Kit(Walker):
     def keyword(self, keyword: str, value: int) -> int:
         return self.expr(ops.KEYWORD, keyword, value) if keyword else value
 
+    def strayed(self, node: Node) -> bool:
+        """Whether a definition is at the top of the file only because a syntax error closed what it is in."""
+        return not self.scope and node.start_point[1] > 0 and self._root.has_error
+
     def instance_of(self, index: int) -> int:
         """A value of a type that is defined here, in terms of its own type variables."""
         variables = [self.expr(ops.INSTANCE, self.expr(ops.DEF, each)) for each in self.defs[index].type_params]

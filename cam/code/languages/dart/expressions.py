@@ -139,7 +139,10 @@ class Expressions(Kit):
             expects = child(each, "function_expression") is not None
             expected = self.expr(ops.EXPECTED, callee, position, *values) if expects else NOTHING
             row = each.children[bool(keywords[position]) :]
-            values[position] = self.keyword(keywords[position], self.value(row, expected))
+            self._depth += 1
+            value = self.walk(each) if self._depth > MAX_DEPTH else self.value(row, expected)
+            self._depth -= 1
+            values[position] = self.keyword(keywords[position], value)
         return self.called(callee, name, values)
 
     # Expressions

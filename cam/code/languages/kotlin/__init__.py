@@ -8,7 +8,7 @@ from cam.code.languages.kotlin.rules import KotlinRules
 
 _LATE_CONSTRUCTOR = re.compile(
     r"(\bclass \w+(?:<[^\n]{1,200}>)?)"
-    r"((?:\s|//[^\n]*\n|@\w+\b|(?:internal|private|protected|public|actual)\b)++)constructor\("
+    r"((?:\s|//[^\n]*\n|@\w+\b(?:\([^()\n]*\))?|(?:internal|private|protected|public|actual)\b)++)constructor\("
 )
 
 
@@ -18,7 +18,8 @@ def _prepare(source: str) -> str:
     def moved(match: re.Match[str]) -> str:
         return match[1] + "(" + "\n" * match[2].count("\n") if "\n" in match[2] else match[0]
 
-    return _LATE_CONSTRUCTOR.sub(moved, source)
+    # It also takes the `actual` of a constructor's property for the property's name.
+    return re.sub(r"\bactual (?=va[lr] )", "", _LATE_CONSTRUCTOR.sub(moved, source))
 
 
 LANGUAGES = {"kotlin": Language("kotlin", KotlinWalker, KotlinRules(), _prepare)}

@@ -45,7 +45,7 @@ class KotlinWalker(Expressions):
 
     def _define(self, kind: str, name: Node | str | None, node: Node, body: Node | None, flags: int = 0) -> int:
         self.note_comments(node)
-        flags |= ops.PRIVATE if "private" in _modifiers(node) else 0
+        flags |= ops.PRIVATE if "private" in _modifiers(node) or self.strayed(node) else 0
         index = self.define(kind, name, node, body=body, head=_head(node), flags=flags)
         with self.inside(index):
             self.walk(child(node, "modifiers"))

@@ -163,6 +163,9 @@ class Expressions(Kit):
     on_equality_expression = on_conjunction_expression = on_disjunction_expression = on_comparison_expression
 
     def on_prefix_expression(self, node: Node) -> int:
+        if child(node, "annotation"):  # The grammar may part an annotation from its declaration.
+            self.note_comments(node)
+            self.leads(node)
         return self.first(self.last(node))
 
     def on_as_expression(self, node: Node) -> int:

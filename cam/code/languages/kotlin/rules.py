@@ -49,11 +49,13 @@ class KotlinRules(JvmRules):
     def narrow(self, world: World, scope: Symbol, symbols: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
         """Of `expect` and `actual` twins: the file's platform's, else the common one. Overloads all stay."""
         order = {_platform(scope): 0, "common": 1, "": 1}
-        if all(each.is_function or is_extension(each) for each in symbols):
-            near = super().narrow(world, scope, symbols)
-            return tuple(sorted(symbols, key=lambda each: (order.get(_platform(each), 2), each not in near)))
-        best = min(order.get(_platform(each), 2) for each in symbols)
-        return super().narrow(world, scope, tuple(each for each in symbols if order.get(_platform(each), 2) == best))
+        overloads = tuple(each for each in symbols if each.is_function or is_extension(each))
+        others = tuple(each for each in symbols if each not in overloads)
+        if others:
+            best = min(order.get(_platform(each), 2) for each in others)
+            others = super().narrow(world, scope, tuple(s for s in others if order.get(_platform(s), 2) == best))
+        near = super().narrow(world, scope, symbols)
+        return (*others, *sorted(overloads, key=lambda each: (order.get(_platform(each), 2), each not in near)))
 
     def lookup(self, world: World, scope: Symbol, name: str, want: int) -> Found:
         if name in ("this", "it"):

@@ -8,6 +8,7 @@ from cam.code import ops
 from cam.code.language import Language
 from cam.code.languages.jvm import JvmRules, gathered, is_extension, symbols_of
 from cam.code.languages.scala.definitions import CASE_CLASS, ScalaWalker
+from cam.code.resolve.calls import is_routine
 from cam.code.resolve.values import CLASS, FUNCTION, UNKNOWN, Bound, Found, Type, make
 
 if TYPE_CHECKING:
@@ -52,6 +53,7 @@ def _chosen(world: World, found: Found, want: int) -> Found:
     objects = tuple(each for each in found.symbols if each.d.flags & ops.OBJECT)
     types = tuple(each for each in found.symbols if each.is_type and each not in objects)
     terms = tuple(each for each in found.symbols if each not in types)
+    terms = tuple(each for each in terms if is_routine(each) == bool(want & ops.CALLABLE)) or terms
     if want & ops.CALLABLE and objects:
         if methods := world.members.find(objects[0], "apply", ops.CALLABLE):
             is_case = types and types[0].d.flags & CASE_CLASS

@@ -157,6 +157,7 @@ class ScalaWalker(Expressions):
     def on_type_definition(self, node: Node) -> None:
         with self.inside(self._define("type_alias", node.child_by_field_name("name"), node, None)) as definition:
             definition.type = self.type(node.child_by_field_name("type"))
+            definition.bases = tuple(self.type(last_part(each)) for each in each_of(node, "upper_bound"))
 
     # Members
 

@@ -13,6 +13,15 @@ _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "eq", "n
 _BLOCKS = ("block", "indented_block", "colon_argument")
 
 
+def _precedence(operator: Node) -> int:
+    """By an operator's first character, a letter being the weakest but for an assignment."""
+    name = text(operator) or " "
+    if name.endswith("=") and not name.startswith("=") and name not in _COMPARISONS:
+        return -1
+    levels = ("|", "^", "&", "=!", "<>", ":", "+-", "*/%")
+    return 0 if name[0].isalpha() else next((n for n, each in enumerate(levels, 1) if name[0] in each), 9)
+
+
 def _has_placeholder(node: Node | None) -> bool:
     """Whether an argument is a lambda by starting with `_`, as `_.name` does."""
     while node is not None and node.type in ("field_expression", "call_expression", "infix_expression"):
@@ -128,15 +137,35 @@ class Expressions(Kit):
         return arguments[0] if arguments and text(function.child_by_field_name("field")) == "asInstanceOf" else value
 
     def on_infix_expression(self, node: Node) -> int:
-        operator = node.child_by_field_name("operator") or node
-        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+        """The grammar knows no precedence, so a row of operators is grouped here."""
+        row: list[tuple[Node, Node | None]] = []
+        first: Node | None = node
+        while first is not None and first.type == "infix_expression":
+            row.append((first.child_by_field_name("operator") or first, first.child_by_field_name("right")))
+            first = first.child_by_field_name("left")
+        operands: list[Node | int | None] = [first]
+        pending: list[Node] = []
+        for operator, right in [*reversed(row), (None, None)]:
+            while pending and (operator is None or _precedence(pending[-1]) >= _precedence(operator)):
+                operands[-2:] = [self._operation(pending.pop(), *operands[-2:])]
+            if operator is not None:
+                pending.append(operator)
+                operands.append(right)
+        return self._operand(operands[0])
+
+    def _operand(self, operand: Node | int | None) -> int:
+        return operand if isinstance(operand, int) else self.walk(operand)
+
+    def _operation(self, operator: Node, left: Node | int | None, right: Node | int | None) -> int:
         if text(operator).endswith(":"):
             left, right = right, left
-        receiver = self.walk(left)
+        callee = self.scoped_member(self._operand(left), operator, ops.CALLABLE)
         if text(operator) in _COMPARISONS:
-            self.walk(right)
+            self._operand(right)
             return self.std("boolean")
-        return self.apply(self.scoped_member(receiver, operator, ops.CALLABLE), operator, [("", right)])
+        if isinstance(right, int):
+            return self.called(callee, operator, [right])
+        return self.apply(callee, operator, [("", right)])
 
     def on_postfix_expression(self, node: Node) -> int:
         return self.on_field_expression(node)

@@ -32,7 +32,7 @@ class SwiftWalker(Expressions):
         holder = child(node, "modifiers")
         words = [each for each in parts(holder) if each.type != "attribute"]
         modifiers = {text(each) for each in words}
-        flags |= ops.PRIVATE if modifiers & {"private", "fileprivate"} else 0
+        flags |= ops.PRIVATE if modifiers & {"private", "fileprivate"} or self.strayed(node) else 0
         is_static = modifiers & {"static", "class"} or (kind == "method" and child(node, "class"))
         flags |= ops.STATIC if is_static or kind == "enum_variant" else 0
         self.note_comments(node)
@@ -84,8 +84,18 @@ class SwiftWalker(Expressions):
                 index = self._define("enum_variant", each, node, None)
             elif each.type == "enum_type_parameters" and index:
                 with self.owned_by(index) as variant:
-                    types = [self.type(part) for part in parts(each) if part.type.endswith("_type")]
-                    variant.params = tuple(Param("", value, optional=True) for value in types)
+                    variant.params = self._payload(each)
+
+    def _payload(self, node: Node) -> tuple[Param, ...]:
+        params: list[Param] = []
+        label, count = "", 0
+        for each in parts(node):
+            if each.type.endswith("_type"):
+                params.append(Param(label or unlabelled(count), self.type(each), optional=True))
+                label, count = "", count + (not label)
+            elif each.type == "simple_identifier":
+                label = text(each).strip("`")
+        return tuple(params)
 
     def on_function_declaration(self, node: Node) -> None:
         body, member = node.child_by_field_name("body") or child(node, "computed_property"), self.in_type()
