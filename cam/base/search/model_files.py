@@ -14,6 +14,7 @@ from cam.base.db import file_lock
 from cam.base.project import env, user_folder
 
 RETRY_SECONDS = 3600
+PROBE_SECONDS = 10
 
 _LAYOUTS = (
     ("config.json", "tokenizer.json", "model.safetensors"),
@@ -78,7 +79,9 @@ def download(repository: str, *, retry: bool, progress: bool) -> ModelFiles:
         try:
             files = _fetch(repository, folder, progress and sys.stderr.isatty())
         except Exception as error:  # The hub's client lets its HTTP library's errors through.
-            reason = "the download failed: " + (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
+            cause = error.__cause__ or error
+            said = str(cause).strip().splitlines() or [type(cause).__name__]
+            reason = f"the download failed ({said[0][:200].rstrip('.')})"
             note_failure(repository, reason)
             raise ModelError(reason) from error
         _beside(repository, ".failed").unlink(missing_ok=True)
@@ -88,7 +91,9 @@ def download(repository: str, *, retry: bool, progress: bool) -> ModelFiles:
 def _fetch(repository: str, folder: Path, progress: bool) -> ModelFiles:
     if (env("HF_HUB_OFFLINE") or "").lower() in ("1", "on", "yes", "true"):
         raise ModelError("HF_HUB_OFFLINE is set")
-    from huggingface_hub import hf_hub_download
+    # Otherwise the client asks the hub which coding agents there are, and tells it which one is running.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.errors import RemoteEntryNotFoundError
     from huggingface_hub.utils import logging as hub_logging
     from huggingface_hub.utils.tqdm import disable_progress_bars, enable_progress_bars
@@ -98,6 +103,8 @@ def _fetch(repository: str, folder: Path, progress: bool) -> ModelFiles:
     endpoint = (env("HF_ENDPOINT") or "").rstrip("/") or None
     for layout in _LAYOUTS:
         with suppress(RemoteEntryNotFoundError):
+            # One try to learn that the hub is out of reach, where a download would retry for half a minute.
+            get_hf_file_metadata(hf_hub_url(repository, layout[0], endpoint=endpoint), timeout=PROBE_SECONDS)
             # Each file appears whole or not at all, so a folder with all three is complete.
             for name in layout:
                 hf_hub_download(repository, name, local_dir=folder, endpoint=endpoint)

@@ -17,10 +17,9 @@ TOKENIZE = "ascii tokenchars '=+#'"
 MAX_TERM_CHARS = 64
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: written without spaces, or with particles attached.
-_UNSPACED = (
-    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
-    "\U00020000-\U000323af"
-)
+_RANGES = ["\u0e00\u0eff", "\u1000\u109f", "\u1780\u17ff", "\u3005\u3005", "\u3041\u30fa", "\u30fc\u30ff"]
+_RANGES += ["\u3400\u9fff", "\uac00\ud7af", "\U00020000\U000323af"]
+_UNSPACED = "".join(map("-".join, _RANGES))
 _INDIC_MARKS = "\u0900-\u0963\u0970-\u0dff"
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:(?:_+|[-'])[A-Za-z0-9]+)*(?:\+\+|#(?!\w))?")
 _PIECE = rf"(?:[^\W_{_UNSPACED}]|[{_INDIC_MARKS}])+"
@@ -53,12 +52,16 @@ class Word(NamedTuple):
     """The stem of the parts run together, if there are several, so that `GitHub` meets `github`."""
     extras: tuple[str, ...]
     """What to index besides the stems: the whole, each `surface` form, and single characters of unspaced scripts."""
+    subject: tuple[str, ...]
+    """The stems that are not of stop words."""
 
 
 def words(text: str) -> list[Word]:
     if text.isascii():
         return list(map(_word, _ASCII_WORD.findall(text)))
-    return list(map(_word, re.findall(_WORD, unicodedata.normalize("NFKC", text).replace("’", "'"))))
+    text = unicodedata.normalize("NFKC", text).replace("’", "'")
+    # Compiling the full pattern takes 15 ms, which looking up a built-in Chinese word should not cost.
+    return [_word(text)] if all(map(_is_unspaced, text)) else list(map(_word, re.findall(_WORD, text)))
 
 
 def stems(text: str) -> list[str]:
@@ -68,8 +71,7 @@ def stems(text: str) -> list[str]:
 
 def subject_stems(text: str) -> list[str]:
     """Like `stems`, without the stop words."""
-    pairs = (pair for word in words(text) for pair in zip(word.forms, word.stems, strict=True))
-    return [stem for form, stem in pairs if form not in STOP_WORDS]
+    return [stem for word in words(text) for stem in word.subject]
 
 
 def index_terms(text: str) -> tuple[list[str], list[str]]:
@@ -93,20 +95,21 @@ def match_any(terms: Iterable[str]) -> str:
     return " OR ".join(map(quote, dict.fromkeys(terms))) or '""'
 
 
-def is_unspaced(text: str) -> bool:
-    return not text.isascii() and re.match(f"[{_UNSPACED}]", text) is not None
+def _is_unspaced(letter: str) -> bool:
+    return not letter.isascii() and any(span[0] <= letter <= span[1] for span in _RANGES)
 
 
 @lru_cache(maxsize=1 << 16)
 def _word(written: str) -> Word:
-    if is_unspaced(written):
+    if _is_unspaced(written[0]):
         pairs = tuple(written[at : at + 2] for at in range(max(1, len(written) - 1)))
-        return Word(pairs, pairs, None, tuple(written) if len(written) > 1 else ())
+        return Word(pairs, pairs, None, tuple(written) if len(written) > 1 else (), pairs)
     forms = tuple(part[:MAX_TERM_CHARS] for part in _parts(written))
     stemmed = tuple(map(_stem, forms))
     extras = [surface(form) for form, stem in zip(forms, stemmed, strict=True) if form != stem]
     whole = _stem("".join(forms)[:MAX_TERM_CHARS]) if len(forms) > 1 else None
-    return Word(forms, stemmed, whole, (*extras, whole) if whole else tuple(extras))
+    subject = tuple(stem for form, stem in zip(forms, stemmed, strict=True) if form not in STOP_WORDS)
+    return Word(forms, stemmed, whole, (*extras, whole) if whole else tuple(extras), subject)
 
 
 def _parts(written: str) -> list[str]:
@@ -118,6 +121,8 @@ def _parts(written: str) -> list[str]:
         if written.lower() in ("can't", "won't", "shan't"):
             return ["not"]
         written = _CLITIC.sub("", written) or written
+    if written.isascii() and written.isalpha() and (written.islower() or written.istitle()):
+        return [written.lower()]
     parts: list[str] = []
     for piece in re.split(r"[-_']+", _without_accents(written)):
         if not piece.isascii():

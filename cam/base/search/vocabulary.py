@@ -61,6 +61,8 @@ class Vocabulary:
                 self._whole = _plain(Tokenizer.from_file(str(self._path)))
             if self._whole is None:
                 found = self._with_own_pieces(texts)
+            elif len(texts) > 16:  # Uses every core, and skips the offsets.
+                found = [each.ids for each in self._whole.encode_batch_fast(texts, add_special_tokens=False)]
             else:
                 found = [self._whole.encode(text, add_special_tokens=False).ids for text in texts]
         return [[token for token in ids[:limit] if token != self._facts.unknown] for ids in found]

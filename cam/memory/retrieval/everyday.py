@@ -19,10 +19,11 @@ show simple since small someone something sometimes soon sort specific spend spe
 suggestion sure take taken talk tell thank thing think third thought time tip today together told took top total try
 turn type under understand up use usually various want way week weekend well went wonder work wrong yeah year yes
 yesterday zero one two three four five six seven eight nine ten 0 1 2 3 4 5 6 7 8 9 10
-什么 怎么 如何 为什么 哪里 哪个 我们 可以 多少 是否 这个 那个 一个 没有 怎样 continue proceed
+continue proceed
 """
+_CHINESE = "什么 怎么 如何 为什么 哪里 哪个 我们 可以 多少 是否 这个 那个 一个 没有 怎样"
 
-_STEMS = frozenset(stems(_WORDS))
+_STEMS = frozenset(stems(_WORDS) + _CHINESE.split())
 # A pair of characters with a Chinese particle or with hiragana mostly spans two words.
 _PARTICLE = re.compile("[的了是吗呢在和\u3041-\u3096]")
 

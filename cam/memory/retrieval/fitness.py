@@ -26,7 +26,8 @@ _MASS = 3.8
 """For how much it has, so that a long query need not be matched whole."""
 _KNOWN = 2.0
 """For the share of the query's words that the store has at all."""
-_DATE = 1.5
+_DATE = 3.5
+"""For being one of few from the very days named, given any other tie to the query."""
 _SIZE = -1.6
 """For each tenfold of text, which gives chance more tries."""
 
@@ -37,7 +38,7 @@ class Fitness(NamedTuple):
     odds: Scores
     """The log odds that it is about the query."""
     literal: NDArray[np.bool_]
-    """Whether it has all that was asked for, or one of its identifiers: a match whatever the odds."""
+    """Whether it has every telling word of the query, or one of its identifiers: a match whatever the odds."""
 
 
 def fitness(
@@ -63,14 +64,16 @@ def fitness(
         _COVERAGE * (weights @ (presence * np.where(here, 1, 0.4))) / weights.sum()
         + _MASS * np.minimum(weights @ (presence * here), 2)
         + _KNOWN * (telling @ (holders > 0)) / telling.sum()
-        + _DATE * timely[owners] * (1 - timely.mean())
         + _SIZE * math.log10(corpus.lengths.sum() + 10)
         + per_cosine * corpus.cosines[passages]
         + bias
     )
 
-    dating = np.array([concept.dating for concept in query.concepts])
-    literal = np.all((here > 0) | np.outer(dating, timely[owners] == 1), axis=0)
+    if any(period.exact for period in query.periods):
+        related = here[~slight].any(axis=0) | (corpus.cosines[passages] >= 0.2)
+        odds += _DATE * related * timely[owners] * (1 - timely.mean())
+
+    literal = here[slight == slight.all()].all(axis=0)
     if slight.all():
         # "What happened yesterday?" is answered by the date alone, and "ok, go on" is clearly about nothing.
         literal |= timely[owners] == 1

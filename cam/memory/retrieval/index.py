@@ -6,7 +6,6 @@ import json
 import sqlite3
 import threading
 import time
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple
@@ -30,8 +29,8 @@ HURRIED_SECONDS = 0.3
 SIMILAR = 0.6
 """The share of their words that near duplicates have in common."""
 
-_SIMILAR_PROBES = 24
-_SIMILAR_CANDIDATES = 12
+_SIMILAR_PROBES = 16
+_SIMILAR_CANDIDATES = 8
 
 
 class _Passage(NamedTuple):
@@ -117,20 +116,22 @@ class Index:
         words = title.union(terms.subject_stems(prepared.body))
         # The longest words are the likeliest to be rare.
         probes = sorted(words, key=lambda word: (word not in title, -len(word), word))[:_SIMILAR_PROBES]
-        votes: Counter[int] = Counter()
+        votes: dict[int, float] = {}
         with self._reading() as db:
             if tables.epoch(db) is None:
                 return []
             for probe in probes:
-                newest = "SELECT rowid FROM search_terms WHERE search_terms MATCH ? ORDER BY rowid DESC LIMIT 100"
+                newest = "SELECT rowid FROM search_terms WHERE search_terms MATCH ? ORDER BY rowid DESC LIMIT 50"
                 rows = db.execute(newest, (terms.quote(probe),)).fetchall()
-                votes.update(dict.fromkeys((row[0] for row in rows), 1000 // (len(rows) + 10)))
+                for (passage,) in rows:
+                    votes[passage] = votes.get(passage, 0) + 1 / (len(rows) + 10)
+            likeliest = sorted(votes, key=votes.__getitem__, reverse=True)[:_SIMILAR_CANDIDATES]
             size = len(prepared.summary) + len(prepared.body)
             candidates = db.execute(
                 f"""{self._with_source} SELECT id, summary, body FROM source
                 WHERE id IN (SELECT memory FROM search_passages WHERE id IN (SELECT value FROM json_each(?)))
                 AND length(summary) + length(body) BETWEEN ? AND ?""",
-                (json.dumps([passage for passage, _ in votes.most_common(_SIMILAR_CANDIDATES)]), size / 3, size * 3),
+                (json.dumps(likeliest), size / 3, size * 3),
             ).fetchall()
         found = []
         for row_id, summary, body in candidates:

@@ -1,0 +1,1 @@
+"""coding-agent-life-v1."""

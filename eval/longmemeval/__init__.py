@@ -1,0 +1,1 @@
+"""LongMemEval-S."""

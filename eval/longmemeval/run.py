@@ -1,0 +1,110 @@
+"""LongMemEval-S: among about 50 dated conversations, find those that answer a question.
+
+Each question gets a fresh store, with a memory a conversation. Besides cam as shipped, it scores plain FTS5 BM25, and
+three ablations that switch off a part of cam's ranking: its vectors, its words, and its refusal to answer.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+import sqlite3
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
+from cam import Cam
+from cam.base.search.terms import match_any
+from cam.memory.retrieval import ranking
+from eval import harness, recalling
+from eval.longmemeval import data
+
+K = 10
+CUTS = (5, K)
+ABLATIONS = {
+    "bm25_only": {"WEIGHTS": {**ranking.WEIGHTS, "vector": 0}},
+    "vector_only": {"WEIGHTS": {**ranking.WEIGHTS, "bm25": 0, "passage": 0}},
+    "never_empty": {"FITS": -math.inf},
+}
+
+
+class Outcome(NamedTuple):
+    scores: dict[str, dict[str, float]]
+    """By system."""
+    recall_ms: float
+    ingest_ms: float
+
+
+def attempt(question: data.Question) -> Outcome:
+    with harness.scratch(recalling.ANY_LANGUAGE) as project, Cam(project) as cam:
+        start = time.perf_counter()
+        added = cam.add_batch(
+            {"summary": "Conversation", "body": each.text, "at": each.time} for each in question.haystack
+        )
+        stored = time.perf_counter()
+        source = {memory["id"]: each.id for memory, each in zip(added["memories"], question.haystack, strict=True)}
+
+        def recall() -> list[str]:
+            hits = cam.recall(question.text, limit=K, refresh=False, now=question.time, timezone="UTC")
+            return [source[hit["id"]] for hit in hits]
+
+        rankings = {"cam": recall()}
+        answered = time.perf_counter()
+        for name, settings in ABLATIONS.items():
+            with patch.dict(vars(ranking), settings):
+                rankings[name] = recall()
+    rankings["fts5_bm25"] = plain_bm25(question)
+    scores = {name: recalling.scores(ranked, question.gold, CUTS) for name, ranked in rankings.items()}
+    return Outcome(scores, (answered - stored) * 1000, (stored - start) * 1000)
+
+
+def plain_bm25(question: data.Question) -> list[str]:
+    """The baseline: SQLite's own stemmer and BM25, over whole conversations."""
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute("CREATE VIRTUAL TABLE texts USING fts5(id UNINDEXED, text, tokenize='porter unicode61')")
+        db.executemany("INSERT INTO texts VALUES (?, ?)", [(each.id, each.text) for each in question.haystack])
+        words = match_any(re.findall(r"\w+", question.text.lower()))
+        return [row[0] for row in db.execute("SELECT id FROM texts(?) ORDER BY rank LIMIT ?", (words, K))]
+
+
+def main() -> None:
+    flags = recalling.parser(__doc__)
+    flags.add_argument("file", nargs="?", help="a file in LongMemEval's format (default: the data set's)")
+    flags.add_argument("--sample", type=harness.positive, help="draw this many questions (default: all)")
+    flags.add_argument("--seed", type=int, default=42)
+    options = flags.parse_args()
+    path = data.locate(options.file)
+    questions = data.load(path, options.sample, options.seed)
+    embedder = recalling.settle_embedder(options)
+    outcomes = harness.each(attempt, questions, options.workers, "Questions")
+
+    systems = {name: recalling.means([each.scores[name] for each in outcomes]) for name in outcomes[0].scores}
+    types = {}
+    for kind in sorted({question.type for question in questions}):
+        rows = [each.scores["cam"] for each, asked in zip(outcomes, questions, strict=True) if asked.type == kind]
+        types[kind] = {**recalling.means(rows), "questions": len(rows)}
+    times = {
+        "recall_p50_ms": harness.percentile([each.recall_ms for each in outcomes], 0.5),
+        "recall_p95_ms": harness.percentile([each.recall_ms for each in outcomes], 0.95),
+        "ingest_p50_ms": harness.percentile([each.ingest_ms for each in outcomes], 0.5),
+    }
+    overall = systems.pop("cam")
+    result = {"data": path.name, "questions": len(questions), "embedder": embedder, "overall": overall}
+    result |= {"by_type": types, "others": systems, **times}
+    text = [
+        f"{path.name}, {len(questions)} questions, embedder {embedder}",
+        harness.table(
+            ["system", *overall], [[name, *row.values()] for name, row in {"cam": overall, **systems}.items()]
+        ),
+        harness.table(["type", *overall, "n"], [[kind, *row.values()] for kind, row in types.items()]),
+        ", ".join(f"{name} {value}" for name, value in times.items()),
+    ]
+    harness.report(f"longmemeval-{embedder}", result, options, "\n\n".join(text))
+
+
+if __name__ == "__main__":
+    harness.run(main)
