@@ -124,7 +124,7 @@ def test_find_filters_and_counts(open_project):
         return [hit["name"] for hit in cam.find(query, **options)["hits"]]
 
     assert names("a_b") == names("A_B") == ["a_b"]
-    assert names("GRÖ") == ["größe"]
+    assert names("GRÖ") == names("Ö") == ["größe"]
     assert names("load", kind="Method") == names("Store.load") == ["load"]
     assert names("load", scope="src/db") == names("load", file="CONN") == ["Load", "load_all", "preload"]
     assert names("a", scope="src", kind="file") == ["app.py"]

@@ -117,11 +117,13 @@ def test_rust_and_go_paths(open_project):
             "Cargo.toml": '[package]\nname = "kit"\n',
             "src/lib.rs": "pub mod geo;\npub fn dist() {}\n",
             "src/geo/mod.rs": "pub fn dist() {}\npub mod flat { pub fn dist() {} }\n",
+            "src/arg.rs": "struct Arg {\n  long: u8 }\nimpl Arg { fn long(&self) {} }\n",
             "go.mod": "module x.io/p\n",
             "net/conn.go": "package net\ntype Conn struct{}\nfunc (c *Conn) Close() {}\nfunc Close() {}\n",
         }
     )
     wanted = {
+        "Arg::long": "src/arg.rs:method:long:3",
         "crate::dist": "src/lib.rs:function:dist:2",
         "crate::geo::dist": "src/geo/mod.rs:function:dist:1",
         "kit::geo::dist": "src/geo/mod.rs:function:dist:1",

@@ -78,10 +78,13 @@ def find(db: sqlite3.Connection, root: Path, names: Names, query: str, filters: 
     holding = [] if "\n" in query else names.holding(db, folded)
     if holding is None:
         escaped = folded.replace("\\", "\\\\").replace("%", "\\%").replace("_", "\\_")
-        condition, value = r"n.name LIKE ?1 ESCAPE '\'", f"%{escaped}%"
+        condition, value = r"n.name LIKE :value ESCAPE '\'", f"%{escaped}%"
     else:
-        condition, value = "n.name COLLATE NOCASE IN (SELECT value FROM json_each(?1))", json.dumps(holding)
-    total, rows = _rank(db, condition, (value, query, folded, filters.kind), _allowed(db, filters), limit)
+        condition, value = "n.name COLLATE NOCASE IN (SELECT value FROM json_each(:value))", json.dumps(holding)
+    if not (query + filters.file).isascii():
+        db.create_function("casefold", 1, str.casefold, deterministic=True)
+    parameters = {"value": value, "query": query, "folded": folded, **filters._asdict()}
+    total, rows = _rank(db, condition, _allowed(filters), parameters, limit)
     known = nodes.by_rows(db, rows)
     best = [known[row] for row in rows]
     if not total and len(qualifiers.parts(query)) > 1:
@@ -90,31 +93,34 @@ def find(db: sqlite3.Connection, root: Path, names: Names, query: str, filters: 
     return {"query": query, "total_matches": total, "hits": [nodes.as_hit(db, node) for node in best]}
 
 
-def _allowed(db: sqlite3.Connection, filters: Filters) -> str:
-    """The filters as a condition on the nodes `n`, where `?4` is the kind."""
-    where = "n.kind = ?4" if filters.kind else "?4 = ''"
-    if filters.file or filters.scope:
-        scope, bounds = filters.scope_sql()
-        files = db.execute(f"SELECT id, path FROM files f WHERE {scope}", bounds)
-        where += f" AND n.id >> {SLOT_BITS} IN {nodes.numbers(id for id, path in files if filters.allows_path(path))}"
+def _allowed(filters: Filters) -> str:
+    """The filters as a condition on the nodes `n`."""
+    places = ["(f.path = :scope OR f.path > :scope || '/' AND f.path < :scope || '0')"] * bool(filters.scope)
+    places += [f"instr({_fold(filters.file)}(f.path), :file)"] * bool(filters.file)
+    where = "n.kind = :kind" if filters.kind else "1"
+    if places:
+        where += f" AND (SELECT {' AND '.join(places)} FROM files f WHERE f.id = n.id >> {SLOT_BITS})"
     return where
 
 
+def _fold(text: str) -> str:
+    """The SQL function that folds case well enough to compare with `text`. SQLite's own knows only ASCII."""
+    return "lower" if text.isascii() else "casefold"
+
+
 def _rank(
-    db: sqlite3.Connection, condition: str, parameters: tuple[str, str, str, str], allowed: str, limit: int
+    db: sqlite3.Connection, condition: str, allowed: str, parameters: dict[str, str], limit: int
 ) -> tuple[int, list[int]]:
-    """How many nodes match, and the rows of the best. The parameters: the condition's, the query, it folded, a kind."""
+    """How many nodes match, and the rows of the best."""
     source = "nodes n INDEXED BY nodes_by_name"
     total: int = db.execute(f"SELECT count(*) FROM {source} WHERE {condition} AND {allowed}", parameters).fetchone()[0]
     attempts = [condition]
-    if not parameters[1].isascii():
-        db.create_function("casefold", 1, str.casefold, deterministic=True)
-    elif total > 3 * limit:
+    if parameters["query"].isascii() and total > 3 * limit:
         # The closest matches often fill the page, and then the rest need no sorting.
-        prefixed = "n.name >= ?2 COLLATE NOCASE AND n.name < ?2 || char(1114111) COLLATE NOCASE"
-        attempts[:0] = "n.name = ?2 COLLATE NOCASE", prefixed
-    name = "lower(n.name)" if parameters[1].isascii() else "casefold(n.name)"
-    order = f"""n.name != ?2, {name} != ?3, instr({name}, ?3) != 1, n.secondary, n.test, length(n.name),
+        prefixed = "n.name >= :query COLLATE NOCASE AND n.name < :query || char(1114111) COLLATE NOCASE"
+        attempts[:0] = "n.name = :query COLLATE NOCASE", prefixed
+    name = f"{_fold(parameters['query'])}(n.name)"
+    order = f"""n.name != :query, {name} != :folded, instr({name}, :folded) != 1, n.secondary, n.test, length(n.name),
         n.kind IN ('field', 'enum_variant'), f.path, n.start_line, n.qualified_name"""
     for attempt in attempts:
         sql = f"""SELECT n.id FROM {source} CROSS JOIN files f ON f.id = n.file WHERE {attempt} AND {allowed}

@@ -29,6 +29,9 @@ def matching(db: sqlite3.Connection, root: Path, text: str, filters: Filters = F
     # The scope prefers a definition inside it, yet "who in this folder uses that" is a fair question too.
     found = [node for node in found if filters.in_scope(node.path)] or found
     found = [node for node in found if not node.secondary] or found
+    if "::" in text or text.endswith("()"):
+        # A builder's method and its field often share a name, and neither spelling can mean the field.
+        found = [node for node in found if node.kind != "field"] or found
     types = {node.qualified_name for node in found if node.kind in nodes.TYPE_KINDS}
     return [node for node in found if not (is_constructor(node) and node.qualified_name.rpartition(".")[0] in types)]
 
