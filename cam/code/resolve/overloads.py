@@ -32,7 +32,7 @@ ANYTHING = 40
 """The parameter takes any type."""
 POSSIBLE = 50
 """A library's types are involved, whose relations are not known."""
-CONVERTED = 35
+CONVERTED = 45
 UNSURE = 30
 NEVER = -1
 
@@ -116,15 +116,15 @@ class Overloads:
             rated = fixed if any(POSSIBLE not in fits for _, fits in fixed) else rated
         top = max(sum(fits) for _, fits in rated)
         tied = self.distinct([each for each, fits in rated if sum(fits) == top], callee)
-        if len(tied) > 1 and arguments.rules.overloads and UNKNOWN not in arguments.all():
+        if len(tied) > 1 and arguments.rules.overloads and not any(map(_is_unclear, arguments.all())):
             ranks = [self._vagueness(each, arguments) for each in tied]
             return [each for each, rank in zip(tied, ranks, strict=True) if rank == min(ranks)]
         return tied
 
-    def _vagueness(self, function: Symbol, arguments: Arguments) -> tuple[int, bool, bool]:
+    def _vagueness(self, function: Symbol, arguments: Arguments) -> tuple[int, bool, int]:
         """Of functions that fit alike, the one with fewer parameters of any type wins, then one that needs less."""
         free = sum(each.symbol.parent is function for each in self.world.declarations.params(function))
-        return free, bool(function.d.type_params), len(function.d.params) > len(arguments)
+        return free, bool(function.d.type_params), len(function.d.params)
 
     def distinct(self, tied: list[Symbol], callee: Bound) -> list[Symbol]:
         """Drop those that an earlier one overrides, and those that gather their arguments if another does not."""
@@ -148,6 +148,8 @@ class Overloads:
                 fit = max(fit, self.fit(value.args[0], param, arguments.rules))
             if fit == NEVER and arguments.rules.converts(self.world, value, param):
                 fit = CONVERTED
+            elif arguments.rules.exact_generics and _is_unclear(value):
+                fit = min(fit, UNSURE)
             elif fit == ANYTHING and arguments.rules.exact_generics and param.symbol.d.flags & ops.TYPE_VARIABLE:
                 fit = EXACT
             fits.append(fit)
@@ -207,6 +209,11 @@ class Overloads:
         return (
             POSSIBLE if any(each.index < 0 or (each.unit.library and wanted.index < 0) for each in lineage) else NEVER
         )
+
+
+def _is_unclear(value: Type) -> bool:
+    """A library's constant cannot be told from a type by its name alone."""
+    return value is UNKNOWN or value is OPAQUE or value.symbol is CLASS
 
 
 def _passes_array(function: Symbol, arguments: Arguments) -> bool:
