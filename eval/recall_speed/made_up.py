@@ -13,7 +13,7 @@ from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 _COMMON = """the a to is in of and for test error build cache config request server file deploy database user token
-timeout retry queue index migration release client worker schema lock thread session handler route log""".split()  # noqa: SIM905
+timeout retry queue index migration release client worker schema lock thread session handler route log""".split()
 _SYLLABLES = [first + second for first, second in product("bcdfghjklmnprstvwz", "aeiou")]
 
 

@@ -131,7 +131,9 @@ def main() -> None:
     if options.model_tokens > 0:
         result["large_model"] = large = large_model(options.model_tokens, min(options.sizes), options.questions)
         rows.append([f"made up, {options.model_tokens:,} tokens", *(large[name] for name in stores[0])])
-        footer = f"\n\nIts first start ever: {large['first_start_ms']} ms. Each of model2vec's: {large['model2vec_start_ms']} ms."
+        footer = "\n\nIts first start: {first_start_ms} ms. Each of model2vec's: {model2vec_start_ms} ms.".format(
+            **large
+        )
     harness.report("recall_speed", result, options, harness.table(["embedder", *stores[0]], rows) + footer)
 
 

@@ -36,7 +36,7 @@ STOP_WORDS = frozenset(
     they this those though through to too until upon us very via was we were what when where whether which while who
     whom whose why will with within would yet you your yours
     и в во на не что как это по из за для от до мы вы он она они ли же бы или но а с со у к о об где когда какой
-    почему""".split()  # noqa: SIM905
+    почему""".split()
 )
 """Words that say nothing of a text's subject. They are indexed, and a query drops them unless it has no others."""
 

@@ -1,6 +1,7 @@
 """Whether a match is more than chance. Ranking always has a best, even in a store on another subject.
 
-The weights are those of a logistic regression, rounded, on the questions of `eval/nothing_fits`.
+The weights are those of a logistic regression, rounded, on the questions of `eval/nothing_fits` and LongMemEval's
+tuning questions.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ from cam.base.search.embedders import Embedder
 from cam.memory.retrieval.bm25 import Found, Scores
 from cam.memory.retrieval.corpus import Corpus
 from cam.memory.retrieval.query import Query
-from cam.memory.retrieval.snapshot import Ints
+from cam.memory.retrieval.snapshot import Floats, Ints
 
 FITS = 0.0
 CLEAR = 3.0
@@ -28,6 +29,8 @@ _KNOWN = 2.0
 """For the share of the query's words that the store has at all."""
 _DATE = 3.5
 """For being one of few from the very days named, given any other tie to the query."""
+_RETURN = 6.0
+"""For a second passage near the query: a long memory that comes back to a subject is about it."""
 _SIZE = -1.6
 """For each tenfold of text, which gives chance more tries."""
 
@@ -47,7 +50,7 @@ def fitness(
     counts = corpus.counts[memories]
     firsts = np.cumsum(counts) - counts
     passages = np.repeat(corpus.firsts[memories] - firsts, counts) + np.arange(counts.sum())
-    owners = corpus.owners[passages]
+    owners, cosines = corpus.owners[passages], corpus.cosines[passages]
 
     # A row for each concept, a column for each passage.
     here = np.array([_look_up(each.passages, np.ones(len(each.passages)), passages) for each in found])
@@ -59,18 +62,19 @@ def fitness(
     holders = np.array([len(each.passages) for each in found])
     weights = telling * np.log(1 + (corpus.size + 200) / (holders + 1)) / math.log(corpus.size + 201)
 
-    per_cosine, bias = (0.0, 0.6) if embedder is None else (10.0, -2.3) if embedder.semantic else (7.0, -0.8)
+    per_cosine, bias = (0.0, 0.8) if embedder is None else (10.0, -2.5) if embedder.semantic else (7.0, -0.8)
     odds = (
         _COVERAGE * (weights @ (presence * np.where(here, 1, 0.4))) / weights.sum()
         + _MASS * np.minimum(weights @ (presence * here), 2)
         + _KNOWN * (telling @ (holders > 0)) / telling.sum()
         + _SIZE * math.log10(corpus.lengths.sum() + 10)
-        + per_cosine * corpus.cosines[passages]
+        + per_cosine * cosines
+        + _RETURN * np.repeat(np.maximum(_second_highest(cosines, counts) - 0.2, 0), counts)
         + bias
     )
 
     if any(period.exact for period in query.periods):
-        related = here[~slight].any(axis=0) | (corpus.cosines[passages] >= 0.2)
+        related = here[~slight].any(axis=0) | (cosines >= 0.2)
         odds += _DATE * related * timely[owners] * (1 - timely.mean())
 
     literal = here[slight == slight.all()].all(axis=0)
@@ -81,6 +85,12 @@ def fitness(
     for identifier in query.identifiers:
         literal |= np.isin(passages, corpus.holding(identifier))
     return Fitness(np.maximum.reduceat(odds, firsts), np.logical_or.reduceat(literal, firsts))
+
+
+def _second_highest(values: Floats, counts: Ints) -> Scores:
+    """Of each run of `counts` values, or 0 for a run of one."""
+    ordered = values[np.lexsort((values, np.repeat(np.arange(len(counts)), counts)))]
+    return np.where(counts > 1, ordered[np.maximum(np.cumsum(counts) - 2, 0)], 0)
 
 
 def _look_up(rows: Ints, values: Scores, wanted: Ints) -> Scores:
