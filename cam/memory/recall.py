@@ -119,8 +119,8 @@ def recall(
 ) -> list[RecallHit]:
     searches = [_Search(store, filters, options) for store in stores]
     scopes = [search.scope() for search in searches]
-    depth = options.limit + _SPARE
-    matches = _patiently(lambda: rank(scopes, query, embedder, now=filters.window.now, limit=depth, aliases=aliases))
+    depth, now, zone = options.limit + _SPARE, filters.window.now, filters.window.zone
+    matches = _patiently(lambda: rank(scopes, query, embedder, now=now, zone=zone, limit=depth, aliases=aliases))
     candidates = [
         candidate
         for position, search in enumerate(searches)

@@ -31,6 +31,7 @@ class Window(NamedTuple):
     until: float | None = None
     order: str | None = None
     column: str = "created_at"
+    zone: tzinfo | None = None
 
 
 def window(
@@ -54,7 +55,7 @@ def window(
     end = None if until is None else parse(until, present, place, "until")
     if start is not None and end is not None and start > end:
         raise CamError("usage", f"since ({since}) is after until ({until}); swap them")
-    return Window(present, start, end, order, f"{axis}_at")
+    return Window(present, start, end, order, f"{axis}_at", place)
 
 
 def zone(name: str | None) -> tzinfo | None:
