@@ -1,7 +1,6 @@
 """Fit the weights of `cam impact` to mined samples, and rewrite cam/context/impact/weights.py.
 
-It prints how weights fitted without a repository do on that repository. It reaches below the public interface, since
-it needs the signals themselves.
+It reaches below the public interface, since it needs the signals themselves.
 """
 
 from __future__ import annotations
@@ -10,6 +9,7 @@ import argparse
 import json
 import sys
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +54,14 @@ def as_case(row: Row, names: list[str]) -> fitting.Case:
     return np.hstack([values, _OWN * values * (1 - tests), _OWN * values * tests]), right
 
 
+def with_less(cases: list[fitting.Case], names: list[str]) -> list[fitting.Case]:
+    """The cases, and each once more without its history, its intent or both, as users often ask."""
+    history = np.array([name.startswith("together") or name in ("alike", "busy") for name in names] * 3)
+    intent = np.array(["intent" in name or "alike" in name for name in names] * 3)
+    masks = cycle([~history, ~intent, ~(history | intent)])
+    return cases + [(signals * mask, right) for (signals, right), mask in zip(cases, masks, strict=False)]
+
+
 def quality(rows: list[Row], cases: list[fitting.Case], fitted: fitting.Floats) -> list[float]:
     ranks = [(fitting.places(case, fitted), len(row["gold"])) for row, case in zip(rows, cases, strict=True)]
     recalls = [harness.mean([sum(place <= k for place in places) / gold for places, gold in ranks]) for k in (5, 20)]
@@ -80,6 +88,7 @@ def main() -> None:
     flags.add_argument("samples", type=Path, help="what mine.py printed")
     flags.add_argument("--cache", type=Path, required=True, help="a folder for the signals; empty it if they change")
     flags.add_argument("--workers", type=harness.positive, default=1)
+    flags.add_argument("--leave-out", action="store_true", help="also score each repository on the others' weights")
     options = flags.parse_args()
     groups = samples.by_repository(samples.load(options.samples))
     if foreign := {group[0].repository for group in groups} - mine.REPOSITORIES.keys():
@@ -90,12 +99,14 @@ def main() -> None:
     cases = [[as_case(row, names) for row in rows] for rows in parts]
     free = [name in _FREE for name in names] * 3
     lines = []
-    for at, rows in enumerate(parts):
-        fitted = fitting.fit([case for part in cases if part is not cases[at] for case in part], free, decay=_DECAY)
+    for at, rows in enumerate(parts if options.leave_out else ()):
+        others = [case for part in cases if part is not cases[at] for case in part]
+        fitted = fitting.fit(with_less(others, names), free, decay=_DECAY)
         lines.append([rows[0]["repository"], len(rows), *quality(rows, cases[at], fitted)])
-    print(harness.table(["Left out", "n", "R@5", "R@20", "MRR"], lines))
     every = [case for part in cases for case in part]
-    fitted = fitting.fit(every, free, decay=_DECAY)
+    fitted = fitting.fit(with_less(every, names), free, decay=_DECAY)
+    lines.append(["none", len(every), *quality([row for rows in parts for row in rows], every, fitted)])
+    print(harness.table(["Left out", "n", "R@5", "R@20", "MRR"], lines))
     write(names, fitted, offset(every, fitted))
 
 

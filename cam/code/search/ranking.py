@@ -24,24 +24,28 @@ _SHORTLIST_WEIGHTS = "6, 2, 1, 1, 1.5, 1"
 _TEST_WORDS = frozenset({"test", "spec", "fixtur"})
 
 WEIGHTS = {
-    "name": 1.0,
-    "owner": 0.4,
-    "path": 0.3,
-    "signature": 0.1,
-    "doc": 0.3,
-    "body": 1.0,
-    "anywhere": 0.8,
+    "name": 0.35,
+    "owner": 0.45,
+    "path": 0.75,
+    "signature": 0.25,
+    "doc": 0.15,
+    "body": 0.7,
+    "anywhere": 0.85,
     "name_covered": 0.3,
-    "named": 0.5,
-    "phrases": 0.3,
-    "file": 0.3,
-    "size": 0.1,
+    "name_is_query": 0.5,
+    "named": 0.35,
+    "phrases": 0.55,
+    "file": 0.65,
+    "size": 0.4,
     "callable": 0.15,
-    "type": 0.05,
-    "is_file": -0.2,
+    "type": 0.1,
+    "is_file": -0.3,
     "secondary": -0.3,
 }
-"""What each signal adds. `eval/code_search/tune.py` fits them."""
+"""What each signal adds: mostly as `eval/code_search/tune.py` fits them, with more on names and doc comments.
+
+The fit is to commit subjects, which favour long functions and say less of a symbol's name than a person asking does.
+"""
 _TEST_FACTOR = 0.6
 
 
@@ -187,8 +191,10 @@ def _signals(query: Query, kind: str, name: str, fields: list[str]) -> dict[str,
             signals["anywhere"] += weight / (1 if holders else 1 + length / 2000)
     parts = [part for part in fields[0].split() if part[0] != "+"]
     phrases = sum(phrase in body or phrase in padded[0] for phrase in query.phrases)
+    covered = sum(part in query.weights for part in parts)
     return signals | {
-        "name_covered": sum(part in query.weights for part in parts) / (len(parts) + 1),
+        "name_covered": covered / (len(parts) + 1),
+        "name_is_query": (signals["name"] * covered / max(len(parts), 1)) ** 2,
         "named": name.lower() in query.names,
         "phrases": phrases / (len(query.phrases) + 1),
         "size": min(math.log(length), 6) / 6,

@@ -25,6 +25,7 @@ from cam.context.impact.weights import WEIGHTS
 
 _MAX_REASONS = 2
 _RESOLVED = ("uses", "implements")
+_INDIRECT = ("uses_caller", "uses_indirectly")
 _ABOUT_THE_SYMBOL = (*_RESOLVED, "base", "shares_changed_name")
 """Where only symbols are named, a file needs one of these: its ties to the rest of their files do not count."""
 _NEAR_ENOUGH = 0.15
@@ -71,14 +72,17 @@ def contributions(path: str, signals: Mapping[str, float]) -> dict[str, float]:
 
 def chances(evidence: Evidence, change: Change) -> dict[str, float]:
     """Each file's score, the best first."""
-    found = {}
-    for path, signals in evidence.signals.items():
-        if evidence.notes.get(path) and (not change.only_symbols or _is_about_the_symbol(signals)):
-            chance = 1 / (1 + math.exp(-math.fsum(contributions(path, signals).values())))
-            if change.only_symbols:
-                # With no edit to go by, whatever source uses the symbol is what a change would break.
-                chance = (chance + (not is_test(path) and any(name in signals for name in _RESOLVED))) / 2
-            found[path] = chance
+    found = {
+        path: 1 / (1 + math.exp(-math.fsum(contributions(path, signals).values())))
+        for path, signals in evidence.signals.items()
+        if evidence.notes.get(path) and (not change.only_symbols or _is_about_the_symbol(signals))
+    }
+    if change.only_symbols:
+        # With no edit to go by, chances only compare files, and source that uses the symbol is what would break.
+        best = max(found.values(), default=1.0)
+        for path, chance in found.items():
+            breaks = not is_test(path) and any(name in evidence.signals[path] for name in _RESOLVED)
+            found[path] = (math.sqrt(chance / best) + breaks) / 2
     return dict(sorted(found.items(), key=lambda pair: (-pair[1], pair[0])))
 
 
@@ -88,16 +92,17 @@ def explained(evidence: Evidence, ranked: Mapping[str, float], limit: int) -> li
 
 
 def _is_about_the_symbol(signals: Mapping[str, float]) -> bool:
-    indirect = max(signals.get("uses_caller", 0), signals.get("uses_indirectly", 0))
+    indirect = max(signals.get(name, 0) for name in _INDIRECT)
     return indirect >= _NEAR_ENOUGH or any(name in signals for name in _ABOUT_THE_SYMBOL)
 
 
 def _reasons(path: str, evidence: Evidence) -> list[str]:
     """The notes of the signals that add most, one of each sort. A resolved use always comes first."""
     notes, added = evidence.notes[path], contributions(path, evidence.signals[path])
+    close = {name for name in _INDIRECT if evidence.signals[path].get(name, 0) >= _NEAR_ENOUGH}
     reasons: dict[str, str] = {}
-    for name in sorted(notes, key=lambda name: (name not in _RESOLVED, -added.get(name, 0), name)):
+    for name in sorted(notes, key=lambda name: (name not in _RESOLVED, name not in close, -added.get(name, 0), name)):
         verb, _, rest = notes[name].partition(" ")
         if not any(rest in reason for reason in reasons.values()):
-            reasons.setdefault(verb, notes[name])
+            reasons.setdefault("uses" if verb == "reaches" else verb, notes[name])
     return list(reasons.values())[:_MAX_REASONS]

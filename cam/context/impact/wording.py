@@ -15,13 +15,19 @@ from cam.code.query import nodes
 from cam.code.query.nodes import Node
 from cam.code.search.words import WordIndex, identifiers, name_term, stem_term, stems, stems_of
 from cam.context.impact.change import Change
-from cam.context.impact.evidence import Evidence, listed
+from cam.context.impact.evidence import Evidence
 
 _MAX_TERMS = 150
 """Of each sort."""
 _MAX_HOLDERS = 800
 _MAX_FILES = 30
 _MAX_NAMESAKES = 8
+_WORDED_LIKE = {
+    "intent_words": "worded like the intent",
+    "edited_words": "worded like the edit",
+    "name_words": "worded like the changed names",
+}
+_SPOKEN = {"path_intent": "a word of the intent", "path_edit": "a word of the edit", "path_name": "a changed symbol"}
 _TEST_AFFIX = re.compile(r"^tests?_|[._-](?:tests?|spec|unittest)$|(?<=[a-z0-9])(?:Tests?|IT|Spec)$|^Test(?=[A-Z])")
 _FOLDER_FILES = frozenset({"__init__", "index", "mod", "lib", "main", "tests", "test", "base"})
 _PLAIN_FOLDERS = frozenset({"src", "main", "lib", "test", "tests", "__tests__", "spec", "java"})
@@ -104,7 +110,7 @@ def _shared(signal: str, holders: dict[str, list[str]], sizes: Mapping[str, int]
     totals = {path: total / (1 + sizes.get(path, 0) / 20_000) ** 0.35 for path, total in totals.items()}
     best = max(totals.values(), default=0.0)
     for path in sorted(totals, key=lambda path: (-totals[path], path))[:200]:
-        note = f"{'shares the words' if signal.endswith('words') else 'mentions'} {listed(shared[path])}"
+        note = _WORDED_LIKE.get(signal) or f"mentions {', '.join(shared[path][:2])}"
         evidence.add(path, signal, totals[path] / best, note)
         evidence.add(path, f"{signal}_rare", 1 / len(holders[shared[path][0]]) ** 0.5, note)
 
@@ -158,7 +164,7 @@ def _paths(change: Change, spoken: dict[str, set[str]], paths: Iterable[str], ev
         for signal, words in spoken.items():
             if common := place.words & words:
                 share = weight(common) / (weight(place.words) + 0.01) * min(weight(common) / top, 1)
-                evidence.add(path, signal, share, f"named after {listed(sorted(common))}")
+                evidence.add(path, signal, share, f"named after {_SPOKEN[signal]}")
         evidence.add(path, "folder_intent", min(weight(place.folder_words & spoken["path_intent"]) / top, 1))
         for name, own in changed:
             if place.subject == own.subject:
