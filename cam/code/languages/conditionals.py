@@ -12,12 +12,13 @@ LITERAL = (
 """A comment, a string or a character."""
 DIRECTIVE = r"^[ \t]*#[ \t]*(?P<directive>\w*)(?P<rest>(?:[^\n\\/]|\\.|//[^\n]*|/\*.*?(?:\*/|\Z)|/)*)"
 
-RARE_START, RARE_END = "\f\v", "\v\f"
+_RARE_START, _RARE_END = "\f\v", "\v\f"
 """The layout that is left around a branch that an ordinary build leaves out."""
 
 _PIECES = re.compile(f"{DIRECTIVE}|{LITERAL}", re.MULTILINE | re.DOTALL)
 _NEVER = re.compile(r"\s*(?:0|false)\s*(?:$|/)")
-_CONDITION = re.compile(r"\b(?:if|while|for)\b.*\)$")
+_UNFINISHED = re.compile(r"\b(?:if|while|for)\b.*\)$|\([^(){};]*,$")
+_IDLE = frozenset({"pragma", "region", "endregion", "nullable", "error", "warning", "undef", "line"})
 _MAX_NESTING = 40
 
 
@@ -37,7 +38,7 @@ class _Branch:
 
     def is_between_statements(self) -> bool:
         last = next((piece.rstrip() for piece in reversed(self.code) if piece.strip()), "")
-        return not last.endswith(("do", "else", "=", "=>", "return")) and not _CONDITION.search(last[-200:])
+        return not last.endswith(("do", "else", "=", "=>", "return", "(")) and not _UNFINISHED.search(last[-200:])
 
 
 def blank(text: str) -> str:
@@ -55,7 +56,7 @@ def flatten(text: str, is_rare: Callable[[str], bool] = lambda condition: False)
         position = match.end()
         opens, turns = word in ("if", "ifdef", "ifndef"), word.startswith("el")
         if not (opens or turns or word == "endif"):
-            branch.text.append(match[0])
+            branch.text.append(blank(match[0]) if word in _IDLE else match[0])
             branch.code.append('""' if match[0][0] in "R\"'" else "")
             continue
         branch.text.append(blank(match[0]))
@@ -74,6 +75,17 @@ def flatten(text: str, is_rare: Callable[[str], bool] = lambda condition: False)
     return "".join(groups[0][0].text)
 
 
+def rare_lines(flattened: str) -> set[int]:
+    """The lines in branches that an ordinary build leaves out."""
+    lines, depth = set(), 0
+    for number, line in enumerate(flattened.split("\n") if _RARE_START in flattened else (), 1):
+        if "\f" in line:
+            depth += sum(1 if mark == _RARE_START else -1 for mark in re.findall(f"{_RARE_START}|{_RARE_END}", line))
+        if depth > 0:
+            lines.add(number)
+    return lines
+
+
 def _close(groups: list[list[_Branch]]) -> None:
     branches, outer = groups.pop(), groups[-1][-1]
     kept = [branch for branch in branches if not branch.dead]
@@ -82,7 +94,7 @@ def _close(groups: list[list[_Branch]]) -> None:
         kept = [usual or kept[0]]
     for branch in branches:
         text = "".join(branch.text)
-        if len(kept) > 1 and branch is not usual:
-            text = RARE_START + text + RARE_END
+        if branch is not usual:
+            text = _RARE_START + text + _RARE_END
         outer.text.append(text if branch in kept else blank(text))
         outer.code += branch.code if branch in kept else ()

@@ -122,9 +122,11 @@ class Overloads:
         return tied
 
     def _vagueness(self, function: Symbol, arguments: Arguments) -> tuple[int, bool, int]:
-        """Of functions that fit alike, the one with fewer parameters of any type wins, then one that needs less."""
-        free = sum(each.symbol.parent is function for each in self.world.declarations.params(function))
-        return free, bool(function.d.type_params), len(function.d.params)
+        """Of functions that fit alike, the least generic wins, then the most exact, then one that needs less."""
+        types = self.world.declarations.params(function)
+        free = sum(each.symbol.parent is function for each in types)
+        same = sum(types[index] == arguments.value(at) for at, index in pair_up(function.d.params, arguments))
+        return free, -same, bool(function.d.type_params), len(function.d.params)
 
     def distinct(self, tied: list[Symbol], callee: Bound) -> list[Symbol]:
         """Drop those that an earlier one overrides, and those that gather their arguments if another does not."""

@@ -11,7 +11,7 @@ from tree_sitter import Node
 from cam.code import ops
 from cam.code.facts import FILE, NOTHING, Facts
 from cam.code.language import Rules
-from cam.code.languages.conditionals import LITERAL, RARE_END, RARE_START
+from cam.code.languages.conditionals import LITERAL, rare_lines
 from cam.code.languages.cpp import marks
 from cam.code.languages.cpp.expressions import Expressions
 from cam.code.languages.cpp.types import TEMPLATES, Declarator, plain, split, unwrap
@@ -39,6 +39,7 @@ class CppWalker(Expressions):
         self._templates: list[Node] = []
         """The `template <...>` heads that wait for their declaration."""
         self._internal = 0
+        self._namespaces: set[str] = set()
         self._enums: dict[int, int] = {}
         """The enum of each variant that is named without it."""
 
@@ -48,15 +49,7 @@ class CppWalker(Expressions):
         self.children(root)
 
     def finish(self, problem: str) -> Facts:
-        rare, depth = set(), 0
-        for number, line in enumerate(self.source.decode().split("\n") if b"\f" in self.source else (), 1):
-            depth += (
-                sum(1 if mark == RARE_START else -1 for mark in re.findall(f"{RARE_START}|{RARE_END}", line))
-                if "\f" in line
-                else 0
-            )
-            if depth > 0:
-                rare.add(number)
+        rare = rare_lines(self.source.decode())
         for d in self.defs[1:]:
             d.flags |= marks.RARE if d.start_line in rare else 0
         facts = super().finish(problem)
@@ -98,7 +91,7 @@ class CppWalker(Expressions):
             if (
                 match["name"]
                 and match["name"] not in ignored
-                and _BEFORE_CALL.search(code[:start][-80:].rstrip(" \t\n\\"))
+                and _BEFORE_CALL.search(code[max(0, start - 80) : start].rstrip(" \t\n\\"))
             ):
                 line, position = line + code.count("\n", position, start), start
                 callee = self.name(match["name"], ops.CALLABLE)
@@ -124,6 +117,7 @@ class CppWalker(Expressions):
         elif not child(node, "inline"):
             for word in re.findall(r"(?<!inline )\b(?!inline\b)\w+", text(name)):
                 space = self.defs[self.scope].space
+                self._namespaces.add(word)
                 self.scope = self.owner = self.define("module", word, node, body=body)
                 self.defs[self.scope].space = f"{space}.{word}" if space else word
         self.children(body)
@@ -380,7 +374,7 @@ class CppWalker(Expressions):
         flags |= ops.LOCAL if scopes or last.type in TEMPLATES else 0
         with self._qualified(scopes, heads):
             owner = self.defs[self.scope]
-            member = member or (any(scopes) and not any(d.name == owner.name and d.space for d in self.defs))
+            member = member or (any(scopes) and owner.name not in self._namespaces)
             if function is None:
                 constant = "static" in specifiers and bool(specifiers & {"const", "constexpr"})
                 body = declarator.value or node.child_by_field_name("default_value")

@@ -23,7 +23,8 @@ _SYSTEM = re.compile(
     r"|threads|time|unistd|wchar|windows|winsock2?)\.h"
 )
 _PLATFORM = re.compile(
-    r"(?<![a-z])(?:(win)(?:32|64|dows)?|(darwin|macos|android|[a-z]*bsd|aix|sunos|solaris|os390|haiku|qnx|cygwin))(?![a-z])"
+    r"(?<![a-z])(?:(win)(?:32|64|dows)?|(darwin|macos|android|[a-z]*bsd|aix|sunos|solaris|os390|ibmi"
+    r"|haiku|hurd|qnx|cygwin))(?![a-z])"
 )
 
 
@@ -42,9 +43,9 @@ def nearest(here: str, paths: Sequence[str]) -> list[str]:
     """Those that most likely belong with the file `here`: itself, for the same platform, in the closest folder."""
     folders = here.split("/")[:-1]
 
-    def nearness(path: str) -> tuple[bool, bool, bool, int]:
+    def nearness(path: str) -> tuple[bool, bool, bool, int, bool]:
         shared = posixpath.commonprefix([folders, path.split("/")[:-1]])
-        return path == here, platform(path) == platform(here), not platform(path), len(shared)
+        return path == here, platform(path) == platform(here), not platform(path), len(shared), "linux" in path
 
     ranks = {path: nearness(path) for path in paths}
     best = max(ranks.values(), default=None)

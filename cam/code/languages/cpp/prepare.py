@@ -13,21 +13,31 @@ from cam.code.languages.cpp.marks import GENERATED
 
 _FLAGS = re.MULTILINE | re.DOTALL
 _TOKENS = re.compile(rf"(?P<skipped>{DIRECTIVE})|{LITERAL}|\w+|::|->|\S", _FLAGS)
-_BARE = r"^[ \t]*(?P<bare>[A-Z][A-Z0-9]*_[A-Z0-9_]+)(?=[ \t]+(?:const |auto |static |if )|(?<=TRY)\s*\{)"
-_HEAD = r"^[ \t]*(?P<head>[A-Z][A-Z0-9_]*|\w+_for_?each\w*|for_?each\w*)[ \t]*\("
+_BARE = (
+    r"^[ \t]*(?P<bare>[A-Z][A-Z0-9]*_[A-Z0-9_]+)"
+    r"(?=[ \t]+(?:const |auto |static |if )|(?<=TRY)\s*\{|(?P<lone>\s*\n\s*[\w}]))"
+)
+_HEAD = r"^[ \t]*(?P<head>[A-Z][A-Z0-9_]*|\w*(?i:for_?each)\w*)[ \t]*\("
 _BRACKETS = re.compile(rf"{DIRECTIVE}|{LITERAL}|{_BARE}|{_HEAD}|[(){{}}]", _FLAGS)
 _GUARD = re.compile(
-    r"^([ \t]*#[ \t]*(?:ifndef[ \t]+|if[ \t]*![ \t]*defined[ (]*)(\w+).*\n)[ \t]*#[ \t]*define[ \t]+\2[ \t]*(?:1[ \t]*)?$",
+    r"^([ \t]*#[ \t]*(?:ifndef[ \t]+|if[ \t]*![ \t]*defined[ (]*)(\w+)\b.*\n)"
+    r"[ \t]*#[ \t]*define[ \t]+\2[ \t]*(?:1[ \t]*)?$",
     re.MULTILINE,
 )
 _MACRO = re.compile(r"_*[A-Z][A-Z0-9_]{2,}|__(?!int\d|asm|restrict|typeof)[a-z_]+|_[A-Z][a-z]\w*_")
 _BLOCK_FOLLOWS = re.compile(r"\s*\{")
 _STATEMENT_FOLLOWS = re.compile(r"[ \t]*\n\s*[A-Za-z_}#]")
 _COMMENT = re.compile(LITERAL, re.DOTALL)
-# A calling convention, the class of a pointer to member, a type as a macro's argument, and an array of pointers.
-_UNPARSED = re.compile(r"(?<=\()(?:[A-Z_]{3,}|\w+::)(?= ?\* ?\w+\)\s*\()|(?<=, )struct(?= \w+,)|(?<=\w)\*+(?=\[\w)")
+# A calling convention, the class of a pointer to member, a type as a macro's argument, an array of pointers,
+# and a format macro between strings.
+_UNPARSED = re.compile(
+    r"(?<=\()(?:[A-Z_]{3,}|\w+::)(?= ?\* ?\w+\)\s*\()|(?<=, )struct(?= \w+,)|(?<=\w)\*+(?=\[\w)"
+    r'|(?<=" )PRI[diuxXo]\w+'
+)
 _EMPTY_DEFAULT = re.compile(r"= \{\}(?=[,)])")
-_IN_ENUM = re.compile(rf"{DIRECTIVE}|{LITERAL}|^[ \t]*[A-Z_][A-Z0-9_]*\([^()\n]*\)(?=[ \t]*$)", _FLAGS)
+_IN_ENUM = re.compile(
+    rf"{DIRECTIVE}|{LITERAL}|^[ \t]*[A-Z_][A-Z0-9_]*(?:\([^()\n]*\)(?=[ \t]*$)|(?=\s*\n\s*\w))", _FLAGS
+)
 _USUAL = re.compile(
     r"^[\s(]*(?:!|1\b|(?!_MSC)\w+\s*>)|(?i:linux|unix|posix)|__GNUC__|__GLIBC__|__cplusplus|x86_64|HAVE_"
 )
@@ -37,6 +47,7 @@ _SPECIFIERS = _RECORDS | {
     *("static", "extern", "inline", "virtual", "explicit", "constexpr", "friend", "typedef", "mutable", "typename"),
     *("const", "volatile", "using", "namespace", "operator", "public", "protected", "private", "template"),
 }
+_BUILT_IN = frozenset({"void", "bool", "char", "short", "int", "long", "float", "double", "signed", "unsigned"})
 _LABELS = frozenset({"public", "protected", "private", "signals", "slots", "Q_SIGNALS", "Q_SLOTS"})
 _MAX_STATEMENT = 200
 
@@ -149,7 +160,9 @@ class _Scanner:
         heads, text = [False], self.text
         for match in _BRACKETS.finditer(text, position):
             if match["bare"]:
-                self.found.append((match.start(), match.end(), ""))
+                before = text[max(0, match.start() - 80) : match.start()].rstrip()[-1:]
+                if not match["lone"] or before in ";}" or (before == "{" and match["lone"][-1] != "}"):
+                    self.found.append((match.start(), match.end(), ""))
             elif match["head"] or match[0] in "({":
                 heads.append(bool(match["head"]))
             elif match[0] in ")}":
@@ -181,9 +194,20 @@ class _Scanner:
             self._drop(tokens, len(tokens) - 2, len(tokens) - (len(tokens) > 2 and tokens[-3].text in _LABELS))
         position = 0
         while position < len(tokens) - 1 and not _ends_head(tokens, position):
-            if not (_MACRO.fullmatch(tokens[position].text) and self._removed(tokens, position)):
+            word = tokens[position].text
+            following = [token.text for token in tokens[position + 1 : position + 3]]
+            before_type = following[0] in _BUILT_IN or (tokens[position + 1].is_name and following[1:] == ["*"])
+            suspect = _MACRO.fullmatch(word) or ("_" in word and before_type)
+            if following == ["(", "("] and not suspect and word != "decltype":
+                self._unwrap_name(tokens[position + 1])
+            if not (suspect and self._removed(tokens, position)):
                 position += 1
         return tokens
+
+    def _unwrap_name(self, group: _Token) -> None:
+        """As in `int (name)(void)`, which keeps a macro of that name away."""
+        if self.text[group.start + 1 : group.end - 1].isidentifier():
+            self.found += [(group.start, group.start + 1, " "), (group.end - 1, group.end, " ")]
 
     def _removed(self, tokens: list[_Token], position: int) -> bool:
         """Remove the macro at `position`, with its arguments, if a name cannot stand there."""
@@ -223,7 +247,7 @@ class _Scanner:
         else:
             typed = len(before) > 1 and (before[-2].is_name or before[-2].text in ("*", "&"))
             typed = typed or (len(before) > 2 and before[-2].text == "const" and before[-3].text == "*")
-            plain = last.is_name and last.text not in ("int", "long", "char", "short", "double")
+            plain = last.is_name and last.text not in _BUILT_IN
             remove = ((typed and plain) or last.text == "]") and after[0].text in (";", "=")
         if remove:
             self._drop(tokens, position, end)
@@ -246,10 +270,12 @@ class _Scanner:
             if rest[2].text in (rest[0].text, "~"):
                 return True
             rest = rest[2:]
+        if rest[0].text in _BUILT_IN or (rest[1].text == rest[2].text == "(" and not own_line):
+            return True
         if rest[1].text == "(":
             return rest[0].text in self.records[-1:] or (own_line and bool(_MACRO.fullmatch(rest[0].text)))
         if rest[1].is_name and _MACRO.fullmatch(rest[1].text) and not own_line:
-            return rest[2].is_word or rest[2].text in ("*", "&") or rest[0].text in ("void", "int")
+            return rest[2].is_word or rest[2].text in ("*", "&")
         return rest[1].is_word or rest[1].text in ("*", "&")
 
 

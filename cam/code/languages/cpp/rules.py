@@ -52,7 +52,7 @@ class CppRules(Rules):
     def module(self, world: World, scope: Symbol, text: str) -> Found | None:
         paths, sure = included(world, scope.unit.path, text)
         unit = world.unit(paths[0]) if len(paths) == 1 else None
-        return unit and Bound((unit.root,), guess=not sure)
+        return Bound((unit.root,), guess=not sure) if unit else None
 
     def lookup(self, world: World, scope: Symbol, name: str, want: int) -> Found:
         return scopes.lookup(world, scope, name, want)

@@ -153,10 +153,11 @@ class CSharpWalker(Expressions):
         return flags | (ops.PRIVATE if hidden else 0)
 
     def _in_interface(self) -> bool:
-        scope = self.defs[self.scope]
-        if scope.flags & ops.EXTENSION:
-            scope = next(d for d in reversed(self.defs[: self.scope]) if d.flags & marks.PARTIAL)
-        return scope.kind == "trait"
+        """The block of a partial type's members follows the type and its variables."""
+        index = self.scope
+        while self.defs[index].flags & (ops.EXTENSION | ops.TYPE_VARIABLE):
+            index -= 1
+        return self.defs[index].kind == "trait"
 
     def _member_name(self, node: Node) -> Node | str | None:
         if node.type == "indexer_declaration":

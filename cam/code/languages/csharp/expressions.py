@@ -17,6 +17,7 @@ _NAMES = frozenset({"identifier", "generic_name", "member_access_expression", "m
 
 
 class Expressions(Types):
+    comments = frozenset({"comment", "documentation_comment"})
     lambdas = frozenset({"lambda_expression", "implicit_object_creation_expression"})
     literals = {
         **dict.fromkeys(("string_literal", "verbatim_string_literal", "raw_string_literal"), "String"),
@@ -149,7 +150,13 @@ class Expressions(Types):
 
     def _labelled(self, argument: Node, value: int) -> int:
         label = argument.child_by_field_name("name") if argument.type == "argument" else None
-        return value if label is None else self.expr(ops.KEYWORD, plain(label), value)
+        # A name before an argument that has none only repeats its position.
+        following = argument.next_named_sibling
+        if label is None or (
+            following is not None and following.type == "argument" and not following.child_by_field_name("name")
+        ):
+            return value
+        return self.expr(ops.KEYWORD, plain(label), value)
 
     def on_argument(self, node: Node) -> int:
         inner = [each for each in node.children if not each.is_extra]
@@ -278,7 +285,9 @@ class Expressions(Types):
         operator = text(node.child_by_field_name("operator"))
         if operator in _BOOLEAN_OPERATORS:
             return self.std("bool")
-        if operator in ("??", "&", "|", "^", "<<", ">>"):
+        if operator == "??":
+            return self.first(left and self.member(left, marks.NOT_NULL), right)
+        if operator in ("&", "|", "^", "<<", ">>"):
             return self.first(left, right)
         return self.member(self.expr(ops.TUPLE, left, right, self.expr(ops.WIDEST, left, right)), operator)
 
@@ -317,12 +326,12 @@ class Expressions(Types):
             if clause.type == "identifier":
                 self.bind(plain(clause), item)
             elif name is not None:
-                source, *rest = [each for each in parts(clause) if each.start_byte >= name.end_byte] or [None]
-                value = self.walk(source)
+                rest = [each for each in parts(clause) if each.start_byte >= name.end_byte]
+                value = self.walk(rest.pop(0) if rest else None)
                 value = value if clause.type == "let_clause" else self.argument(value, "IEnumerable")
                 self.bind(plain(name), self.declared(clause) or value)
                 for each in rest:
-                    if each is not None and each.type == "join_into_clause":
+                    if each.type == "join_into_clause":
                         self.pattern(each.named_children[-1], self.std("IEnumerable", value))
                     else:
                         self.walk(each)

@@ -61,4 +61,6 @@ def applicable(world: World, receiver: Type, name: str, want: int, file: Symbol)
         if fit != NEVER:
             rated.append((fit, method))
     sure = [pair for pair in rated if pair[0] not in (UNSURE, POSSIBLE)]
-    return tuple(method for _, method in sorted(sure or rated, key=lambda pair: -pair[0])), not sure
+    return tuple(
+        method for _, method in sorted(sure or rated, key=lambda pair: (-pair[0], len(pair[1].d.type_params)))
+    ), not sure

@@ -18,6 +18,10 @@ ARITY = ops.OWN
 """Added to a want once for each type argument, since `List` and `List<T>` are different types."""
 
 INDEXER = "this[]"
+NULLABLE = "?"
+"""The member that is a value's type with a `?`."""
+NOT_NULL = "??"
+"""The member that is its type without one."""
 
 
 def extension_key(space: str, name: str) -> str:

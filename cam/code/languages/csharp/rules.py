@@ -20,12 +20,15 @@ from cam.code.resolve.values import (
     Bound,
     Found,
     Type,
+    make,
 )
 
 if TYPE_CHECKING:
     from cam.code.resolve.symbols import Symbol
     from cam.code.resolve.world import World
 
+_ITEMS = tuple(f"Item{number}" for number in range(1, 9))
+_CONSTANTS = frozenset({"MinValue", "MaxValue", "Empty", "Epsilon", "NaN", "NegativeInfinity", "PositiveInfinity"})
 _REAL = ("float", "double", "decimal", "IComparable", "IFormattable")
 
 
@@ -57,8 +60,14 @@ class CSharpRules(Rules):
         "String": ("ReadOnlySpan", "IComparable", "FormattableString"),
         "Array": ("ReadOnlySpan", "Span", "ReadOnlyMemory", "Memory"),
         "Type": ("MemberInfo",),
+        "sbyte": ("short", "int", "long", *_REAL),
+        "ushort": ("int", "uint", "long", "ulong", *_REAL),
+        "ulong": _REAL,
+        "DateTime": ("DateTimeOffset", "IComparable", "IFormattable"),
+        **dict.fromkeys(("DateTimeOffset", "TimeSpan", "Guid", "Nullable"), ("IComparable", "IFormattable")),
+        **dict.fromkeys(("CancellationToken", "Uri"), ()),
     }
-    value_types = frozenset({"byte", "short", "char", "int", "uint", "long", "float", "double", "decimal", "bool"})
+    value_types = frozenset(conversions) - {"String", "Array", "Type", "Uri", "Nullable"}
     widening = ("int", "uint", "long", "ulong", "float", "double", "decimal", "String")
 
     def lookup(self, world: World, scope: Symbol, name: str, want: int) -> Found:
@@ -68,26 +77,36 @@ class CSharpRules(Rules):
         symbol = receiver.symbol
         if symbol.is_module:
             return scopes.in_space(world, file.unit, symbol.d.name, name, want) or world.library(self, name)
+        nullable = world.std(self, "Nullable")
+        if name == marks.NULLABLE:
+            is_value = symbol.d.kind in ("struct", "enum") or symbol.d.name in self.value_types
+            return make(nullable, [receiver]) if is_value and symbol is not nullable else receiver
+        if symbol is nullable and receiver.args and name not in ("Value", "HasValue", "GetValueOrDefault"):
+            return self.member(world, receiver.args[0], name, want, file)
+        if name == marks.NOT_NULL:
+            return receiver
+        if name in _CONSTANTS and symbol is CLASS and receiver.args[0].symbol.d.name in self.value_types:
+            return receiver.args[0]
         if name == ops.NEW_MEMBER:
             return self._constructors(world, receiver)
         if symbol is TUPLE and name in ("+", "-", "*", "/", "%"):
             return self._arithmetic(world, name, *receiver.args)
-        if name.startswith("Item") and name[4:].isdigit() and 0 < int(name[4:]) <= len(receiver.args):
-            if symbol is TUPLE or symbol.unit.library:
-                return receiver.args[int(name[4:]) - 1]
+        if name in _ITEMS[: len(receiver.args)] and symbol.unit.library:
+            return receiver.args[_ITEMS.index(name)]
         if symbol is FUNCTION and name == "Invoke":
             return receiver
         found = UNKNOWN if symbol is TUPLE else world.members.member(receiver, name, want & ops.ANY, file)
-        if isinstance(found, Bound):
-            found = self._fitting(world, found, name, want)
+        if found is UNKNOWN and symbol is SUPER:
+            found = (
+                Bound((LIBRARY_MEMBER,)) if world.members.own(world.std(self, self.root_type), name, ops.ANY) else found
+            )
+        elif isinstance(found, Bound):
+            found = self._fitting(world, found, want)
         if want & ops.CALLABLE and symbol is not CLASS:
             return self._with_extensions(world, found, receiver, name, want, file)
-        nullable = found is UNKNOWN or (isinstance(found, Bound) and found.symbols[0] is LIBRARY_MEMBER)
-        if nullable and name == "Value" and (symbol.d.kind in ("struct", "enum") or symbol.d.name in self.value_types):
-            return receiver
         return found
 
-    def _fitting(self, world: World, found: Bound, name: str, want: int) -> Found:
+    def _fitting(self, world: World, found: Bound, want: int) -> Found:
         symbols = scopes.fitting(found.symbols, want)
         if symbols and not symbols[0].is_function:
             symbols = symbols[:1]
@@ -128,12 +147,14 @@ class CSharpRules(Rules):
         return world.declarations.result(declared[0]) if len(declared) == 1 else UNKNOWN
 
     def converts(self, world: World, value: Type, param: Type) -> bool:
+        if param.symbol is world.std(self, "Nullable") and param.args:
+            return value.symbol is param.args[0].symbol
         for symbol in (value.symbol, param.symbol):
             for each in world.members.own(symbol, "implicit operator", ops.CALLABLE):
                 taken = world.declarations.params(each)[:1]
-                if taken and world.declarations.result(each).symbol is param.symbol:
-                    if taken[0].open or world.members.view(value, taken[0].symbol, self):
-                        return True
+                gives = taken and world.declarations.result(each).symbol is param.symbol
+                if gives and (taken[0].open or world.members.view(value, taken[0].symbol, self)):
+                    return True
         return False
 
     def fulfils(self, world: World, symbol: Symbol) -> Iterable[Symbol]:

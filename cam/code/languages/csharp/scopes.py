@@ -71,7 +71,7 @@ def _in_namespaces(world: World, block: Symbol, name: str, want: int, header: bo
     """From a `namespace` block outwards. A `using` does not see the others of its own block."""
     world.note(block.unit, name)
     for space, holder in levels(block):
-        found = in_space(world, block.unit, space, name, want)
+        found: Found | None = in_space(world, block.unit, space, name, want)
         if found is None and holder is not None and not (header and holder is block):
             found = _through_usings(world, holder, name, want)
         if found is not None:

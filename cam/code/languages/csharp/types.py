@@ -68,22 +68,23 @@ class Types(Walker):
         name = _KEYWORDS.get(text(node), text(node))
         return self.std(name) if name else NOTHING
 
-    def type_nullable_type(self, node: Node) -> int:
+    def declared(self, node: Node) -> int:
         return self.type(node.child_by_field_name("type"))
 
-    type_ref_type = type_scoped_type = type_pointer_type = type_tuple_element = type_nullable_type
+    type_ref_type = type_scoped_type = type_pointer_type = type_tuple_element = declared
+
+    def type_nullable_type(self, node: Node) -> int:
+        value = self.declared(node)
+        return value and self.expr(ops.FIRST, self.member(value, marks.NULLABLE))
 
     def type_array_type(self, node: Node) -> int:
         self.field(node, "rank")
-        return self.std("Array", self.type_nullable_type(node))
+        return self.std("Array", self.declared(node))
 
     on_array_type, on_nullable_type = type_array_type, type_nullable_type
 
     def type_tuple_type(self, node: Node) -> int:
         return self.expr(ops.TUPLE, *[self.type(each) for each in parts(node)])
-
-    def declared(self, node: Node) -> int:
-        return self.type(node.child_by_field_name("type"))
 
     def parameters(self, holder: Node | None) -> tuple[Param, ...]:
         """Bind a list of parameters, and describe them."""
