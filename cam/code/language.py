@@ -50,6 +50,8 @@ class Rules:
     """Whether namesakes, inherited ones too, are distinct functions that the arguments choose between."""
     labelled_parameters: ClassVar[bool] = False
     """Whether overloads can differ in their parameters' names alone."""
+    defaults_last: ClassVar[bool] = False
+    """Whether an overload that needs a default loses to any that fits without."""
     calls_constructors: ClassVar[bool] = False
     """Whether constructing a class is an edge to its constructor rather than to the class."""
     explicit_self: ClassVar[bool] = False

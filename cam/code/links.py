@@ -11,6 +11,9 @@ from cam.code.facts import Facts
 class Corpus(Protocol):
     """The project as the resolver sees it. Paths are relative to the root, with `/`; sequences are sorted."""
 
+    root_name: str
+    """The root folder's own name. The store starts afresh when it changes."""
+
     def facts(self, path: str) -> Facts | None:
         """The facts of an indexed source file. The resolver asks once, and may change what it gets."""
 

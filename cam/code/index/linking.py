@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 import zlib
 from array import array
@@ -27,6 +28,7 @@ class StoredCorpus:
     """The graph's tables as a `cam.code.links.Corpus`."""
 
     def __init__(self, db: sqlite3.Connection, root: str, now_ns: int) -> None:
+        self.root_name = os.path.basename(root)
         self.loaded = 0
         self.inputs: list[tuple[str, int, bytes | None]] = []
         self._db = db

@@ -104,7 +104,9 @@ class GraphFile:
             inode, born = os.lstat(self.path).st_ino, os.lstat(self._origin).st_ctime_ns
         except OSError:
             return None
-        return inode, zlib.crc32(f"{FORMAT} {languages.VERSION} {born}".encode()) >> 1 | 1
+        # The root's name is part of the graph where the root is itself a package.
+        seal = f"{FORMAT} {languages.VERSION} {born} {self.path.parent.parent.name}"
+        return inode, zlib.crc32(os.fsencode(seal)) >> 1 | 1
 
     def connect(self) -> sqlite3.Connection:
         refuse_link(self.path.parent)

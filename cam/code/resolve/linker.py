@@ -47,7 +47,7 @@ class _Linker:
             except (TooDeep, RecursionError):
                 self._unresolved(kind, index, line, source)
         for symbol in self.unit.symbols:
-            if symbol.d.kind and (symbol.is_type or symbol.is_function or symbol.d.kind == "field"):
+            if symbol.d.kind and (symbol.is_type or symbol.is_function or symbol.d.kind in ("field", "constant")):
                 try:
                     self._implements(symbol)
                 except (TooDeep, RecursionError):
@@ -115,6 +115,10 @@ class _Linker:
     def _implements(self, symbol: Symbol) -> None:
         """The edges that no use states: to the methods that a method overrides, and to interfaces that a type fits."""
         d, world, rules = symbol.d, self.world, self.unit.rules
+        if d.kind in ("type_alias", "constant") and symbol.parent and symbol.parent.d.flags & ops.EXTENSION:
+            for base in world.declarations.bases(symbol.parent):
+                for target in world.members.own(base.symbol, d.name, ops.ANY)[:1]:
+                    self._edge(ops.IMPLEMENTS, symbol.index, d.start_line, target, True)
         if symbol.is_type:
             for interface in () if d.secondary else rules.implicit_bases(world, symbol):
                 self._edge(ops.IMPLEMENTS, symbol.index, d.start_line, interface, True)

@@ -114,6 +114,8 @@ class Overloads:
             # A function that takes the arguments one by one comes before one that gathers them.
             fixed = [pair for pair in rated if not any(param.rest for param in pair[0].d.params)]
             rated = fixed if any(POSSIBLE not in fits for _, fits in fixed) else rated
+        if arguments.rules.defaults_last and UNKNOWN not in arguments.all():
+            rated = [(each, fits) for each, fits in rated if len(each.d.params) <= len(arguments)] or rated
         top = max(sum(fits) for _, fits in rated)
         tied = self.distinct([each for each, fits in rated if sum(fits) == top], callee)
         if len(tied) > 1 and arguments.rules.overloads and not any(map(_is_unclear, arguments.all())):
@@ -121,7 +123,7 @@ class Overloads:
             return [each for each, rank in zip(tied, ranks, strict=True) if rank == min(ranks)]
         return tied
 
-    def _vagueness(self, function: Symbol, arguments: Arguments) -> tuple[int, bool, int]:
+    def _vagueness(self, function: Symbol, arguments: Arguments) -> tuple[int, int, bool, int]:
         """Of functions that fit alike, the least generic wins, then the most exact, then one that needs less."""
         types = self.world.declarations.params(function)
         free = sum(each.symbol.parent is function for each in types)

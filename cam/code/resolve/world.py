@@ -34,6 +34,7 @@ class World:
         self.members = Members(self)
         self.calls = Calls(self)
         self.declarations = Declarations(self)
+        self.root_name = corpus.root_name
         self._corpus = corpus
         self._units: dict[str, Unit | None] = {}
         self._stubs: dict[str, Unit] = {}

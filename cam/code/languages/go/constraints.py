@@ -9,6 +9,7 @@ _MACHINES = "386 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le ris
 _OTHER_TARGETS = frozenset(f"{_SYSTEMS} {_MACHINES}".split())
 _SET = frozenset({"linux", "amd64", "unix", "gc", "cgo"})
 _CONSTRAINT = re.compile(rb"^//go:build (.{1,2000})$", re.MULTILINE)
+_OLD_CONSTRAINT = re.compile(rb"^// ?\+build (.{1,2000})$", re.MULTILINE)
 
 
 def in_default_build(path: str, header: bytes) -> bool:
@@ -16,7 +17,10 @@ def in_default_build(path: str, header: bytes) -> bool:
     if _OTHER_TARGETS.intersection(words[-2:] if words[-1:] == ["amd64"] else words[-1:]):
         return False
     constraint = _CONSTRAINT.search(header)
-    return constraint is None or _holds(constraint[1].decode(errors="replace"))
+    if constraint is not None:
+        return _holds(constraint[1].decode(errors="replace"))
+    # In the older form, every line must hold, a space means "or" and a comma "and".
+    return all(_holds("||".join(line.decode(errors="replace").split())) for line in _OLD_CONSTRAINT.findall(header))
 
 
 def _holds(expression: str) -> bool:

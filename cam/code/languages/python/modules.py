@@ -72,6 +72,8 @@ def _regular(world: World, path: str) -> Bound | None:
 @memoized(None)
 def _absolute(world: World, rules: Rules, folder: str, dotted: str) -> Found | None:
     names = dotted.split(".")
+    if names[0] == world.root_name and (package := _package(world, "")):
+        return _regular(world, posixpath.join(*names[1:])) if names[1:] else package
     standard = names[0] in sys.stdlib_module_names
     roots = ("",) if standard else _roots(world, folder)
     for root in roots:
