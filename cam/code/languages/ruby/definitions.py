@@ -164,6 +164,8 @@ class RubyWalker(Expressions):
 
     def _mix_in(self, node: Node, arguments: list[Node], *, static: bool) -> None:
         modules = tuple(self.base(each) for each in arguments if each.type in ("constant", "scope_resolution"))
+        if self._block_scope == self.scope and self.defs[self.defs[self.scope].scope].kind == "class":
+            return  # The block is likely to be the body of another class.
         line = node.start_point[0] + 1
         holder = self.defs[self.add("", EXTENDED, line, line) if static else self.scope]
         holder.bases = modules + holder.bases

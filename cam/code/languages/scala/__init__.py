@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 class ScalaRules(JvmRules):
     language = "scala"
     call_member = "apply"
+    defaults_last = True
     java_names = {**JvmRules.java_names, "AnyRef": "Object"}
 
     def lookup(self, world: World, scope: Symbol, name: str, want: int) -> Found:

@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from cam.code.resolve.world import World
 
 _TESTS = re.compile(r"(?:^|/)[^/]*Tests/")
+_UNPARSED = re.compile(
+    r"^[ \t]*#(?:if|elseif|else|endif)\b.*|(?<=: )sending |(?<== )#(?=_\w)|(?<=\bthrows)\([\w. ]+\)", re.MULTILINE
+)
+"""What the grammar cannot place. All branches of conditional compilation stay."""
 
 
 class SwiftRules(Rules):
@@ -65,8 +69,7 @@ def _usable(found: Found, scope: Symbol, want: int, *, static: bool) -> Found | 
 
 
 def _prepare(source: str) -> str:
-    """Drop what the grammar cannot place: conditional compilation, all of whose branches stay, and `sending`."""
-    return re.sub(r"^[ \t]*#(?:if|elseif|else|endif)\b.*|(?<=: )sending ", "", source, flags=re.MULTILINE)
+    return _UNPARSED.sub("", source)
 
 
 LANGUAGES = {"swift": Language("swift", SwiftWalker, SwiftRules(), _prepare)}
