@@ -52,12 +52,13 @@ class AnchorOperations(ExploreOperations, ContinuityOperations, MemoryOperations
             verdicts = self._verdicts(
                 [each for memory in memories for each in memory.anchors if each.file_path in paths]
             )
-            drifted = {anchor: verdict for anchor, verdict in verdicts.items() if verdict.drifted}
-            return [
-                {**self.mem_show(memory.id), "anchors": [self._tracker.state(each, drifted[each]) for each in anchors]}
-                for memory in memories
-                if (anchors := [anchor for anchor in memory.anchors if anchor in drifted])
-            ][:_MAX_NOTES]
+            found: list[MemoryDetail] = []
+            for memory in memories:
+                drifted = [each for each in memory.anchors if each in verdicts and verdicts[each].drifted]
+                if drifted and len(found) < _MAX_NOTES:
+                    found.append(self.mem_show(memory.id))
+                    found[-1]["anchors"] = [self._tracker.state(each, verdicts[each]) for each in drifted]
+            return found
 
     @rebuilding
     def _pin(self, about: Sequence[str], text: str) -> list[Anchor]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Unpack, cast
 
 from cam.api.anchors import AnchorOperations
 from cam.api.index import rebuilding
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from cam.context.pack.orientation import Landmarks
     from cam.context.pack.results import ContextPack
     from cam.context.pack.sheet import Sheet
-    from cam.memory.results import MemoryDetail
+    from cam.memory.results import MemoryDetail, MemoryFilters
 
 BUDGET = 2000
 _MEMORY_ROOM = 1500
@@ -91,23 +91,29 @@ class BridgeOperations(AnchorOperations):
 
     def _pack_task(self, page: Sheet, task: str, filters: TimeFilters, *, hash_embed: bool, in_passing: bool) -> None:
         from cam.code.query.arguments import Filters
+        from cam.code.query.refs import Uses
         from cam.code.search.documents import SymbolIndex
         from cam.context.pack import code, memories, selection
+        from cam.context.pack.wording import Wording
 
         limit = min(max(3, page.room // _MEMORY_ROOM), 50)
+        chosen = cast("MemoryFilters", filters)
         hits = self._recall(
-            task, {**filters}, limit=limit, snippets=True, refresh=False, explain=True, hash_embed=hash_embed
+            task, chosen, limit=limit, snippets=True, refresh=False, explain=True, hash_embed=hash_embed
         )
         words = task[:_SEARCHED]
         anchored = [anchor["path"] for hit in hits for anchor in hit["anchors"] if anchor["state"] != "gone"]
         searchable = not in_passing or self._project.graph_path.with_name(SymbolIndex.name).exists()
         with self._graph_at_hand() as db:
-            found = self._searcher.rank(db, words, Filters(), selection.SHORTLIST) if db and searchable else []
-            picks = selection.choose(db, self.root, words, found, anchored[:5]) if db else []
+            picks = []
+            if db:
+                found = self._searcher.rank(db, words, Filters(), selection.SHORTLIST) if searchable else []
+                wording = Wording(words, Uses(db, self._texts))
+                picks = selection.choose(db, self.root, words, wording, found, anchored[:5])
             share = max(int(page.room * _MEMORY_SHARE), min(page.room, 400)) if picks else page.room
             shown = {memory["id"] for memory in memories.add_memories(page, hits, share)}
             if db and picks:
-                code.add_code(page, db, self._texts, words, picks)
+                code.add_code(page, db, self._texts, wording, picks)
         if not in_passing:
             direct = [hit for hit in hits if "via" not in hit["ranking"] and not hit["needs_update"]]
             self._count_as_recalled([hit["id"] for hit in direct if hit["id"] in shown])

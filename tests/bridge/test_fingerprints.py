@@ -35,6 +35,11 @@ SAME = {
         "def f(a, b):\n    x = a + b\n    if a and b:\n        return a, x\n",
         "def f(a, b):\n    x = (\n a + b\n    )\n    if (\n a\n and b\n    ):\n        return (a, x,)\n",
     ),
+    "python wrapped heads": (
+        "py",
+        "def f(a) -> A | B:\n    x: A | B = a\n    y, z = x\n    for c in x if a else y: ...\n",
+        "def f(a) -> (A | B):\n    x: (A | B) = a\n    (y, z) = x\n    for c in (x if a else y): ...\n",
+    ),
     "python numbers": ("py", "def f():\n    return 0XFF + 1. + 1E5\n", "def f():\n    return 0xff + 1.0 + 1e5\n"),
     "python one line": ("py", "def f(a): g(a); return a\n", "def f(a):\n    g(a)\n    return a\n"),
     "python neighbours": (
@@ -92,6 +97,7 @@ DIFFERENT = {
     "a tuple as an argument": ("py", "def f(a):\n    g((a, 1))\n", "def f(a):\n    g(a, 1)\n"),
     "precedence": ("py", "def f(a):\n    return (a + 1) * 2\n", "def f(a):\n    return a + 1 * 2\n"),
     "a negation's reach": ("py", "def f(a, b):\n    return not (a or b)\n", "def f(a, b):\n    return not a or b\n"),
+    "a membership": ("py", "def f(a):\n    if a in (b or c): ...\n", "def f(a):\n    if a in b or c: ...\n"),
     "a call": ("py", "def f(a):\n    return a()\n", "def f(a):\n    return a\n"),
     "space in a string": ("py", "def f():\n    return 'a b'\n", "def f():\n    return 'a  b'\n"),
     "a hash in a string": ("py", "def f():\n    return '# a'\n", "def f():\n    return '# b'\n"),

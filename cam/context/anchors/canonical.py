@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 OPENERS = frozenset({"(", "[", "{", "${", "#{", "#[", "\\("})
@@ -23,7 +24,7 @@ _WORD_OPERATORS = frozenset(
 _KEYWORDS = _WORD_OPERATORS | {"return", "elif", "while", "assert", "with", "import", "del", "raise", "except", "throw"}
 _ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "|=", "&=", "%=", "//=", "^=", "??=", "||=", "&&="})
 _BEFORE_BARE_TUPLE = _ASSIGNMENTS | {"return", "import", "with", "for", "del"}
-_BEFORE_EXPRESSION = _BEFORE_BARE_TUPLE | {"if", "elif", "while", "assert", "raise", "throw", "=>", "?", *"([{,:"}
+_BEFORE_EXPRESSION = _BEFORE_BARE_TUPLE | {"if", "elif", "while", "assert", "raise", "throw", "=>", "->", "?", *"([{,:"}
 _AFTER_EXPRESSION = CLOSERS | {":", ";", ",", ""}
 
 
@@ -80,7 +81,8 @@ def _literals(raw: Sequence[tuple[int, str]], language: str) -> list[Token]:
 def _string(raw: Sequence[tuple[int, str]], start: int, quote: re.Match[str], language: str) -> tuple[str, int] | None:
     """The literal that opens at `start`, and where it closes."""
     prefix, mark = quote[1].lower().replace("u", "") if language == "python" else quote[1], quote[2]
-    parts, depth = [], 0
+    parts: list[str] = []
+    depth = 0
     for at in range(start + 1, min(len(raw), start + _LONGEST_LITERAL)):
         line, text = raw[at]
         if language != "python" and len(mark) == 1 and line != raw[start][0]:
@@ -190,6 +192,15 @@ def _is_idle(tokens: list[Token], start: int, end: int, operators: set[str], out
         return python and start > 1 and tokens[start - 2].text == "class"
     if not python and after == "=>":
         return end == start + 2
+    if python and outer == "{" and after == "=":
+        # An annotation, or the targets of an assignment.
+        starts = before == "{" or (_ends_operand(before) and tokens[start - 1].last_line < tokens[start].line)
+        if starts or before == ":":
+            return True
+    if python and before == "in" and after == ":":
+        line = takewhile(lambda token: token.line == tokens[start].line, reversed(tokens[max(0, start - 30) : start]))
+        if any(token.text == "for" for token in line):
+            return "for" not in operators
     if _ends_operand(before) or (not python and before in (">", "?.", "!", "if", "while", "for", "function")):
         return False
     if not operators:
@@ -208,7 +219,7 @@ def _script_spelling(tokens: list[Token]) -> list[Token]:
     kept: list[Token] = []
     for at, token in enumerate(tokens):
         text, before = token.text, kept[-1].text if kept else ""
-        if text == "|" and before in ("=", ":", "(", "<", ",", "=>"):
+        if text == "|" and before in ("=", ":", "(", "<", ",", "=>", "?", "as", "extends"):
             continue
         if is_string(text):
             keyed = before in ("{", ",", ";") and at + 1 < len(tokens) and tokens[at + 1].text == ":"

@@ -205,8 +205,9 @@ def _own_tokens(source: Source, definition: Def) -> Sequence[tuple[int, str]]:
         depth += (text in OPENERS) - (text in CLOSERS)
         valued = valued or text in ("=", ":")
         if line == definition.end_line and at >= name:
-            if (depth < 0 and all(later in CLOSERS or later in ",;" for _, later in raw[at:])) or (depth < 0 and stops):
+            if depth < 0 and [later for _, later in raw[at + 1 : at + 2]] != ["="]:
                 return raw[start:at]
+            depth = max(depth, 0)  # It was a pattern, as in `const { a, b } = pair`.
             if depth == 0 and text in stops and (valued or text != ","):
                 return raw[start : at + 1]
     return raw[start:]

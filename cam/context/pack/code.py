@@ -10,19 +10,20 @@ from typing import NamedTuple
 from cam.code.query import browse, nodes
 from cam.code.query.nodes import Node
 from cam.code.query.refs import CALLS, IMPLEMENTS, REFERENCES, Uses
-from cam.code.query.texts import Texts
-from cam.context.pack.excerpts import Excerpt, term_weights
+from cam.code.query.texts import Texts, quote
+from cam.context.pack.excerpts import Excerpt
 from cam.context.pack.results import ContextItem
 from cam.context.pack.selection import Pick
 from cam.context.pack.sheet import Sheet, cost, one_line
+from cam.context.pack.wording import Wording
 
 _CODE, _ALSO = "Code", "Also relevant"
 _PART = " (part)"
 _MAX_SYMBOLS = 30
-_MAX_ALSO = 6
+_MAX_ALSO = 15
 _SMALL_OWNER = 1200
 """Characters. A type or file up to this long is shown with its members' bodies."""
-SYMBOL_ROOM, LEAST_SOURCE, SHARPNESS, ALSO_SHARE = 800, 350, 3, 0.06
+SYMBOL_ROOM, LEAST_SOURCE, SHARPNESS, ALSO_SHARE = 800, 350, 4, 0.12
 """A symbol for each `SYMBOL_ROOM` characters, each with a share of the room by its weight to the power `SHARPNESS`."""
 
 
@@ -37,7 +38,7 @@ class _Entry(NamedTuple):
         return cost(self.heading + _PART, *self.users)
 
 
-def add_code(sheet: Sheet, db: sqlite3.Connection, texts: Texts, task: str, picks: Sequence[Pick]) -> None:
+def add_code(sheet: Sheet, db: sqlite3.Connection, texts: Texts, wording: Wording, picks: Sequence[Pick]) -> None:
     uses = Uses(db, texts)
     room = sheet.room_in(_CODE)
     room -= int(room * ALSO_SHARE) if len(picks) > 1 else 0
@@ -55,13 +56,12 @@ def add_code(sheet: Sheet, db: sqlite3.Connection, texts: Texts, task: str, pick
         if len(leading) == 1 or all(shares):
             break
         leading = leading[:-1]
-    partial = [entry.excerpt for entry, share in zip(entries, shares, strict=True) if share < entry.excerpt.need]
-    weights = term_weights(task, partial)
     shown: list[Node] = []
+    covered = {(entry.pick.node.path, number) for entry in entries for number in entry.excerpt.numbers}
     spare = 0
     for entry, share in zip(entries, shares, strict=True):
         node, share = entry.pick.node, (share or room - entry.frame) + spare
-        lines, whole = entry.excerpt.fit(share, weights)
+        lines, whole = entry.excerpt.fit(share, wording.by_line(node))
         spare = share - cost(*lines)
         if lines and sheet.add(_CODE, [entry.heading + _PART * (not whole), *lines, *entry.users], item(db, node)):
             shown.append(node)
@@ -69,23 +69,30 @@ def add_code(sheet: Sheet, db: sqlite3.Connection, texts: Texts, task: str, pick
                 sheet.cut("cam read FILE:LINE")
             if any(line.endswith(" more") for line in entry.users):
                 sheet.cut("cam ref FILE:LINE")
-    _add_rest(sheet, db, [pick.node for pick in picks if pick.node not in shown])
+    _add_rest(sheet, db, uses, wording, covered, [pick.node for pick in picks if pick.node not in shown])
 
 
 def item(db: sqlite3.Connection, node: Node) -> ContextItem:
     return {"type": "file" if node.kind == "file" else "symbol", "id": nodes.public_id(db, node)}
 
 
-def _add_rest(sheet: Sheet, db: sqlite3.Connection, rest: Sequence[Node]) -> None:
-    listed = [node for node in rest[:_MAX_ALSO] if sheet.add(_ALSO, [_place(node)], item(db, node))]
+def _add_rest(
+    sheet: Sheet, db: sqlite3.Connection, uses: Uses, wording: Wording, covered: set[tuple[str, int]], rest: list[Node]
+) -> None:
+    """A line for each, as grep would give it: the one that fits the task best."""
+    listed = []
+    for node in rest[:_MAX_ALSO]:
+        matches = wording.by_line(node) if node.end_line > node.start_line else {}
+        number = max(matches, key=matches.__getitem__, default=node.start_line)
+        text = "" if (node.path, number) in covered else quote(uses.lines(node.path), number, node.name)
+        name = "" if node.kind == "file" or node.qualified_name in text else f" {one_line(node.qualified_name, 100)}"
+        if sheet.add(_ALSO, [f"{node.path}:{number}{name}" + f": {one_line(text, 130)}" * bool(text)], item(db, node)):
+            listed.append(node)
+            covered.add((node.path, number))
     if listed:
         sheet.cut("cam read FILE:LINE")
     if len(listed) < len(rest):
         sheet.cut("cam search WORDS")
-
-
-def _place(node: Node) -> str:
-    return node.path if node.kind == "file" else f"{node.path}:{node.start_line} {one_line(node.qualified_name, 120)}"
 
 
 def _heading(node: Node) -> str:

@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-import math
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from cam.base.search import terms
 from cam.code.query.nodes import Node
-from cam.code.search.documents import spelled
 from cam.context.pack.sheet import cost, shortened
+from cam.context.pack.wording import MAX_LINES
 
 GAP = "…"
 _MAX_WIDTH = 220
-_MAX_LINES = 1500
-"""That are weighed for one symbol."""
 _HEAD_LINES = 3
-REACH, DECAY, CODE, PROSE = 8, 0.7, 0.25, 0.0
+REACH, DECAY, CODE, PROSE = 8, 0.7, 0.4, 0.0
 """A match lifts the lines within `REACH`, less by `DECAY` at each step. Unmatched code has `CODE` of a top match."""
 _COMMENT_MARKS = ("#", "//", "/*", "*", "--")
 
@@ -28,25 +23,22 @@ class Excerpt:
         self.node = node
         texts = {number: lines[number - 1].rstrip() for number in numbers if number <= len(lines)}
         texts = {number: text for number, text in texts.items() if text}
-        self.complete = len(texts) <= _MAX_LINES and all(len(text) <= _MAX_WIDTH for text in texts.values())
-        self._texts = {number: text[: 2 * _MAX_WIDTH] for number, text in list(texts.items())[:_MAX_LINES]}
+        self.complete = len(texts) <= MAX_LINES and all(len(text) <= _MAX_WIDTH for text in texts.values())
+        self._texts = {number: text[: 2 * _MAX_WIDTH] for number, text in list(texts.items())[:MAX_LINES]}
+        self.numbers = list(self._texts)
         self._lines = lines
         self._heads = set(heads)
         indent = min((len(text) - len(text.lstrip()) for text in self._texts.values()), default=0)
         self._shown = {at: f"{at} {shortened(text[indent:], _MAX_WIDTH)}" for at, text in self._texts.items()}
         self.need = cost(*self._with_gaps(self._shown))
 
-    @cached_property
-    def terms(self) -> dict[int, set[str]]:
-        return {number: set(spelled(text).split()) for number, text in self._texts.items()}
-
-    def fit(self, room: int, weights: dict[str, float]) -> tuple[list[str], bool]:
+    def fit(self, room: int, matches: dict[int, float]) -> tuple[list[str], bool]:
         """Numbered lines that cost at most `room`, and whether they are the whole symbol."""
         if self.need <= room:
             return (lines := self._with_gaps(self._shown)), self.complete and GAP not in lines
         chosen: set[int] = set()
         room -= cost(GAP)
-        for number in self._by_worth(weights):
+        for number in self._by_worth(matches):
             price = cost(self._shown[number]) + (0 if {number - 1, number + 1} & chosen else cost(GAP))
             if price > room:
                 break
@@ -65,13 +57,13 @@ class Excerpt:
             last = number
         return shown + [GAP] * (0 < last < self.node.end_line)
 
-    def _by_worth(self, weights: dict[str, float]) -> list[int]:
-        numbers = list(self._texts)
-        matches = [sum(weights.get(term, 0) for term in self.terms[number]) for number in numbers]
-        top = max(matches, default=0) or 1
+    def _by_worth(self, matches: dict[int, float]) -> list[int]:
+        numbers = self.numbers
+        strengths = [matches.get(number, 0) for number in numbers]
+        top = max(strengths, default=0) or 1
         worth = [PROSE if prose else CODE for prose in _prose(self._texts.values())]
         near = [0.0] * len(numbers)
-        for at, match in enumerate(matches):
+        for at, match in enumerate(strengths):
             for other in range(max(0, at - REACH), min(len(numbers), at + REACH + 1)) if match else ():
                 # What a line leads to stands below it more often than above.
                 near[other] += match / top * DECAY ** (other - at if other >= at else 1.5 * (at - other))
@@ -99,11 +91,3 @@ def _prose(texts: Iterable[str]) -> list[bool]:
         found.append(inside or bool(quotes) or text.lstrip().startswith(_COMMENT_MARKS))
         inside ^= quotes % 2 == 1
     return found
-
-
-def term_weights(task: str, excerpts: Sequence[Excerpt]) -> dict[str, float]:
-    """The task's terms, each the heavier the fewer of these lines hold it."""
-    wanted = set(terms.subject_stems(task)) | {term for term in spelled(task).split() if term[0] == "+"}
-    lines = [found & wanted for excerpt in excerpts for found in excerpt.terms.values()]
-    counts = Counter(term for found in lines for term in found)
-    return {term: math.log(1 + len(lines) / count) for term, count in counts.items()}
