@@ -57,12 +57,12 @@ def script(body):
 
 
 def test_a_worker_that_crashes_or_hangs_costs_one_file(project, cam, hanging, monkeypatch):
-    monkeypatch.setattr(workers, "JOB_SECONDS", 2)
+    monkeypatch.setattr(workers, "JOB_SECONDS", 1.5)
     project.write({**PAIR, "crash.py": "", "hang.py": "", "raise.py": ""})
     assert calls(cam) == ["g -> b.py:f"]
     assert helpers.skipped(cam) == {
         "crash.py": "it could not be parsed: the worker crashed",
-        "hang.py": "it could not be parsed: it took over 2 s",
+        "hang.py": "it could not be parsed: it took over 6 s",
         "raise.py": "it could not be parsed: MemoryError: no room",
     }
     assert changes(cam.sync()) == (0, 0, 0)
@@ -73,7 +73,7 @@ def test_workers_that_cannot_start_are_an_error_and_blame_no_file(project, cam, 
     monkeypatch.setattr(workers, "_PROGRAM", "raise SystemExit")
     with pytest.raises(CamError, match="cannot start a worker"):
         cam.index()
-    monkeypatch.undo()
+    monkeypatch.setattr(workers, "_PROGRAM", SABOTAGE)
     assert calls(cam) == ["g -> b.py:f"]
 
 
@@ -103,7 +103,7 @@ def test_workers_go_with_the_server(project, hanging, ending):
         family = [server.pid, *helpers.children(server.pid)]
         assert len(family) > 1
         server.kill() if ending == "kill" else server.stdin.close()
-        until(lambda: all(map(helpers.is_gone, family)), workers.JOB_SECONDS / 2)
+        until(lambda: all(map(helpers.is_gone, family)), workers.JOB_SECONDS - 2)
 
 
 def test_a_script_without_a_guard_runs_once_and_imports_nothing_of_the_project(project, tmp_path):

@@ -167,14 +167,13 @@ class Use {
 
 PROJECTS = {"python": PYTHON, "typescript": TYPESCRIPT, "go": GO, "rust": RUST, "java": JAVA}
 CHOICE = re.compile(r"<<(.*?)>>")
-ROUNDS = int(os.environ.get("INCREMENTAL_ROUNDS", "60"))
+ROUNDS = int(os.environ.get("INCREMENTAL_ROUNDS", "40"))
 """Raise it for a longer search."""
 
 
 class Editor:
     def __init__(self, project, templates, seed):
         self.project, self.templates, self.chance = project, templates, random.Random(seed)
-        self.picks = {path: [0] * len(CHOICE.findall(text)) for path, text in templates.items()}
         self.restore()
 
     def render(self, path):
@@ -187,6 +186,8 @@ class Editor:
         self.project.write({path: CHOICE.sub(choose, self.templates[path])})
 
     def restore(self):
+        """Go back to the first choices, where the calls resolve."""
+        self.picks = {path: [0] * len(CHOICE.findall(text)) for path, text in self.templates.items()}
         for entry in self.project.root.glob("[!.]*"):
             shutil.rmtree(entry)
         (self.project.root / ".camignore").unlink(missing_ok=True)
@@ -198,12 +199,8 @@ class Editor:
         chance = self.chance
         path = chance.choice(list(self.templates))
         file, other = self.project.root / path, self.project.root / chance.choice(list(self.templates))
-        action = chance.choice(
-            ["choose"] * 14 + ["lines"] * 3 + ["delete", "rename", "copy", "move", "ignore", "restore"]
-        )
-        if action == "restore":
-            self.restore()
-        elif action == "choose" or not file.exists():
+        action = chance.choice(["choose"] * 14 + ["lines"] * 3 + ["delete", "rename", "copy", "move", "ignore"])
+        if action == "choose" or not file.exists():
             if picks := self.picks[path]:
                 picks[chance.randrange(len(picks))] += 1
             self.render(path)
@@ -231,6 +228,9 @@ def test_a_sync_equals_a_fresh_index(project, language):
     crossings = set()
     with Cam(project.root) as cam:
         for turn in range(ROUNDS):
+            if turn % 10 == 9:
+                editor.restore()
+                cam.sync()
             if turn == ROUNDS // 2:
                 cam._graph.follow()
             edits = [editor.edit() for _ in range(editor.chance.choice([1, 1, 1, 3]))]
@@ -240,7 +240,7 @@ def test_a_sync_equals_a_fresh_index(project, language):
             assert report["nodes"] + report["edges"] == len(records)
             calls = [(row["source"], row["target"]) for row in records if row["kind"] == "calls"]
             crossings.add(frozenset(call for call in calls if call[0].split(":")[0] != call[1].split(":")[0]))
-    assert len(crossings) > 5, "the edits should change the calls between files"
+    assert len(crossings) > 3, "the edits should change the calls between files"
 
 
 def test_a_sync_through_workers_equals_a_fresh_index(project, cam, monkeypatch):

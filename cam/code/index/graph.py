@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import sqlite3
 import threading
 import time
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
 
 _IDLE_CONNECTIONS = 4
 _MAX_LOSSES = 5
-_log = logging.getLogger("cam")
 
 
 class GraphDiscarded(CamError):
@@ -189,7 +187,9 @@ class Graph:
             except (sqlite3.DatabaseError, *store.DAMAGE) as error:
                 if isinstance(error, sqlite3.DatabaseError) and not _is_damage(error):
                     raise
-                _log.warning("%s was damaged, and is being rebuilt", self._file.path)
+                import logging
+
+                logging.getLogger("cam").warning("%s was damaged, and is being rebuilt", self._file.path)
                 self._file.unseal()
                 changes = self._compare(extensions, None, afresh=afresh)
             if follower is not None:

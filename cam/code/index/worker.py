@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _IDLE_SECONDS = 60
 _COLLECT_AFTER = 3_000_000
-"""Allocations. Nearly all that a worker allocates is freed by count or is in use, so collecting often is wasted."""
+"""Allocations. A linker keeps nearly all that it allocates, so the worker collects at moments of its own choice."""
 
 
 def main() -> None:
@@ -35,7 +35,7 @@ def main() -> None:
     threading.Thread(target=_listen, args=(sys.stdin.buffer, batches), daemon=True).start()
     hands = _Hands()
     try:
-        pickle.dump(None, answers)
+        pickle.dump("", answers)
         answers.flush()
         while True:
             seconds, jobs = batches.get(timeout=_IDLE_SECONDS)
@@ -46,6 +46,8 @@ def main() -> None:
                 faulthandler.cancel_dump_traceback_later()
                 pickle.dump(answer, answers, pickle.HIGHEST_PROTOCOL)
                 answers.flush()
+            if isinstance(jobs[0], Extract):
+                gc.collect(0)
     except (queue.Empty, OSError):
         os._exit(0)
 

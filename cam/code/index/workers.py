@@ -23,8 +23,11 @@ from typing import IO, Any, Self, cast
 from cam.base.errors import CamError
 from cam.code.index.jobs import Extract, Failed, Link
 
-JOB_SECONDS = 20.0
+JOB_SECONDS = 15.0
 """How long one file may take to parse, or to link."""
+
+SECOND_CHANCE = 4
+"""How many times as long it gets on its second try, since the machine may only be busy."""
 
 MAX_WORKERS = 12
 JOBS_PER_WORKER = 40
@@ -36,7 +39,11 @@ import sys
 home, *others = sys.argv[1:]
 sys.path[:0] = [] if home in sys.path else [home]
 sys.path += [entry for entry in others if entry not in sys.path]
-from cam.code.index.worker import main
+try:
+    from cam.code.index.worker import main
+except Exception as error:
+    import pickle
+    sys.exit(pickle.dump(repr(error), sys.stdout.buffer))
 main()
 """
 
@@ -57,7 +64,8 @@ def _import_path() -> list[str]:
 class _Worker:
     def __init__(self) -> None:
         self.parent = os.getpid()
-        self._greeted = False
+        self._complaint = "it ended at once"
+        """Why it is not running, until its first word says otherwise."""
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", _PROGRAM, *_import_path()],
             stdin=subprocess.PIPE,
@@ -73,18 +81,17 @@ class _Worker:
     def is_alive(self) -> bool:
         return self.parent == os.getpid() and self._process.poll() is None
 
-    def run(self, jobs: Sequence[Extract | Link]) -> Iterator[Any]:
+    def run(self, jobs: Sequence[Extract | Link], seconds: float) -> Iterator[Any]:
         """The answers, which end early if the worker does."""
         with suppress(OSError, ValueError, EOFError, pickle.UnpicklingError):
-            pickle.dump((JOB_SECONDS, jobs), self._jobs, pickle.HIGHEST_PROTOCOL)
+            if self._complaint:
+                self._complaint = pickle.load(self._answers)
+            pickle.dump((seconds, jobs), self._jobs, pickle.HIGHEST_PROTOCOL)
             self._jobs.flush()
-            if not self._greeted:
-                pickle.load(self._answers)
-                self._greeted = True
             for _ in jobs:
                 yield pickle.load(self._answers)
-        if not self._greeted:
-            raise CamError("error", f"cannot start a worker with {sys.executable}; check memory, or reinstall cam")
+        if self._complaint:
+            raise CamError("error", f"cannot start a worker with {sys.executable} ({self._complaint}); reinstall cam")
 
     def end(self) -> None:
         if self.parent == os.getpid():
@@ -194,18 +201,19 @@ class Pool:
         """An answer for every job. One that ends its worker gets a second chance, since the cause may lie elsewhere."""
         answers: list[Any] = []
         suspect = -1
-        while True:
+        while len(answers) < len(jobs):
             since = time.monotonic()
-            for answer in self._workers[seat].run(jobs[len(answers) :]) if len(answers) < len(jobs) else ():
+            seconds = JOB_SECONDS * (SECOND_CHANCE if suspect == len(answers) else 1)
+            for answer in self._workers[seat].run(jobs[len(answers) :], seconds):
                 if isinstance(answer, Exception):
                     raise answer
                 answers.append(answer)
                 since = time.monotonic()
             if len(answers) == len(jobs):
-                return answers
+                break
             if suspect == len(answers):
-                hung = time.monotonic() - since >= JOB_SECONDS
-                answers.append(Failed(f"it took over {JOB_SECONDS:g} s" if hung else "the worker crashed"))
+                hung = time.monotonic() - since >= seconds
+                answers.append(Failed(f"it took over {seconds:g} s" if hung else "the worker crashed"))
             else:
                 suspect = len(answers)
             with self._lock:
@@ -213,3 +221,4 @@ class Pool:
                     raise InterruptedError
                 self._workers[seat].end()
                 self._workers[seat] = _Worker()
+        return answers
