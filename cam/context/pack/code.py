@@ -21,6 +21,7 @@ _CODE, _ALSO = "Code", "Also relevant"
 _PART = " (part)"
 _MAX_SYMBOLS = 30
 _MAX_ALSO = 15
+_WITH_USERS = 5
 _SMALL_OWNER = 1200
 """Characters. A type or file up to this long is shown with its members' bodies."""
 SYMBOL_ROOM, LEAST_SOURCE, SHARPNESS, ALSO_SHARE = 800, 350, 4, 0.12
@@ -167,9 +168,9 @@ def _share_out(entries: Sequence[_Entry], room: int) -> list[int]:
 
 
 def _users(db: sqlite3.Connection, uses: Uses, pick: Pick, rank: int, room: int) -> list[str]:
-    """Its callers and its tests by name: the most for a symbol that the task names, the fewest down the list."""
+    """Its callers and its tests by name: the most for a symbol that the task names, and none far down the list."""
     node = pick.node
-    if node.kind == "file" or node.test:
+    if node.kind == "file" or node.test or (rank >= _WITH_USERS and not pick.named):
         return []
     found = [use for use in uses.into([node], (CALLS, REFERENCES, IMPLEMENTS)) if use.source != node.row]
     found.sort(key=lambda use: (use.target != node.row, not use.certain, use.path != node.path, use.path, use.line))
