@@ -16,6 +16,7 @@ import anyio
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
 
 from cam.base import progress
 from cam.base.errors import CamError
@@ -68,7 +69,6 @@ class _Handlers:
         self._roots = roots
         self._everything = everything
         self._tools = tools.load(everything=everything)
-        self._busy = 0
         # Graph calls that queue behind an index must not use up the threads of memory calls.
         self._threads = {graph: anyio.CapacityLimiter(THREADS) for graph in (False, True)}
 
@@ -81,18 +81,27 @@ class _Handlers:
             on_call_tool=self._call,
         )
         server.add_notification_handler("notifications/roots/list_changed", types.NotificationParams, self._new_roots)
-        relay, requests = anyio.create_memory_object_stream[Any]()
-        async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as tasks:
-            tasks.start_soon(server.run, requests, outgoing, server.create_initialization_options())
-            # The SDK drops calls under way when stdin closes, which a script that pipes in its requests does at once.
-            async with relay:
-                async for message in incoming:
-                    await relay.send(message)
-                with anyio.move_on_after(GRACE_SECONDS):
-                    await anyio.sleep(0.05)
-                    while self._busy:
-                        await anyio.sleep(0.01)
-                    await anyio.sleep(0.02)
+        to_server, requests = anyio.create_memory_object_stream[SessionMessage | Exception]()
+        replies, from_server = anyio.create_memory_object_stream[SessionMessage]()
+        unanswered = 0
+
+        async def send_replies() -> None:
+            nonlocal unanswered
+            async with outgoing, from_server:
+                async for reply in from_server:
+                    await outgoing.send(reply)
+                    unanswered -= isinstance(reply.message, types.JSONRPCResponse | types.JSONRPCError)
+
+        # The SDK drops requests under way when stdin closes, which a script that pipes them in does at once.
+        async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as tasks, to_server:
+            tasks.start_soon(server.run, requests, replies, server.create_initialization_options())
+            tasks.start_soon(send_replies)
+            async for item in incoming:
+                unanswered += isinstance(item, SessionMessage) and isinstance(item.message, types.JSONRPCRequest)
+                await to_server.send(item)
+            with anyio.move_on_after(GRACE_SECONDS):
+                while unanswered > 0:
+                    await anyio.sleep(0.01)
 
     async def _list(self, context: Context, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[self._describe(tool) for tool in self._tools.values()])
@@ -117,7 +126,6 @@ class _Handlers:
     async def _call(
         self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        self._busy += 1
         try:
             tool = self._tool(params.name)
             arguments = tool.check(params.arguments or {})
@@ -126,8 +134,6 @@ class _Handlers:
             text, failed = await self._in_thread(context, partial(self._answer, tool, arguments), graph=tool.graph)
         except CamError as error:
             text, failed = compact(error_object(error)), True
-        finally:
-            self._busy -= 1
         # A file's name need not be valid Unicode, and the protocol's text must be.
         text = text.encode(errors="backslashreplace").decode()
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)

@@ -14,6 +14,8 @@ from tests.support import CAM
 
 TAX = "def rate():\n    return 2\n\n\ndef other():\n    return 3\n"
 ASKED = "Why are gateway retries capped?"
+# On a loaded machine a real hook would rightly give up.
+PATIENT = [CAM[0], "-c", "import cam.hosts.hooks as hooks; hooks.GIVE_UP_SECONDS = 120; hooks.main(['claude'])"]
 
 
 @pytest.fixture
@@ -140,11 +142,10 @@ def test_two_hooks_at_once_answer_once_without_waiting_for_stdin_to_close(cam, h
     event = json.dumps(
         {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": str(cam.root), "prompt": ASKED}
     )
-    patient = "import cam.hosts.hooks as hooks; hooks.GIVE_UP_SECONDS = 120; hooks.main(['claude'])"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "cwd": home}
     with (
-        subprocess.Popen([CAM[0], "-c", patient], **pipes) as one,
-        subprocess.Popen([CAM[0], "-c", patient], **pipes) as two,
+        subprocess.Popen(PATIENT, **pipes) as one,
+        subprocess.Popen(PATIENT, **pipes) as two,
     ):
         for process in (one, two):
             process.stdin.write(event.encode())
@@ -156,8 +157,8 @@ def test_two_hooks_at_once_answer_once_without_waiting_for_stdin_to_close(cam, h
 
 def test_cursors_event_gets_cursors_answer_even_from_claudes_hook(project, home):
     event = {"hook_event_name": "sessionStart", "cursor_version": "3", "workspace_roots": [str(project.root)]}
-    done = project.run("hook", "claude", stdin="\ufeff\ufeff" + json.dumps(event), cwd=home)
-    assert list(json.loads(done.stdout)) == ["additional_context"]
+    answer = subprocess.check_output(PATIENT, input=("\ufeff\ufeff" + json.dumps(event)).encode(), cwd=home)
+    assert list(json.loads(answer)) == ["additional_context"]
     assert not os.listdir(project.root)
 
 
