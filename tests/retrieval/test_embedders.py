@@ -183,6 +183,7 @@ def test_vectors_equal_model2vecs_own(kind, model, tmp_path, home, monkeypatch):
     elif kind == "unsplit":
         spec = json.loads((folder / "tokenizer.json").read_bytes())
         spec["pre_tokenizer"]["split"] = False
+        spec["model"]["vocab"][-1] = ["▁how▁does▁the", -1.0]
         (folder / "tokenizer.json").write_text(json.dumps(spec))
 
     texts = ["", "The CAR is faulty!", "ｔｅｓｔ 缓存 ☃ \0 é", "cache[PAD]lock [UNK] x", "car lock 猫 " * 900]

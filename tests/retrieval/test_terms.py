@@ -30,6 +30,7 @@ quick = settings(max_examples=100, derandomize=True, deadline=None, database=Non
         ("ＡＰＩ", "api"),
         ("Ошибками", "ошибк"),
         ("缓存过期ttl", "缓存 存过 过期 ttl"),
+        ("a-n't", "a"),
         ("", ""),
     ],
 )
@@ -38,7 +39,7 @@ def test_splitting(text, expected):
 
 
 @quick
-@given(st.text())
+@given(st.text() | st.lists(st.sampled_from(["n't", "'s", "-", "_", "a", "B", "1", "++", "#", "İ", "猫"])).map("".join))
 def test_fts5_holds_every_term_as_it_is_and_no_query_is_an_error(text):
     stems, extras = terms.index_terms(text)
     with closing(sqlite3.connect(":memory:")) as db:

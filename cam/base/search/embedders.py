@@ -137,6 +137,8 @@ def _choose(hash_embed: bool) -> _Choice:
 def _model(choice: _Choice) -> Embedder | None:
     folder = choice.folder
     if folder not in _loaded:
+        if _is_fetching(choice) and not may_wait():
+            return None
         files = model_files.files_in(folder) or _fetch(choice)
         if files is None:
             return None

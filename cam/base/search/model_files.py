@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import re
 import sys
@@ -98,7 +99,7 @@ def _fetch(repository: str, folder: Path, progress: bool) -> ModelFiles:
     from huggingface_hub.utils import logging as hub_logging
     from huggingface_hub.utils.tqdm import disable_progress_bars, enable_progress_bars
 
-    hub_logging.set_verbosity(hub_logging.ERROR)
+    hub_logging.set_verbosity(logging.ERROR)
     (enable_progress_bars if progress else disable_progress_bars)()
     endpoint = (env("HF_ENDPOINT") or "").rstrip("/") or None
     for layout in _LAYOUTS:

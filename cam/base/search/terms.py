@@ -124,7 +124,7 @@ def _parts(written: str) -> list[str]:
     if written.isascii() and written.isalpha() and (written.islower() or written.istitle()):
         return [written.lower()]
     parts: list[str] = []
-    for piece in re.split(r"[-_']+", _without_accents(written)):
+    for piece in re.findall(r"[^-_']+", _without_accents(written)):
         if not piece.isascii():
             parts.append(piece.casefold())
         elif _ORDINAL.fullmatch(piece):

@@ -10,6 +10,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import re
 import sqlite3
 import threading
 from collections.abc import Sequence
@@ -25,7 +26,8 @@ from cam.base.search.model_files import models_folder
 BULK_CHARS = 100_000
 """From this much text in one call on, loading the whole vocabulary pays."""
 
-_FORMAT = 1
+_FORMAT = 2
+_SPACE = "▁"
 
 
 class _Facts(NamedTuple):
@@ -33,6 +35,7 @@ class _Facts(NamedTuple):
     unknown: int | None
     median_chars: int
     longest_chars: int
+    longest_words: int
     skeleton: str | None
     """The tokenizer with only the `kept` pieces, if it is a kind that can be cut down."""
     kept: list[tuple[str, int, float]]
@@ -75,7 +78,10 @@ class Vocabulary:
             for part in {text, *_between(text, [token.content for token in small.get_added_tokens_decoder().values()])}:
                 normal = small.normalizer.normalize_str(part) if small.normalizer else part
                 split = small.pre_tokenizer.pre_tokenize_str(normal) if small.pre_tokenizer else [(normal, None)]
-                chunks.update(chunk for chunk, _ in split)
+                for chunk, _ in split:
+                    # Some tokenizers leave the spaces in, but no piece spans more than so many words.
+                    words = re.split(f"(?={_SPACE})", chunk)
+                    chunks.update("".join(words[at : at + facts.longest_words]) for at in range(len(words)))
         wanted = {
             chunk[start:end]
             for chunk in chunks
@@ -125,7 +131,8 @@ def _read(path: Path) -> tuple[_Facts, list[tuple[str, int, float]]]:
     self_contained = all(ids.get(token["content"]) == token["id"] and not token["normalized"] for token in added)
     ids.update((token["content"], token["id"]) for token in added)
     lengths = [len(piece) for piece in ids]
-    facts = _Facts(len(ids), unknown, max(1, int(median(lengths))), max(lengths), None, [])
+    words = 1 + max(piece.count(_SPACE, 1) for piece in ids)
+    facts = _Facts(len(ids), unknown, max(1, int(median(lengths))), max(lengths), words, None, [])
     if not unigram or unknown is None or model.get("byte_fallback") or not self_contained:
         return facts, []
     pieces = [(piece, token, model["vocab"][token][1]) for piece, token in ids.items()]

@@ -23,7 +23,7 @@ WEIGHTS = {"bm25": 0.6, "passage": 0.4, "vector": 1.0}
 TRUSTED_COSINE = 0.4
 """The vector list counts for less when even its best is below this: the model may not know the query's words."""
 HASH_TRUST = 0.05
-"""Hashed vectors repeat what BM25 knows, with noise. They only break ties and catch misspellings."""
+"""Hashed vectors repeat what BM25 knows, with noise. They do little more than break ties."""
 DATE_WEIGHT = 0.3
 """Of the other lists' together. A loose date, like "last month", gets a quarter of it."""
 DATE_ALONE = 0.3
