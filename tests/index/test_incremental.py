@@ -110,7 +110,12 @@ func main() {
 RUST = {
     "rs/Cargo.toml": '[workspace]\nmembers = ["base", "app"]\n',
     "rs/base/Cargo.toml": '[package]\nname = "<<base|basis>>"\n',
-    "rs/base/src/lib.rs": "pub mod bag;\n<<mod more;|>>\npub use bag::<<*|make|Bag>>;\n",
+    "rs/base/src/lib.rs": """
+pub mod bag;
+<<mod more;|>>
+pub use bag::<<*|make|Bag>>;
+fn check() { make().size(); bag::make().inner.size(); }
+""",
     "rs/base/src/bag.rs": """
 pub struct Bag { pub inner: <<Cup|Box<Bag> >> }
 pub struct Cup;
@@ -228,7 +233,7 @@ def test_a_sync_equals_a_fresh_index(project, language):
     crossings = set()
     with Cam(project.root) as cam:
         for turn in range(ROUNDS):
-            if turn % 10 == 9:
+            if turn % 8 == 7:
                 editor.restore()
                 cam.sync()
             if turn == ROUNDS // 2:
