@@ -38,7 +38,7 @@ static const char *names[] = {"a"};
 LIST_API node_t *push(node_t *class, int new);
 LIST_API node_t (pop) (void);
 always_inline int main(void) {
-  int local;
+  int local = cast(const node_t *, names);
   BEGIN_TRY
   return 0;
 }

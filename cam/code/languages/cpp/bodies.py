@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _POLYFILLS = re.compile(
     r"v?[as]?n?printf|str(?:n?len|l?cpy|l?cat|n?dup|n?casecmp|sep|ptime)|mem(?:cpy|move|set|mem|rchr)|getopt(?:_long)?"
     r"|getline|gettimeofday|clock_gettime|u?sleep|open|close|read|write|connect|poll|epoll_\w+|pthread_\w+|sem_\w+"
+    r"|fileno|chdir|getcwd|unlink|isatty|strto[a-z]+"
 )
 
 
@@ -34,10 +35,16 @@ def usual_first(symbols: Sequence[Symbol]) -> list[Symbol]:
     return sorted(symbols, key=lambda each: each.d.flags & marks.RARE)
 
 
+def _is_for_other_build(source: Symbol, symbol: Symbol) -> bool:
+    rare = symbol.d.flags & ~source.d.flags & marks.RARE and not platform(source.unit.path)
+    return bool(rare and symbol.d.kind == "macro") or platform(symbol.unit.path) not in ("", platform(source.unit.path))
+
+
 def stands_in(source: Symbol, symbol: Symbol) -> bool:
     """Whether it supplies one of the C library's functions to a platform that `source` is not for."""
-    foreign = platform(symbol.unit.path) not in ("", platform(source.unit.path))
-    return foreign and symbol.d.kind != "method" and bool(_POLYFILLS.fullmatch(symbol.d.name))
+    return (
+        _is_for_other_build(source, symbol) and symbol.d.kind != "method" and bool(_POLYFILLS.fullmatch(symbol.d.name))
+    )
 
 
 def spelling(function: Symbol) -> tuple[str, ...]:
@@ -116,7 +123,7 @@ def target(world: World, source: Symbol, symbol: Symbol) -> tuple[Symbol, bool]:
             twins = [each for each in namesakes if each.d.kind == d.kind and outline(each) == outline(symbol)]
             sure = sum(d.kind == "method" or not each.d.secondary for each in twins) <= 1
     if not is_declaration(symbol):
-        return symbol, sure and platform(symbol.unit.path) in ("", platform(source.unit.path))
+        return symbol, sure and not _is_for_other_build(source, symbol)
     bodies = definitions(world, symbol)
     if source in bodies and len(bodies) > 1:
         return symbol, True

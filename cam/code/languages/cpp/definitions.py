@@ -11,9 +11,9 @@ from tree_sitter import Node
 from cam.code import ops
 from cam.code.facts import FILE, NOTHING, Facts
 from cam.code.language import Rules
-from cam.code.languages.conditionals import LITERAL, rare_lines
+from cam.code.languages.conditionals import rare_lines
 from cam.code.languages.cpp import marks
-from cam.code.languages.cpp.expressions import Expressions
+from cam.code.languages.cpp.directives import Directives
 from cam.code.languages.cpp.types import TEMPLATES, Declarator, plain, split, unwrap
 from cam.code.walker import child, parts, text
 
@@ -23,9 +23,6 @@ _KINDS = {
     "union_specifier": "struct",
     "enum_specifier": "enum",
 }
-_MACRO_CALLS = re.compile(rf"{LITERAL}|(?:\.|->|::|#)\s*\w+|\b(?P<name>[A-Za-z_]\w*)\s*\(", re.DOTALL)
-_BEFORE_CALL = re.compile(r"(?:\W|\b(?:return|else|do)|^)[\s\\]*$")
-_KEYWORDS = frozenset({"if", "for", "while", "switch", "return", "sizeof", "defined", "void", "int", "__attribute__"})
 
 
 def _specifiers(node: Node) -> set[str]:
@@ -33,7 +30,7 @@ def _specifiers(node: Node) -> set[str]:
     return {text(each) for each in node.children if each.type in kinds}
 
 
-class CppWalker(Expressions):
+class CppWalker(Directives):
     def __init__(self, path: str, language: str, rules: Rules, source: bytes) -> None:
         super().__init__(path, language, rules, source)
         self._templates: list[Node] = []
@@ -56,56 +53,6 @@ class CppWalker(Expressions):
         for variant, enum in self._enums.items():
             facts.defs[variant].container = enum
         return facts
-
-    @contextmanager
-    def _in_scope(self, scope: int) -> Iterator[None]:
-        outer, self.scope = self.scope, scope
-        try:
-            yield
-        finally:
-            self.scope = outer
-
-    # The preprocessor
-
-    def on_preproc_include(self, node: Node) -> None:
-        path = text(node.child_by_field_name("path")).strip().replace("\\", "/")
-        if path.startswith(('"', "<")):
-            self.tags.append(path[:-1])
-            self.provides.add(marks.includer_key(path[1:-1].rpartition("/")[2]))
-            self.use(ops.IMPORTS, self.expr(ops.MODULE, path[:-1], FILE), node)
-
-    def on_preproc_def(self, node: Node) -> None:
-        listed, body = node.child_by_field_name("parameters"), node.child_by_field_name("value")
-        brief = listed is None and "\n" not in text(body).strip()
-        with self._in_scope(FILE):
-            index = self.define("macro", node.child_by_field_name("name"), node, body=None if brief else body)
-        self.defs[index].signature = self.defs[index].signature.rstrip(" \\")
-        if body is None:
-            return
-        code, ignored = text(body), _KEYWORDS | {text(each) for each in parts(listed)}
-        if listed is None and code.strip().isdigit():
-            self.defs[index].type = self.std("int")
-        line, position = body.start_point[0] + 1, 0
-        for match in _MACRO_CALLS.finditer(code):
-            start = match.start()
-            if (
-                match["name"]
-                and match["name"] not in ignored
-                and _BEFORE_CALL.search(code[max(0, start - 80) : start].rstrip(" \t\n\\"))
-            ):
-                line, position = line + code.count("\n", position, start), start
-                callee = self.name(match["name"], ops.CALLABLE)
-                self.uses.append(
-                    (ops.CALLS, self.expr(ops.CALL, callee, self.expr(ops.KEYWORD, "*", NOTHING)), line, index)
-                )
-
-    on_preproc_function_def = on_preproc_def
-
-    def on_preproc_call(self, node: Node) -> None:
-        pass
-
-    on_attribute_specifier = on_ms_declspec_modifier = on_template_instantiation = on_preproc_call
-    on_attribute_declaration = on_preproc_call
 
     # Namespaces
 
@@ -296,10 +243,7 @@ class CppWalker(Expressions):
     def on_friend_declaration(self, node: Node) -> None:
         function = child(node, "function_definition")
         if function is not None:
-            scope = self.scope
-            while self.defs[scope].space is None:
-                scope = self.defs[scope].scope
-            with self._in_scope(scope):
+            with self._in_scope(self._enclosing_space()):
                 self.walk(function)
         elif name := child(node, "type_identifier", "qualified_identifier", "template_type"):
             self.type(name)
@@ -338,7 +282,12 @@ class CppWalker(Expressions):
     def on_function_definition(self, node: Node) -> None:
         declared, declarator = node.child_by_field_name("type"), unwrap(node.child_by_field_name("declarator"))
         name, function = declarator.name, declarator.function
-        if name is None or function is None or self.results is not None:
+        swallowed = self.results is not None and declared is not None and node.start_point[1] == 0
+        if name is not None and function is not None and swallowed:
+            # A syntax error further up left it inside another function.
+            with self._in_scope(self._enclosing_space()):
+                self._declare(node, name, declarator, None)
+        elif name is None or function is None or self.results is not None:
             # Something that a macro made look like a function.
             self._templates = []
             self.type(declared)

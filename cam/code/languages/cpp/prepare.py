@@ -41,6 +41,9 @@ _IN_ENUM = re.compile(
 _USUAL = re.compile(
     r"^[\s(]*(?:!|1\b|(?!_MSC)\w+\s*>)|(?i:linux|unix|posix)|__GNUC__|__GLIBC__|__cplusplus|x86_64|HAVE_"
 )
+_TYPE_ARGUMENT = re.compile(
+    r"(?<=\w\()(?:(?:const|unsigned|signed|struct|union) )+(\w+) ?\**(?=,)|(?<=\w\()(\w+) ?\*+(?=,)"
+)
 _RECORDS = frozenset({"class", "struct", "union", "enum"})
 _QUALIFIERS = frozenset({"const", "volatile", "override", "final", "noexcept"})
 _SPECIFIERS = _RECORDS | {
@@ -123,6 +126,9 @@ class _Scanner:
                     start, position = position, self._skip(position)
                     if any(token.text == "enum" for token in kept) and kept[-2].text not in ("(", "="):
                         self._enum(start, position)
+                    # As in `cast(const Node *, value)`.
+                    for each in _TYPE_ARGUMENT.finditer(self.text, start, position):
+                        self.found.append((*each.span(), each[1] or each[2]))
                 elif word == ";" and [token.text for token in kept[-3:-1]] == ["=", "default"]:
                     self.found += [] if any(self.records) else [(kept[-3].start, position, "{}")]
                 elif word == "}" and self.records:
