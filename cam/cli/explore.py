@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
-
-from cam.cli.graph import Kind, Scope, span
+from cam.cli.graph import Kind, Scope, memory_lines, span
 from cam.cli.kit import answer, open_cam, read_text
+from cam.cli.params import Argument, Option
 
 if TYPE_CHECKING:
     from cam.code.results import Searched
@@ -77,8 +76,9 @@ def _impact(result: Impact) -> Iterator[str]:
         yield f"  {test['id'].removeprefix('file:')}: {test['reason']}"
     if "test_command" in result:
         yield f"run: {result['test_command']}"
-    for memory in result["memories"]:
-        yield f"memory in doubt {memory['id']}: {' '.join(memory['summary'].split())}"
+    if result["memories"]:
+        yield "memories in doubt:"
+        yield from memory_lines(result["memories"])
 
 
 def _hits(result: Searched) -> Iterator[str]:

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Option
-
 from cam.base.wire import compact
 from cam.cli.kit import answer, flags, open_cam, write_lines
+from cam.cli.params import Argument, Option
 
 if TYPE_CHECKING:
-    from cam.code.results import Ambiguous, Entry, Found, Ref, Refs, Source
+    from cam.code.results import Ambiguous, Entry, Found, MemoryNote, Ref, Refs, Source
 
 Kind = Annotated[str | None, Option(help="Only this kind of symbol: function, method, class, struct, trait, ...")]
 File = Annotated[str | None, Option(help="Only symbols whose file's path holds this text.")]
@@ -160,7 +159,7 @@ def _source(result: Source | Ambiguous) -> Iterator[str]:
         return
     lines = f":{span(result['start_line'], result['end_line'])}" if "start_line" in result else ""
     yield f"{result['file_path']}{lines}  {result['kind']}"
-    yield from _memories(result)
+    yield from memory_lines(result.get("memories", ()))
     yield result["source"] or ("(no symbols; --full shows the text)" if result["kind"] == "outline" else "")
 
 
@@ -173,9 +172,17 @@ def _candidates(result: Ambiguous) -> Iterator[str]:
         yield f"  and {more:,} more"
 
 
-def _memories(result: Source | Refs) -> Iterator[str]:
-    for memory in result.get("memories", ()):
-        yield f"memory {memory['id']}: {' '.join(memory['summary'].split())}"
+def memory_lines(memories: Sequence[MemoryNote]) -> Iterator[str]:
+    """A line for each, inside the boundary that marks recalled text."""
+    if memories:
+        from cam.base.boundary import wrap
+
+        yield wrap(
+            "\n".join(
+                f"memory {each['id']}: {' '.join(each['summary'].split())}{' [drifted]' * each.get('drifted', False)}"
+                for each in memories
+            )
+        )
 
 
 def _shown(result: Refs) -> str:
@@ -192,7 +199,7 @@ def _refs(result: Refs | Ambiguous) -> Iterator[str]:
     title = f"{symbol['qualified_name']} ({symbol['kind']}, {symbol['file_path']}:{symbol['start_line']})"
     title = symbol["file_path"] if symbol["kind"] == "file" else title
     yield f"{title} {'has' if inward else 'makes'} {_shown(result)}"
-    yield from _memories(result)
+    yield from memory_lines(result.get("memories", ()))
     yield from _users(result["refs"]) if inward else _used(result["refs"], symbol["file_path"])
     if result["possible"]:
         listed = result.get("possible_refs")

@@ -11,6 +11,8 @@ class MemoryNote(TypedDict):
 
     id: str
     summary: str
+    drifted: NotRequired[bool]
+    """Only if true: the code has changed since the memory was written or confirmed."""
 
 
 class Entry(TypedDict):

@@ -18,8 +18,6 @@ TUNING = {
     "tokio-rs/axum": "3d78036dcac2",
     "honojs/hono": "28a9c128912d",
     "vuejs/core": "e2bede96134f",
-    "jhy/jsoup": "46b620860af9",
-    "pallets/flask": "2ac89889f4cc",
 }
 REPORTING = {
     "pytest-dev/pytest": "df87db7b0462",

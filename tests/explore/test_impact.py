@@ -53,7 +53,7 @@ def test_a_symbol_brings_its_users_and_their_tests_without_git(open_project):
 def test_a_file_brings_the_users_of_all_its_symbols(open_project):
     cam = open_project(FILES)
     answer = cam.impact(["app/text.py"])
-    assert changed(answer) == ["file:app/text.py"]
+    assert [(each["id"], each["whole"]) for each in answer["changed"]] == [("file:app/text.py", True)]
     assert {"app/filters.py", "app/mail.py", "tests/test_text.py"} <= set(paths(answer))
     assert "other/clock.py" not in paths(answer)
     assert len(cam.impact(["app/text.py"], limit=1)["files"]) == 1

@@ -77,6 +77,8 @@ class Change:
         for path, file in self.files.items():
             if file.whole or file.outside or not file.symbols:
                 found.append({"id": f"file:{path}", "kind": "file", "qualified_name": path, "file_path": path})
+                if file.whole or file.node is None:
+                    found[-1]["whole"] = True
             found += [
                 {
                     "id": nodes.public_id(self._db, node),

@@ -12,6 +12,8 @@ class Changed(TypedDict):
     kind: str
     qualified_name: str
     file_path: str
+    whole: NotRequired[bool]
+    """Only if true: the change is to all of the file, or to a file whose symbols cam does not know."""
 
 
 class AffectedFile(TypedDict):
