@@ -145,7 +145,7 @@ class AnchorOperations(ExploreOperations, ContinuityOperations, MemoryOperations
 
         paths = {each["file_path"] for each in changed}
         symbols = {(each["file_path"], each["qualified_name"]) for each in changed if each["kind"] != "file"}
-        whole = paths - {path for path, _ in symbols}
+        whole = {each["file_path"] for each in changed if each.get("whole")}
         memories = [memory for _, memory in self._memories.anchored(paths)]
         verdicts = self._verdicts([each for memory in memories for each in memory.anchors if each.file_path in paths])
         in_doubt = {

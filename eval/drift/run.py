@@ -90,7 +90,7 @@ class Replay:
                 self._pin(places[len(places) // 2 :])
             return
         for place, memory in zip(places, added, strict=True):
-            if memory["anchors"][0]["path"] == "/".join(place):
+            if memory["anchors"][0]["path"] == f"{place[0]}/{place[1].replace('.', '/')}":
                 self._memories[place] = memory["id"]
             else:
                 self.unpinned.add(place)

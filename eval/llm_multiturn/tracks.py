@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 import tomllib
 from pathlib import Path
@@ -29,7 +30,8 @@ class Track(NamedTuple):
 
 
 def holds(text: str, evidence: list[str]) -> bool:
-    squeezed = " ".join(text.split())
+    """Whatever the white space. A pack's line numbers neither break a phrase nor count as one."""
+    squeezed = " ".join(re.sub(r"(?m)^\d+ ", "", text).split())
     return all(" ".join(each.split()) in squeezed for each in evidence)
 
 

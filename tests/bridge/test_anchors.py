@@ -45,6 +45,18 @@ def test_a_change_is_told_until_it_is_confirmed(project, cam, pinned):
     assert cam.mem_list(drifted=True) == []
 
 
+@pytest.mark.parametrize(
+    ("step", "detail"),
+    [(3, "- run(3, 'step')\n+ run(3, 'leap')"), (700, "- (1 line)\n+ run(700, 'leap')")],
+)
+def test_a_change_anywhere_in_long_code_is_told(project, cam, step, detail):
+    code = "def job():\n" + "".join(f"    run({number}, 'step')\n" for number in range(900))
+    project.write({"job.py": code})
+    memory = cam.add("A fact", "Body.", about="job")["id"]
+    project.write({"job.py": code.replace(f"({step}, 'step')", f"({step}, 'leap')")})
+    assert anchor(cam, memory)["detail"] == detail
+
+
 def test_confirming_untouched_code_keeps_the_anchor_and_drops_a_gone_one(project, cam, pinned):
     assert len(cam.mem_confirm(pinned)["anchors"]) == 1
     project.write({"shop/tax.py": OTHER})
@@ -76,7 +88,7 @@ def test_a_recursive_rename_and_a_renamed_class_are_moves(project, cam):
     memory = cam.add("A fact", "Body.", about=["walk", "Cart.close"])["id"]
     project.write({"m.py": code.replace("walk", "visit").replace("Cart", "Basket")})
     found = [(each["state"], each["path"]) for each in cam.mem_show(memory)["anchors"]]
-    assert found == [("moved", "m.py/visit"), ("moved", "m.py/Basket.close")]
+    assert found == [("moved", "m.py/visit"), ("moved", "m.py/Basket/close")]
 
 
 def test_code_that_moved_and_changed_is_changed_in_its_new_place(project, cam, pinned):
@@ -187,7 +199,7 @@ def test_a_bad_about_stores_nothing(project, cam, about, code, words):
     [
         ("Call load_rates first.", ["shop/tax.py/load_rates"]),
         ("`rate` in shop/tax.py is cached", ["shop/tax.py/rate"]),
-        ("rate() and Cart.total, see setup.cfg.", ["shop/tax.py/rate", "cart.py/Cart.total", "setup.cfg"]),
+        ("rate() and Cart.total, see setup.cfg.", ["shop/tax.py/rate", "cart.py/Cart/total", "setup.cfg"]),
         ("All of tax.py is generated", ["shop/tax.py"]),
         ("The rate of a Cart is its total, e.g. 1.5", []),
         ("both_have and missing_name; https://example.invalid/load_rates", []),
@@ -219,6 +231,8 @@ def test_read_ref_and_impact_mention_current_memories(project, cam, pinned):
     assert cam.impact(["rate"])["memories"] == cam.impact(["shop/tax.py"])["memories"] == [note]
     assert "memories" not in cam.read("load_rates")
     assert cam.impact(["load_rates"])["memories"] == cam._drifted_in(["shop/tax.py"]) == []
+    imports = "--- a/shop/tax.py\n+++ b/shop/tax.py\n@@ -4,1 +4,2 @@\n \n+import os\n"
+    assert cam.impact(diff=imports)["memories"] == []
     project.write({"shop/tax.py": RATE.replace("20", "5")})
     assert cam.read("rate")["memories"] == [{**note, "drifted": True}]
     assert [each["id"] for each in cam._drifted_in([str(project.root / "shop/tax.py"), "other.py"])] == [newer]
@@ -245,6 +259,9 @@ def test_no_secret_and_no_private_file_is_quoted(project, cam):
     assert "db.test/b" in anchor(cam, memory)["detail"]
     assert "fakepw" not in anchor(cam, memory)["detail"] + str(cam.mem_export())
     (record,) = cam.mem_export()
+    project.write({"deploy/.env.local": "COLOUR=private\n"})
+    assert cam.add("A fact", "It is in deploy/.env.local")["anchors"]
+    assert "COLOUR" not in str(cam.mem_export())
     record["anchors"] = [{"file_path": ".env", "kind": "file", "fingerprint": "v=1&code=00", "source": "x"}]
     cam.mem_import([{**record, "id": "a" * 12}])
     assert anchor(cam, "a" * 12) == {"path": ".env", "state": "changed", "detail": "its code is not what it was"}

@@ -1,12 +1,18 @@
 """Context packs: what they hold, and that they never outgrow their budget."""
 
+import asyncio
+import json
+import os
 import random
 import re
+import sys
 
 import pytest
+from mcp import ClientSession, StdioServerParameters, stdio_client
 
 from cam import Cam, CamError
 from cam.base import boundary
+from tests.support import CAM
 
 DAY = 86_400
 SHOP = {
@@ -153,6 +159,17 @@ def test_a_memory_is_said_once(cam):
     for _ in range(2):
         cam.add("Deploys wait for the freeze", "Deploys wait for the freeze to end on Monday.")
     assert cam.context("when do deploys go out")["context"].count("Deploys wait") == 1
+
+
+def test_the_mcp_tool(project, note):
+    async def call():
+        server = StdioServerParameters(command=CAM[0], args=[*CAM[1:], "mcp"], cwd=project.root, env=dict(os.environ))
+        async with stdio_client(server, errlog=sys.__stderr__) as pipes, ClientSession(*pipes) as session:
+            await session.initialize()
+            return await session.call_tool("cam_context", {"task": TASK, "budget": 300, "timezone": "UTC"})
+
+    pack = json.loads(asyncio.run(call()).content[0].text)
+    assert (pack["items"][0]["id"], pack["tokens"] <= 300) == (note, True)
 
 
 def test_the_command_line(project, note):

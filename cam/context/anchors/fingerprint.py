@@ -11,6 +11,9 @@ Place = tuple[str, str | None]
 """A file's path, and a qualified name in it or None for the whole file."""
 
 VERSION = "1"
+LINE_MARK = 4
+"""Characters."""
+MAX_MARKED_LINES = 4000
 MANY = "many"
 """In `twins`: there were too many to list."""
 
@@ -28,11 +31,14 @@ class Fingerprint(NamedTuple):
     """The latest modification time in the project, in nanoseconds. Code cannot have moved into an older file."""
     origin: Place | None = None
     """Where it was pinned, once the anchor has followed it elsewhere."""
+    lines: str = ""
+    """For code that is longer than the anchor's excerpt: the `line_mark` of each line."""
 
     def encode(self) -> str:
         path, name = self.origin or ("", None)
         fields = {"v": VERSION, "code": ".".join(self.code), "file": self.file, "others": ".".join(self.others)}
         fields |= {"twins": ".".join(self.twins), "newest": str(self.newest), "path": path, "name": name or ""}
+        fields["lines"] = self.lines
         return urlencode({key: value for key, value in fields.items() if value}, safe="/")
 
     @classmethod
@@ -45,14 +51,18 @@ class Fingerprint(NamedTuple):
         )
         newest = fields.get("newest", "")[:19]
         origin = (fields["path"], fields.get("name")) if "path" in fields else None
-        return cls(
-            code, fields.get("file", ""), others, twins, min(int(newest), 2**62) if newest.isdecimal() else 0, origin
-        )
+        since = min(int(newest), 2**62) if newest.isdecimal() else 0
+        return cls(code, fields.get("file", ""), others, twins, since, origin, fields.get("lines", ""))
 
 
 def mark(place: Place) -> str:
     return short_hash([place[0], place[1] or ""], 3)
 
 
+def line_mark(line: str) -> str:
+    return short_hash(line.split(), LINE_MARK // 2)
+
+
 def spell(place: Place) -> str:
-    return f"{place[0]}/{place[1]}" if place[1] else place[0]
+    """As `ls` and `find` do: `FILE/Type/method`."""
+    return f"{place[0]}/{place[1].replace('.', '/')}" if place[1] else place[0]

@@ -13,8 +13,9 @@ from cam.code.index.ignore import is_ignored
 from cam.code.query import nodes, symbols
 from cam.code.query.arguments import checked_text, relative
 from cam.code.query.nodes import Node
-from cam.context.anchors.fingerprint import MANY, Fingerprint, Place, mark
+from cam.context.anchors.fingerprint import MANY, MAX_MARKED_LINES, Fingerprint, Place, line_mark, mark
 from cam.context.anchors.sources import Code, Sources
+from cam.memory.limits import ANCHOR_SOURCE
 from cam.memory.model import Anchor
 
 MAX_AUTOMATIC = 8
@@ -83,6 +84,8 @@ def pin(db: sqlite3.Connection | None, codes: Sequence[Code], *, explicit: bool)
     marks = (MANY,) if len(twins) > _MAX_TWINS else tuple(sorted(map(mark, twins)))
     fingerprint = Fingerprint(digests[:_MAX_TWINS], source.digest, tuple(others[:_MAX_TWINS]), marks, max(newest, 0))
     text = "\n".join(code.text for code in codes)
+    if len(text) >= ANCHOR_SOURCE:
+        fingerprint = fingerprint._replace(lines="".join(map(line_mark, text.split("\n")[:MAX_MARKED_LINES])))
     return Anchor(source.path, first.qualified_name, first.kind, fingerprint.encode(), first.signature, text, explicit)
 
 

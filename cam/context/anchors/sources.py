@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from bisect import bisect_left, bisect_right
 from collections import OrderedDict
@@ -24,6 +25,11 @@ if TYPE_CHECKING:
 MAX_PARSED = 1_000_000
 """Characters. A longer file is compared as plain text, unless a symbol in it is asked for."""
 _CACHED = 1_500_000
+_PRIVATE = re.compile(
+    r"(?:^|/)(?:\.env[^/]*|\.(?:npm|net|pypi)rc|\.pgpass|id_[a-z0-9]+|[^/]*(?:secret|credential)[^/]*)$"
+    r"|\.(?:env|pem|key)$",
+    re.IGNORECASE,
+)
 _LISTED_KINDS = ("field", "constant", "enum_variant")
 _BOILERPLATE = frozenset(
     """def fn func fun function class struct enum interface trait type const let var val pub public private protected
@@ -100,6 +106,8 @@ class Code:
     def text(self) -> str:
         """Its lines that hold code, without the comments at their ends."""
         lines, language = self.source.lines, self.source.language
+        if self.source.is_private:
+            return ""
         ends: dict[int, int] = {}
         for line, text, last_line in self.tokens:
             if line > len(lines):
@@ -125,6 +133,8 @@ class Source:
         self.text = text
         self.language = language
         self.digest = short_hash([text])
+        self.is_private = language is None and _PRIVATE.search(path) is not None
+        """Its name says that it holds secrets, so none of its text is kept or quoted."""
 
     @cached_property
     def lines(self) -> list[str]:

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager
 from functools import cache
 from typing import Literal, NamedTuple
 
-from cam.code import schema
+from cam.code import languages, schema
 from cam.context.anchors.fingerprint import Fingerprint, Place, spell
 from cam.context.anchors.sources import Code, Source, Sources
 from cam.memory.model import Anchor
@@ -68,9 +68,10 @@ class Tracker:
         root, path = self.sources.root, verdict.place[0]
         real = (root / path).resolve()
         names = {path, real.relative_to(root).as_posix()} if real.is_relative_to(root) else set()
-        if anchor.source is None or not names or any(is_ignored(str(root), name) for name in names):
+        if not anchor.source or not names or any(is_ignored(str(root), name) for name in names):
             return "its code is not what it was"
-        return changes.describe(anchor.source, "\n".join(code.text for code in verdict.codes))
+        text = "\n".join(code.text for code in verdict.codes)
+        return changes.describe(anchor.source, text, Fingerprint.decode(anchor.fingerprint).lines)
 
     def _elsewhere(self, db: sqlite3.Connection, anchor: Anchor) -> Verdict | None:
         from cam.context.anchors import changes, moves
@@ -97,7 +98,8 @@ class Tracker:
         if len(edited) == 1:
             return Verdict("changed", edited[0].place, edited)
         verdict = _gone(anchor, self.sources.get(anchor.file_path))
-        if anchor.qualified_name is not None:
+        # The generation says nothing of files that are not source.
+        if anchor.qualified_name is not None or languages.language_of(anchor.file_path):
             if len(self._gone) >= _REMEMBERED:
                 self._gone.clear()
             self._gone[anchor] = generation, verdict
