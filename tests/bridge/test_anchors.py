@@ -115,6 +115,18 @@ def test_trivial_code_and_old_copies_are_not_moves(project, cam, before, after):
     assert stands(cam, memory) == ("gone", "a.py/f")
 
 
+def test_code_renamed_and_edited_at_once_is_gone_with_a_hint(project, cam, pinned):
+    project.write({"shop/tax.py": RATE.replace("rate(", "vat(", 1).replace("20", "21") + OTHER})
+    assert anchor(cam, pinned)["detail"] == "`def rate(country)` is no longer in shop/tax.py; vat resembles it"
+
+
+def test_overloads_that_moved_while_one_changed_stay_together(project, cam):
+    project.write({"a/Tab.java": OVERLOADS.format(BY_INT, BY_TEXT)})
+    memory = cam.add("A fact", "Body.", about="Tab.size")["id"]
+    project.write({"a/Tab.java": "", "b/Tab.java": OVERLOADS.format(BY_INT.replace("+", "*"), BY_TEXT)})
+    assert anchor(cam, memory)["detail"] == f"was a/Tab.java/Tab/size\n- {BY_INT}\n+ {BY_INT.replace('+', '*')}"
+
+
 def test_two_new_copies_are_not_guessed_between(project, cam, pinned):
     project.write({"shop/tax.py": OTHER, "a.py": RATE, "b.py": RATE})
     assert anchor(cam, pinned)["state"] == "gone"

@@ -18,6 +18,7 @@ Reading = Callable[[], AbstractContextManager[sqlite3.Connection | None]]
 
 _SAME_SYMBOL = 0.6
 """How alike a new namesake in another file must be to count as the anchor's code, moved and changed."""
+_SIMILAR = 0.8
 _REMEMBERED = 2000
 
 
@@ -88,15 +89,14 @@ class Tracker:
         if found:
             return _moved(anchor, moves.closest(anchor, found))
         edited = [
-            code
+            codes
             for source in named
-            for code in source.named(anchor.qualified_name)
-            if code.digest not in pinned.code + pinned.others
-            and code.is_distinctive
-            and changes.likeness(anchor.source or "", code.text) >= _SAME_SYMBOL
+            if (codes := _successors(anchor, pinned, source.named(anchor.qualified_name)))
+            and any(code.is_distinctive for code in codes)
+            and changes.likeness(anchor.source or "", "\n".join(code.text for code in codes)) >= _SAME_SYMBOL
         ]
         if len(edited) == 1:
-            return Verdict("changed", edited[0].place, edited)
+            return Verdict("changed", edited[0][0].place, edited[0])
         verdict = _gone(anchor, self.sources.get(anchor.file_path))
         # The generation says nothing of files that are not source.
         if anchor.qualified_name is not None or languages.language_of(anchor.file_path):
@@ -187,4 +187,17 @@ def _gone(anchor: Anchor, source: Source | None) -> Verdict:
         what = " ".join((anchor.signature or anchor.qualified_name or "").split())[:140]
         problem = source.facts.problem if source.facts else ""
         note = f"`{what}` is no longer in {anchor.file_path}" + (f" ({problem})" if problem else "")
+        if similar := _most_similar(anchor, source):
+            note += f"; {similar} resembles it"
     return Verdict("gone", (anchor.file_path, anchor.qualified_name), note=note)
+
+
+def _most_similar(anchor: Anchor, source: Source) -> str | None:
+    """What may be the code, renamed and edited at once. That is too unsure to follow, and worth a hint."""
+    from cam.context.anchors import changes, moves
+
+    words = moves.probes(anchor)
+    near = [code for code in source.like(anchor.kind) if code.is_distinctive and moves.has_words(code.text, words)]
+    scored = [(changes.likeness(anchor.source or "", code.text), code.qualified_name or "") for code in near[:20]]
+    score, name = max(scored, default=(0, ""))
+    return name if score >= _SIMILAR and name != anchor.qualified_name else None

@@ -75,7 +75,7 @@ class Sheet:
 
     def finish(self) -> ContextPack:
         lines = self._lines + ([self._note()] if self._ways else [])
-        body = "\n".join(lines) or "Nothing fits this task."
+        body = "\n".join(lines) or "Nothing to show."
         text = boundary.wrap(body if len(body) <= self._capacity else "") if self._capacity >= 0 else ""
         tokens = -(-len(text) // CHARACTERS_A_TOKEN)
         return {"context": text, "tokens": tokens, "items": self._items, "trust_boundary": boundary.LABEL}
