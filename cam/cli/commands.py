@@ -48,6 +48,7 @@ COMMANDS = {
     "install": "hosts",
     "uninstall": "hosts",
     "doctor": "hosts",
+    "ui": "ui",
     "mcp": "hosts",
     "hook": "hosts",
     "status": "admin",

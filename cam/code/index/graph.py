@@ -98,7 +98,7 @@ class Graph:
         """The graph as it is, and which files it leaves out in whole or in part."""
         skipped: list[FileProblem] = []
         partial: list[FileProblem] = []
-        size = _size(None)
+        size, languages = _size(None), {}
         with suppress(GraphDiscarded), self.reading(fresh=False) as db:
             if db is not None:
                 for path, reason, indexed in db.execute(
@@ -108,8 +108,17 @@ class Graph:
                 ):
                     (partial if indexed else skipped).append({"path": path, "reason": reason})
                 size = _size(db)
+                counts = "SELECT language, count(*) FROM files WHERE indexed GROUP BY 1 ORDER BY 2 DESC, 1"
+                languages = dict(db.execute(counts).fetchall())
         path = self._file.path
-        return {"db": str(path), "db_exists": path.exists(), **size, "skipped_files": skipped, "partial_files": partial}
+        return {
+            "db": str(path),
+            "db_exists": path.exists(),
+            **size,
+            "languages": languages,
+            "skipped_files": skipped,
+            "partial_files": partial,
+        }
 
     def follow(self) -> Follower:
         """Watch the disk from now on, so that queries need not scan it. This returns at once."""

@@ -30,6 +30,8 @@ class FileProblem(TypedDict):
 class GraphStatus(IndexReport):
     db: str
     db_exists: bool
+    languages: dict[str, int]
+    """The number of indexed files in each, the most first."""
     skipped_files: list[FileProblem]
     """Source files, and folders, that were left out."""
     partial_files: list[FileProblem]
