@@ -105,11 +105,12 @@ def test_a_file_and_a_folder_can_trade_places(project, cam):
     assert list(cam.export()) == fresh_export(project.root)
 
 
-def test_a_renamed_project_keeps_its_graph_and_a_deleted_graph_comes_back(project, tmp_path):
+def test_a_moved_project_keeps_its_graph_and_a_deleted_graph_comes_back(project, tmp_path):
     project.write(PAIR)
     with Cam(project.root) as cam:
         cam.index()
-    with Cam(project.root.rename(tmp_path / "renamed")) as cam:
+    (tmp_path / "elsewhere").mkdir()
+    with Cam(project.root.rename(tmp_path / "elsewhere" / project.root.name)) as cam:
         assert changes(cam.sync()) == (0, 0, 0)
         shutil.rmtree(cam.root / ".cam", ignore_errors=True)
         assert calls(cam) == ["g -> b.py:f"]
