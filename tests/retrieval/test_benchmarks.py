@@ -99,3 +99,12 @@ def test_cloning_a_pinned_revision(project, tmp_path):
     with pytest.raises(harness.EvalError, match="cannot clone"):
         harness.clone(project.root.as_uri(), "three", tmp_path / "data" / "absent")
     assert [path.name for path in (tmp_path / "data").iterdir()] == ["pinned"]
+
+
+def test_charts_are_drawn_from_the_saved_results(tmp_path, monkeypatch):
+    from eval.charts import generate
+
+    monkeypatch.setattr(sys, "argv", ["generate.py", "--out", str(tmp_path)])
+    generate.main()
+    recall = harness.read_json(harness.RESULTS / "longmemeval-hash.json")["overall"]["R@5"]
+    assert f"{recall:.3f}" in (tmp_path / "longmemeval.svg").read_text("utf-8")

@@ -105,11 +105,13 @@ def embedder_status(hash_embed: bool = False) -> EmbedderStatus:
     }
     if choice.name == HASH or choice.folder in _loaded:
         return status
+    if _is_fetching(choice):
+        return {**status, "embedder_state": "downloading"}
     reason = model_files.recent_failure(choice.name) if choice.remote else None
     if not model_files.files_in(choice.folder):
         reason = reason if choice.remote else _NO_FILES
-        status["embedder_state"] = "downloading" if _is_fetching(choice) else "not_downloaded"
-    if reason and status["embedder_state"] != "downloading":
+        status["embedder_state"] = "not_downloaded"
+    if reason:
         status["embedder"] = HASH if choice.may_fall_back else choice.name
         status["embedder_state"] = "fallback" if choice.may_fall_back else "failed"
         status["embedder_warning"] = _failure(choice, reason)
