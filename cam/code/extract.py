@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import heapq
+import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
+from operator import itemgetter
 
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser, Tree
@@ -11,6 +15,8 @@ from tree_sitter import Node, Parser, Tree
 from cam.code import languages
 from cam.code.facts import Facts
 from cam.code.language import Language
+
+_TOKEN = re.compile(r"\w+|\S")
 
 
 @cache
@@ -49,6 +55,20 @@ def tokens(text: str, language: str) -> Iterator[tuple[int, str]]:
     """Each token with its line, leaving out comments and layout. Blocks that only layout shows get braces."""
     spec = languages.load(language)
     source, tree = _parse(text, spec)
+    return heapq.merge(_parsed_tokens(source, tree, spec), _hidden_tokens(text, source), key=itemgetter(0))
+
+
+def _hidden_tokens(text: str, source: bytes) -> Iterator[tuple[int, str]]:
+    """What `Language.prepare` kept from the parser, such as an `#if` or a component's template."""
+    prepared = source.decode()
+    pairs = zip(text.split("\n"), prepared.split("\n"), strict=False) if prepared != text else ()
+    for number, (original, parsed) in enumerate(pairs, 1):
+        if original != parsed:
+            hidden = Counter(_TOKEN.findall(original)) - Counter(_TOKEN.findall(parsed))
+            yield from ((number, token) for token in hidden.elements())
+
+
+def _parsed_tokens(source: bytes, tree: Tree, spec: Language) -> Iterator[tuple[int, str]]:
     comments, layout_blocks = spec.walker.comments, spec.walker.layout_blocks
     stack: list[Node | tuple[int, str]] = [tree.root_node]
     while stack:

@@ -41,6 +41,8 @@ FALLBACK = 1024
 """The variant for a build that is not the default one, so that it comes after its namesakes."""
 ACCESSOR = 2048
 """A field that is also called like a method, as a record's component is."""
+ALIAS = 4096
+"""A variable that is declared to be the function which its `value` names, so that calling it calls that."""
 OWN = 1 << 20
 """This bit and those above it, in flags and in wants, mean what a language's own rules take them to."""
 

@@ -14,6 +14,7 @@ from __future__ import annotations
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 from typing import Any, ClassVar
 
 from tree_sitter import Node
@@ -28,6 +29,7 @@ MAX_DEPTH = 70
 MAX_SIGNATURE = 240
 MAX_DOC = 1200
 
+_COMMENT_START = re.compile(rb"#|//|/\*|--")
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+!?|\*+/|\*(?= |$)|//+!?|#+|--+) ?|[ \t]*\*+/$", re.MULTILINE)
 
 
@@ -309,7 +311,7 @@ class Walker(Builder):
         definition = self.defs[index]
         begin = (head or node).start_byte
         end = min((body.start_byte if body is not None else node.end_byte), begin + 4 * MAX_SIGNATURE)
-        signature = " ".join(self.source[begin:end].decode(errors="replace").split())
+        signature = " ".join(self._without_comments(node, begin, end).decode(errors="replace").split())
         signature = signature.replace("( ", "(").replace(", )", ")").replace(" )", ")").rstrip(" {:;=,")
         definition.signature = signature if len(signature) <= MAX_SIGNATURE else signature[: MAX_SIGNATURE - 1] + "…"
         comments: list[str] = []
@@ -323,6 +325,18 @@ class Walker(Builder):
         if comments:
             definition.doc = _COMMENT_MARKS.sub("", "\n".join(reversed(comments))).strip()[:MAX_DOC]
         return index
+
+    def _without_comments(self, node: Node, begin: int, end: int) -> bytes:
+        code = self.source[begin:end]
+        queue = [node] if _COMMENT_START.search(code) else []
+        for each in queue:
+            if each.type in self.comments:
+                start, stop = max(each.start_byte - begin, 0), min(each.end_byte, end) - begin
+                code = code[:start] + b" " * (stop - start) + code[stop:]
+            else:
+                inner = (part for part in each.named_children if part.end_byte > begin)
+                queue += takewhile(lambda part: part.start_byte < end, inner)
+        return code
 
     def anonymous_type(self, node: Node) -> int:
         """Add a type without a name or a node. A `DEF` expression of it is its instance."""

@@ -18,7 +18,10 @@ SOURCES = {
             """Holds items."""
             def __init__(self):
                 self.items = []
-            async def total(self, tax: float = 0) -> int:
+            async def total(
+                self,  # a note
+                tax: float = 0,
+            ) -> int:
                 def inner(): ...
     ''',
     "a.ts": """

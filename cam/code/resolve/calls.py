@@ -89,6 +89,8 @@ class Calls:
             closed = callee.receiver is None or is_foreign(callee.receiver)
             return OPAQUE if closed and not callee.type_args and all(map(is_foreign, arguments.all())) else UNKNOWN
         if not is_routine(first):
+            if held := declarations.held(first):
+                return self.result(held, arguments, nesting)
             return self.result(
                 declarations.value_of(Bound(callee.symbols, callee.receiver, False, callee.type_args)),
                 arguments,

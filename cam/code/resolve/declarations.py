@@ -59,9 +59,12 @@ class Declarations:
                         return substitute(self.result(field), self.world.members.arguments(base))
         return evaluator.value(d.value)
 
-    @memoized(None)
     def held(self, symbol: Symbol) -> Bound | None:
-        """The definition that a variable is set to, if it is set to one by name."""
+        """The definition that a variable stands for, if it is an alias or has no node of its own."""
+        return self._held(symbol) if symbol.d.value and (symbol.d.flags & ops.ALIAS or not symbol.d.kind) else None
+
+    @memoized(None)
+    def _held(self, symbol: Symbol) -> Bound | None:
         found = self._evaluator(symbol).reference(symbol.d.value)
         return found if isinstance(found, Bound) and not found.guess else None
 

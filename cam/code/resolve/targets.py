@@ -24,7 +24,7 @@ class Targets:
         if first.is_module:
             return self._called_module(first, arguments)
         if not is_routine(first):
-            if not first.d.kind and first.d.value and (held := self.world.declarations.held(first)):
+            if held := self.world.declarations.held(first):
                 return definitions_in(held.symbols)
             definitions = definitions_in(callee.symbols)
             if not (first.is_type and first.unit.rules.calls_constructors):

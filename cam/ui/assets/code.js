@@ -2,7 +2,7 @@
 
 import { get, h, link } from "./dom.js";
 import { neighbourhood } from "./neighbourhood.js";
-import { badge, card, count, empty, listing, memoryLink, pager, searchBox } from "./parts.js";
+import { badge, card, count, empty, flags, listing, memoryLink, pager, searchBox } from "./parts.js";
 
 const isFolder = (entry) => entry.kind === "dir" || entry.kind === "project";
 const target = (entry) => link(isFolder(entry) ? "code" : "symbol", { path: entry.id ?? entry.path });
@@ -51,7 +51,7 @@ export async function symbol(query) {
   const shown = await get("symbol", query);
   if (shown.status === "ambiguous") return frame({}, card("Which one?", entries(shown.candidates, true)));
   const memories = shown.memories?.length
-    ? h("ul.rows", {}, shown.memories.map((memory) => h("li", {}, memoryLink(memory))))
+    ? h("ul.rows", {}, shown.memories.map((memory) => h("li.title", {}, memoryLink(memory), flags(memory))))
     : h("p.quiet", {}, "None yet. Pin one with ", h("code", {}, "cam add --about"), ".");
   return frame({ path: shown.path, file: shown.file_path },
     h("div.split", {},

@@ -5,6 +5,7 @@ import { badge, card, count, day, facts, flags, listing, memoryLink, moment, pro
 
 const DAY = 86400;
 const FADED = 0.3;
+const CHANGES = { "+": "inserted", "-": "deleted" };
 const TONES = { current: "good", moved: "accent", changed: "bad", gone: "bad" };
 
 const button = (text, key, onclick, tone = "") =>
@@ -66,7 +67,7 @@ export function anchors({ memory, code }) {
     const now = code.find((each) => each.anchor === path);
     return h("li", {},
       h("div.title", {}, badge(state, TONES[state]), h(state === "gone" ? "code" : "a.mono", { href: link("symbol", { path }) }, path)),
-      detail && h("p.detail", {}, detail),
+      detail && listing(detail.split("\n").map((line) => [[CHANGES[line[0]] ?? "comment", line]])),
       now && (now.lines ? listing(now.lines, now.first_line) : h("p.quiet", {}, now.message)));
   };
   return card("The code as it is now", h("ul.rows.anchors", {}, memory.anchors.map(row)));
@@ -113,7 +114,7 @@ function provenance(memory) {
 function revisions(answer) {
   const row = (each) => h("li", {},
     h("div.title", {}, memoryLink(each), each.latest && badge("latest", "good"), h("span.quiet", {}, moment(each.created_at))),
-    each.diff.length > 0 && listing(each.diff));
+    each.diff.length > 0 && listing(each.diff.slice(2)));
   return answer.revisions.length > 1 && card("Revisions", h("ol.rows", {}, answer.revisions.toReversed().map(row)));
 }
 

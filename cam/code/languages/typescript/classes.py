@@ -5,7 +5,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from cam.code import ops
-from cam.code.facts import FILE, NOTHING
+from cam.code.facts import FILE, NOTHING, Def
 from cam.code.languages.typescript.expressions import FUNCTIONS, Expressions
 from cam.code.languages.typescript.types import TYPE_NAME
 from cam.code.walker import child, parts, text
@@ -161,9 +161,8 @@ class Classes(Expressions):
         function = initialiser if initialiser is not None and initialiser.type in FUNCTIONS else None
         body = function.child_by_field_name("body") if function else None
         word = name if text(name) == key_of(name) else key_of(name)
-        with self.owned_by(
-            index := self.define(self.member_kind("method" if function else "field"), word, node, body=body)
-        ) as field:
+        index = self.define(self.member_kind("method" if function else "field"), word, node, body=body)
+        with self.owned_by(index) as field:
             for decorator in node.children_by_field_name("decorator"):
                 self.walk(decorator)
             declared = self.type(annotation)
@@ -172,6 +171,13 @@ class Classes(Expressions):
             else:
                 value = self.expecting(initialiser, declared)
                 field.type = declared if annotation else value
+                self.note_alias(field, annotation)
+
+    def note_alias(self, variable: Def, annotation: Node | None) -> None:
+        """What is declared as `typeof f` is `f`."""
+        if child(annotation, "type_query") and self.exprs[variable.type][0] == ops.FIRST:
+            variable.flags |= ops.ALIAS
+            variable.value = self.exprs[variable.type][1]
 
     on_field_definition = on_property_signature = on_public_field_definition
 

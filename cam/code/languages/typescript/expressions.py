@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from tree_sitter import Node
 
 from cam.code import ops
@@ -10,6 +12,8 @@ from cam.code.languages.typescript.types import Types
 from cam.code.walker import Walker, child, parts, text
 
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
+MAX_TESTS = 24
+"""Parts of a condition that are looked at."""
 
 
 class Expressions(Types):
@@ -43,7 +47,10 @@ class Expressions(Types):
     def on_member_expression(self, node: Node) -> int:
         if self.source[node.start_byte : node.start_byte + 14] == b"module.exports" and text(node) == "module.exports":
             return self.name("exports")
-        return self.access(self.field(node, "object"), node.child_by_field_name("property"))
+        # By position, since the fields are unreliable under `typeof`.
+        inner = node.named_children
+        owner, name = self.walk(inner[0]), inner[-1]
+        return self.expr(ops.INSTANCE, owner) if text(name) == "prototype" else self.access(owner, name)
 
     def on_subscript_expression(self, node: Node) -> int:
         owner, index = self.field(node, "object"), node.child_by_field_name("index")
@@ -227,11 +234,9 @@ class Expressions(Types):
             self.narrow(condition, False)
 
     def narrow(self, condition: Node | None, holds: bool) -> None:
-        """Give local variables the types that `instanceof` tests prove."""
-        if condition is None or self.source.find(b"instanceof", condition.start_byte, condition.end_byte) < 0:
-            return
-        queue = [(condition, holds)]
-        for node, true in queue:
+        """Give local variables the types that `instanceof` and type guards prove."""
+        queue = [(condition, holds)] if condition is not None else []
+        for node, true in islice(queue, MAX_TESTS):
             operator = text(node.child_by_field_name("operator"))
             if node.type == "parenthesized_expression" or operator in ("!", "&&" if true else "||"):
                 queue += [(each, true != (operator == "!")) for each in parts(node)]
@@ -239,6 +244,11 @@ class Expressions(Types):
                 count = len(self.uses)
                 self.bind(name, self.expr(ops.INSTANCE, self.field(node, "right")))
                 del self.uses[count:]
+            elif node.type == "call_expression" and true and self.typed:
+                guard, *_, holder = node.named_children
+                if guard.type == "identifier" and (name := text(holder)[1:-1]) in self.locals:
+                    verdict = self.expr(ops.CALL, self.variable(guard, ops.CALLABLE), self.locals[name])
+                    self.bind(name, self.first(self.argument(verdict, "Proof"), self.locals[name]))
 
     def on_for_in_statement(self, node: Node) -> None:
         source = self.field(node, "right")

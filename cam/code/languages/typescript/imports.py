@@ -82,6 +82,7 @@ class ScriptWalker(Classes):
             declared = self.type(annotation)
             value = self.expecting(initialiser, declared)
         constant.type, constant.value = declared, NOTHING if annotation else value
+        self.note_alias(constant, annotation)
         if self.exprs[value][0] == ops.DEF and not self.defs[self.exprs[value][1]].name:
             # Named, so that `name.method = ...` can extend the object.
             self.defs[self.exprs[value][1]].name = constant.name

@@ -44,6 +44,9 @@ class Types(Walker):
     def type_template_literal_type(self, node: Node) -> int:
         return self.std("string")
 
+    def type_type_predicate_annotation(self, node: Node) -> int:
+        return self.std("Proof", self.type(node.named_children[0].child_by_field_name("type")))
+
     def type_this_type(self, node: Node) -> int:
         return self.this()
 

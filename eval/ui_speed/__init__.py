@@ -1,0 +1,1 @@
+"""How fast the local page's views appear."""
