@@ -22,7 +22,7 @@ HISTORIES = {
     "pytest": ("pytest-dev/pytest", "df87db7b0462fb764ef73fa00561adf8ad047572", "src"),
     "flask": ("pallets/flask", "3.1.3", "src"),
 }
-"""The repository, its last commit to replay, and the folder to pin. pytest is for reporting, Flask for development."""
+"""The repository, its last commit to replay, and the folder to pin."""
 SAME = ("untouched", "reformatted", "moved")
 DIFFERENT = ("changed", "deleted")
 STATES = ("current", "moved", "changed", "gone")
