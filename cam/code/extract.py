@@ -52,7 +52,10 @@ def _first_error(node: Node) -> int:
 
 
 def tokens(text: str, language: str) -> Iterator[tuple[int, str]]:
-    """Each token with its line, leaving out comments and layout. Blocks that only layout shows get braces."""
+    """Each token with its line, leaving out comments and layout. Blocks that only layout shows get braces.
+
+    Stored anchors hold digests of these, so a change here can make untouched code read as changed.
+    """
     spec = languages.load(language)
     source, tree = _parse(text, spec)
     return heapq.merge(_parsed_tokens(source, tree, spec), _hidden_tokens(text, source), key=itemgetter(0))

@@ -58,6 +58,8 @@ class Rules:
     """Whether `Type.method(x)` passes `x` as the receiver."""
     functional_interfaces: ClassVar[bool] = False
     """Whether a lambda can stand for an interface with one abstract method."""
+    extensible: ClassVar[bool] = True
+    """Whether any language of the family has extensions. Where none has, members are found faster."""
     local_extensions: ClassVar[bool] = False
     """Whether a type can be extended only from its own package."""
     exact_generics: ClassVar[bool] = False

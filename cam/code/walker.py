@@ -34,7 +34,7 @@ _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+!?|\*+/|\*(?= |$)|//+!?|#+|--+) ?|[ 
 
 
 def text(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node is not None else ""
+    return (node.text or b"").decode("utf-8", "replace") if node is not None else ""
 
 
 def child(node: Node | None, *types: str) -> Node | None:
@@ -208,7 +208,14 @@ class Walker(Builder):
 
     def identifier(self, node: Node) -> int:
         """An identifier that is read."""
-        return self.refer(self.variable(node), node)
+        name = text(node)
+        value = self.locals.get(name)
+        if value is None:
+            value = self.name(name)
+        elif self.exprs[value][0] not in ops.REFERENCE_OPS:
+            return value
+        self.uses.append((ops.REFERENCES, value, node.start_point[0] + 1, self.owner))
+        return value
 
     def access(self, receiver: int, name: Node | None, want: int = ops.VALUE) -> int:
         """A member that is read."""

@@ -8,7 +8,7 @@ from cam.code.resolve.evaluator import Evaluator
 from cam.code.resolve.memo import TooDeep
 from cam.code.resolve.overloads import Arguments
 from cam.code.resolve.symbols import Symbol, Unit
-from cam.code.resolve.targets import Targets, are_variants, definitions_in
+from cam.code.resolve.targets import Targets, are_variants, definitions_in, is_plain
 from cam.code.resolve.values import UNKNOWN, Bound, Type, make
 from cam.code.resolve.world import World
 from cam.code.schema import EDGE_KINDS
@@ -100,6 +100,10 @@ class _Linker:
         if not isinstance(found, Bound):
             if found is UNKNOWN and self.evaluator.exprs[operation[1]][0] != ops.SAME:
                 self._unresolved(ops.CALLS, index, line, source)
+            return
+        first = found.symbols[0]
+        if len(found.symbols) == 1 and not found.others and (first.unit.library or is_plain(first)):
+            self._edge(ops.CALLS, source, line, first, not found.guess)
             return
         for callee in (found, *found.others):
             if callee.symbols[0].unit.library and callee.symbols[-1].unit.library:

@@ -116,6 +116,8 @@ class Members:
 
     def _blocks(self, near: Symbol, name: str, member: str) -> Iterator[Symbol]:
         rules = near.unit.rules
+        if not rules.extensible:
+            return
         space = (near.unit.root.d.space or "") if rules.local_extensions else ""
         units = self.world.providers(ops.extension_key(rules.family, space, name, member))
         for unit in [*units, near.unit] if near.unit.library else units:
@@ -127,11 +129,19 @@ class Members:
 
     # Members
 
-    @memoized(())
     def own(self, symbol: Symbol, name: str, want: int) -> tuple[Symbol, ...]:
         """The members that a type does not inherit. Those of its own come before those that it has for a trait."""
+        if symbol.unit.rules.extensible:
+            return self._with_extensions(symbol, name, want)
+        return self._written_in(symbol, name, want)
+
+    def _written_in(self, symbol: Symbol, name: str, want: int) -> tuple[Symbol, ...]:
         self.world.note(symbol.unit, name)
-        found = wanted(symbol.members.get(name, ()), want)
+        return wanted(symbol.members[name], want) if name in symbol.members else ()
+
+    @memoized(())
+    def _with_extensions(self, symbol: Symbol, name: str, want: int) -> tuple[Symbol, ...]:
+        found = self._written_in(symbol, name, want)
         blocks = self.extensions(symbol, name)
         for block in blocks:
             if not block.d.bases:
@@ -151,9 +161,9 @@ class Members:
             name == ops.NEW_MEMBER and rules.calls_constructors
         ):
             return own
-        return own + tuple(s for s in self.inherited(symbol, name, want) if not own or s.is_function)
+        inherited = self.inherited(symbol, name, want)
+        return own + tuple(each for each in inherited if each.is_function) if own else inherited
 
-    @memoized(())
     def inherited(self, symbol: Symbol, name: str, want: int) -> tuple[Symbol, ...]:
         rules = symbol.unit.rules
         found: tuple[Symbol, ...] = ()
@@ -163,10 +173,15 @@ class Members:
                 break
         return found
 
-    @memoized(())
     def _universal(self, symbol: Symbol, name: str, want: int, root: Symbol) -> tuple[Symbol, ...]:
         """The members that a type has because every type, or every one within some bounds, has them."""
-        declarations, rules = self.world.declarations, root.unit.rules
+        rules = root.unit.rules
+        found = self._within_bounds(symbol, name, want, root) if rules.extensible else ()
+        return found or (self.own(self.world.std(rules, rules.root_type), name, want) if rules.root_type else ())
+
+    @memoized(())
+    def _within_bounds(self, symbol: Symbol, name: str, want: int, root: Symbol) -> tuple[Symbol, ...]:
+        declarations = self.world.declarations
         mine = {symbol, *(ancestor.symbol for ancestor in self.ancestors(symbol))}
         for block in [*self._blocks(root, ops.ANY_TYPE, name), *self._blocks(root, ops.ANY_TYPE, "")]:
             bounds = declarations.bases(declarations.extended(block).symbol)
@@ -176,13 +191,15 @@ class Members:
                     found += self.find(base.symbol, name, want)
                 if found:
                     return found
-        return self.own(self.world.std(rules, rules.root_type), name, want) if rules.root_type else ()
+        return ()
 
     def member(self, receiver: Type, name: str, want: int, scope: Symbol) -> Found:
         """What `receiver.name` means in `scope`."""
         symbol, world = receiver.symbol, self.world
         if receiver is UNKNOWN or receiver is NULL:
             return UNKNOWN
+        if symbol.unit is not FORMS and not symbol.is_module:
+            return self._of_instance(receiver, name, want, scope)
         if symbol.is_module:
             found = world.names.in_module(symbol, name, want)
             return world.names.narrowed(scope, found) if found else UNKNOWN
@@ -226,12 +243,16 @@ class Members:
 
     def _missing(self, receiver: Type, rules: Rules) -> Found:
         """A member that the project does not define is a library's if the type is, or inherits from, one."""
-        if receiver is not UNKNOWN and receiver.symbol is not ALL_OF and not receiver.guess:
-            for symbol in (receiver.symbol, *(ancestor.symbol for ancestor in self.ancestors(receiver.symbol))):
-                vague = symbol.d.flags & ops.TYPE_VARIABLE or symbol is UNKNOWN.symbol
-                if symbol.unit.library and not vague and symbol.d.name != rules.root_type:
-                    return Bound((LIBRARY_MEMBER,), receiver)
-        return UNKNOWN
+        known = receiver is not UNKNOWN and receiver.symbol is not ALL_OF and not receiver.guess
+        return Bound((LIBRARY_MEMBER,), receiver) if known and self._is_open(receiver.symbol, rules) else UNKNOWN
+
+    @memoized(False)
+    def _is_open(self, symbol: Symbol, rules: Rules) -> bool:
+        for each in (symbol, *(ancestor.symbol for ancestor in self.ancestors(symbol))):
+            vague = each.d.flags & ops.TYPE_VARIABLE or each is UNKNOWN.symbol
+            if each.unit.library and not vague and each.d.name != rules.root_type:
+                return True
+        return False
 
     @staticmethod
     def _of_any(results: list[Found]) -> Found:

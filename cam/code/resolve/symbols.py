@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from cam.code import ops
 from cam.code.builder import TYPE_KINDS
 from cam.code.facts import Binding, Def, Facts
+from cam.code.resolve.changes import name_key
 
 if TYPE_CHECKING:
     from cam.code.language import Rules
@@ -50,6 +51,8 @@ class Unit:
         self.rules = rules
         self.library = library
         """Whether it is outside the project, so that its symbols are the target of no edge."""
+        self.name_seed = name_key(path, "")
+        """A checksum that a name continues into its `name_key`."""
         self.symbols: list[Symbol] = []
         self.spaces: dict[str, list[Symbol]] = {}
         self.extensions: dict[str, list[Symbol]] = {}

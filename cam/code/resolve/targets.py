@@ -92,6 +92,14 @@ class Targets:
         return function
 
 
+def is_plain(symbol: Symbol) -> bool:
+    """Whether a call that names only this goes to it, whatever the arguments. Most do."""
+    rules = symbol.unit.rules
+    if symbol.is_function:
+        return not rules.overloads and not rules.extensible
+    return symbol.d.kind == "class" and not rules.calls_constructors
+
+
 def definitions_in(symbols: tuple[Symbol, ...]) -> list[Symbol]:
     """Those with nodes, without mere declarations if there is a definition, and a property's getter alone."""
     if len(symbols) == 1 or symbols[0].d.flags & ops.PROPERTY:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from zlib import crc32
 
 from cam.code import languages, ops
 from cam.code.facts import Facts
@@ -83,7 +84,7 @@ class World:
     def note(self, unit: Unit, name: str) -> None:
         """Record that the answer rests on what `unit` declares under `name`."""
         if not unit.library:
-            self.memo.keys.add(changes.name_key(unit.path, name))
+            self.memo.keys.add(crc32(name.encode(), unit.name_seed))
 
     def all_members(self, owner: Symbol) -> list[Symbol]:
         """What is declared right in `owner`."""
@@ -124,7 +125,8 @@ class World:
         return self._invent(rules, "class", name)
 
     def std(self, rules: Rules, name: str) -> Symbol:
-        return self.library(rules, name).symbols[0]
+        members = self.stub(rules).root.members.get(name)
+        return members[0] if members else self.foreign(rules, name)
 
     def _invent(self, rules: Rules, kind: str, name: str) -> Symbol:
         symbol = self._invented.get((rules.family, kind, name))

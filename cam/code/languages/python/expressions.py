@@ -19,14 +19,14 @@ class Expressions(Annotations):
     on_identifier = Walker.identifier
 
     def on_attribute(self, node: Node) -> int:
-        name = node.child_by_field_name("attribute")
-        owner = self.walk(node.child_by_field_name("object"))
-        if name is not None and name.text == b"__class__":
+        name = node.child_by_field_name("attribute") or node
+        owner, word = self.walk(node.child(0)), text(name)
+        if word == "__class__":
             return self.expr(ops.CLASS_OF, owner)
-        return self.access(owner, name)
+        return self.use(ops.REFERENCES, self.expr(ops.MEMBER, owner, word, ops.VALUE), name)
 
     def on_string(self, node: Node) -> int:
-        if node.child_count > 3 or self.source[node.start_byte] not in b"'\"":
+        if self.source[node.start_byte] not in b"'\"":
             for each in node.named_children:
                 if each.type == "interpolation":
                     self.children(each)
@@ -63,9 +63,6 @@ class Expressions(Annotations):
                 self.walk(arguments[1])
                 return value
         return self.call(callee, name, arguments)
-
-    def takes_expected(self, node: Node) -> bool:
-        return node.type == "lambda"
 
     def on_keyword_argument(self, node: Node) -> int:
         return self.expr(ops.KEYWORD, text(node.child_by_field_name("name")), self.field(node, "value"))

@@ -27,6 +27,7 @@ class PythonRules(Rules):
     roles = {**ONE_NAMESPACE, "constant": ops.ANY}
     class_scope = "body"
     explicit_self = True
+    extensible = False
     inherits_field_types = True
     call_member = "__call__"
     root_type = "object"
