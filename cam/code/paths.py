@@ -7,6 +7,7 @@ import re
 _TEST = re.compile(
     r"""
     (?:^|/)(?:tests?|__tests__|__mocks__|testdata|test_?utils|spec|e2e|benches|[\w.]+\.(?:Unit|Integration)?Tests?)/
+    | ^testing/
     | (?:^|/)src/[a-z]+Test/
     | (?:^|/)(?:conftest\.py|tests?\.\w+|test_[^/]*)$
     | [._-](?:tests?|unittest)\.\w+$

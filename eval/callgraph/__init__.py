@@ -1,0 +1,1 @@
+"""Call edges, checked against compilers."""

@@ -1,0 +1,102 @@
+"""Scores a call graph against a language server's answers. docs/benchmarks.md gives the format and the rules."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+Record = Mapping[str, Any]
+Definition = tuple[str, int, str]
+_FUNCTIONS = ("function", "method")
+
+
+class Site(NamedTuple):
+    file: str
+    line: int
+    first_line: int
+    scope: int
+    called: str
+    answer: str | tuple[Definition, ...]
+
+    @property
+    def pair(self) -> object:
+        return self.file, self.scope, self.answer
+
+
+class Verdict(NamedTuple):
+    scores: dict[str, float]
+    missed: list[str]
+    wrong: list[str]
+    stray: list[str]
+
+
+def _covers(node: Record, line: int) -> bool:
+    return bool(node["start_line"] <= line <= node["end_line"])
+
+
+def _calls(records: Iterable[Record], confidence: str | None) -> list[tuple[Record, int, Record]]:
+    nodes, edges = {}, set()
+    for record in records:
+        if record["type"] == "node":
+            nodes[record["id"]] = record
+        elif record["kind"] == "calls" and confidence in (None, record.get("confidence")):
+            edges.add((record["source"], record["line"] or 0, record["target"]))
+    return [(nodes[source], line, nodes[target]) for source, line, target in sorted(edges)]
+
+
+class Gold:
+    def __init__(self, sites: Mapping[str, list[list[Any]]]) -> None:
+        self._inside: set[Site] = set()
+        self._on_line: defaultdict[tuple[str, int], list[Site]] = defaultdict(list)
+        self._definitions: defaultdict[tuple[str, str], set[int]] = defaultdict(set)
+        for file, rows in sites.items():
+            for line, first_line, scope, called, answer in rows:
+                targets = answer if isinstance(answer, str) else tuple(map(tuple, answer))
+                site = Site(file, line, first_line, scope, called, targets)
+                for each in range(first_line, line + 1):
+                    self._on_line[file, each].append(site)
+                if not isinstance(answer, str):
+                    self._inside.add(site)
+                    self._definitions[answer[0][0], answer[0][2]].add(answer[0][1])
+
+    def _matches(self, site: Site, target: Record) -> bool:
+        """Whether `target` is the site's definition, and not a span that swallows a namesake too."""
+        if isinstance(site.answer, str):
+            return False
+        path, name = target["file_path"], target["name"]
+        own = [line for file, line, defined in site.answer if file == path and name in (defined, site.called)]
+        others = self._definitions[path, name].difference(own) if target["kind"] in _FUNCTIONS else ()
+        return any(_covers(target, line) for line in own) and not any(_covers(target, line) for line in others)
+
+    def judge(self, records: Iterable[Record], confidence: str | None = None) -> Verdict:
+        calls = _calls(records, confidence)
+        found: set[Site] = set()
+        wrong: dict[object, str] = {}
+        guesses: Counter[object] = Counter()
+        stray: list[str] = []
+        for source, line, target in calls:
+            file, name = source["file_path"], target["name"]
+            sites = self._on_line.get((file, line), [])
+            edge = f"{file}:{line} {name} -> {target['file_path']}:{target['start_line']}"
+            if hits := [site for site in sites if self._matches(site, target)]:
+                found.update(s for s in hits if not s.scope or (source["kind"] != "file" and _covers(source, s.line)))
+            elif named := [site for site in sites if site.called == name]:
+                unjudged = ("unknown", "local") if target["file_path"] == file else ("unknown",)
+                if guesses[file, line, name] < sum(site.answer in unjudged for site in named):
+                    guesses[file, line, name] += 1
+                else:
+                    wrong[file, named[0].scope, target["id"]] = f"{edge}, should be {named[0].answer}"
+            elif sites and target["kind"] in _FUNCTIONS and all(site.answer != "unknown" for site in sites):
+                stray.append(edge)
+        right, pairs = len({site.pair for site in found}), len({site.pair for site in self._inside})
+        shares = {
+            "precision": (right, right + len(wrong)),
+            "recall": (right, pairs),
+            "site_recall": (len(found), len(self._inside)),
+            "unjudged": (guesses.total(), len(calls)),
+            "stray": (len(stray), len(calls)),
+        }
+        scores = {"pairs": pairs} | {key: round(part / max(whole, 1), 3) for key, (part, whole) in shares.items()}
+        missed = sorted(f"{site.file}:{site.line} {site.called} -> {site.answer[0]}" for site in self._inside - found)
+        return Verdict(scores, missed, sorted(wrong.values()), stray)
