@@ -12,7 +12,6 @@ from __future__ import annotations
 import argparse
 import itertools
 import json
-import os
 import random
 import shutil
 import sys
@@ -24,7 +23,7 @@ from statistics import median
 from typing import Any, NamedTuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
-from eval import harness
+from eval import harness, peer
 from eval.speed import processes
 
 CAM = [sys.executable, "-m", "cam", "--json"]
@@ -63,24 +62,18 @@ class Bench:
         self.prefix = "copy0/" if options.scale > 1 else ""
         (scratch / "home").mkdir()
         # An installed package has its bytecode, so cam gets a cache for it even where the environment forbids one.
+        inherited = peer.environment(scratch / "home").items()
         self.env = {
-            **{name: value for name, value in os.environ.items() if not name.startswith(("CAM_", "PYTHONDONT"))},
-            **dict.fromkeys(["DO_NOT_TRACK", "CODEGRAPH_NO_UPDATE_CHECK", "CODEGRAPH_NO_DOWNLOAD"], "1"),
-            "CODEGRAPH_TELEMETRY": "0",
-            "CODEGRAPH_NO_DAEMON": "1",
+            **{name: value for name, value in inherited if not name.startswith(("CAM_", "PYTHONDONT"))},
             "CAM_EMBED_MODEL": "hash",
-            "HOME": str(scratch / "home"),
             "PYTHONPYCACHEPREFIX": str(scratch / "bytecode"),
         }
         callers = [*CAM, "ref", f"{self.prefix}{CALLED_FILE}/{CALLED}", "--dir", "in"]
         self.tools = [Tool("cam", ".cam", [*CAM, "index"], [*CAM, "sync"], callers, [*CAM, "find"])]
         if options.codegraph:
-            peer = shutil.which(options.codegraph)
-            if peer is None:
-                raise harness.EvalError(f"{options.codegraph} is not a program; --help says how to install codegraph")
-            peer = os.path.abspath(peer)
+            program = peer.program(options.codegraph)
             commands = ["init", "-y"], ["sync", "-q"], ["callers", CALLED, "--json"], ["query", "--json"]
-            self.tools.append(Tool("codegraph", ".codegraph", *([peer, *words] for words in commands)))
+            self.tools.append(Tool("codegraph", ".codegraph", *([program, *words] for words in commands)))
         source = harness.dataset("django")
         for tool, copy in itertools.product(self.tools, range(options.scale)):
             folder = scratch / tool.name / (f"copy{copy}" if self.prefix else "")
@@ -209,8 +202,8 @@ def main() -> None:
         alone |= {f"index_{count}_namesakes_s": bench.namesakes(count) for count in (NAMESAKES, 4 * NAMESAKES)}
         size = json.loads(bench.run(bench.tools[0], bench.tools[0].sync).output)
     if "codegraph" in columns:
-        peer = columns["codegraph"]
-        columns["cam / codegraph"] = {key: round(value / peer[key], 3) for key, value in columns["cam"].items()}
+        theirs = columns["codegraph"]
+        columns["cam / codegraph"] = {key: round(value / theirs[key], 3) for key, value in columns["cam"].items()}
 
     rows = [[key, *(str(column.get(key, "")) for column in columns.values())] for key in columns["cam"]]
     rows += [[key, str(value), *[""] * (len(columns) - 1)] for key, value in alone.items()]
