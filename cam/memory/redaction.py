@@ -34,14 +34,18 @@ _ISSUED = "|".join(
 _ISSUERS = """akia asia ghp_ gho_ ghu_ ghs_ ghr_ github_pat glpat- xox xapp- sk- k_live_ k_test_ whsec_ aiza ya29.
     gocspx- npm_ hf_ gsk_ dop_v1 shpat_ lin_api pypi-age hvs. xai- age-secret sg. eyj"""
 _PASSWORD = r"pass(?:word|wd|phrase)|pwd|(?<=[_-])(?:pass|pw)"
-_KEY = r"secret|token|(?:api|access|secret|private|account|signing|encryption|master|license)[_ -]?key|credentials?"
+_KEY = (
+    r"secret|token|(?:api|access|secret|private|account|signing|encryption|master|license|auth)[_ -]?key|credentials?"
+)
 _VALUE = (
     r"""(?:\\?(?P<quote>["'`])(?!\\?(?P=quote))(?P<quoted>[^\n]{1,2000}?)\\?(?P=quote)|(?P<secret>[^\s"'`]{1,120}))"""
 )
 _PLACEHOLDER = (
     r"(?i)\$\{|\{\{|\$\(|#\{|%\(|\[REDACTED|\.\.\.|…|x{5}|\*{3}|^(?:<.*>|\{.*\}|(?:%s\W?)+|%\w+%|\$[a-z_]+\d?|\W+|[~^]\d+\.[\d.]+)$"
     r"|^(?:your|example|dummy|placeholder|redacted)(?![a-z0-9])"
-    r"|^(?:(?:[a-z]+[_ .-]?)?(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key)s?\d?|true|false|none|null|nil)$"
+    # A variable's or a field's name, such as `new_password` or `dbPassword`, but not `supersecret`.
+    r"|^(?:(?:[a-z]+[_ .-]|(?-i:[a-z]+(?=[A-Z][a-z]))|new|old|raw|user|api)?"
+    r"(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key)s?\d?|true|false|none|null|nil)$"
 )
 _EXPRESSION = r"^[&*!@$-]*[A-Za-z_][\w$]*(?:[(\[<{]|(?:\.|::|->|\?\.)[A-Za-z_]\w*(?:$|[.(\[:!?]))|^[(\[{/~.,]|^![01]\b"
 _IDENTIFIER = (
@@ -108,7 +112,10 @@ def _assigned(match: re.Match[str], value: str) -> bool:
         return False
     if quoted and match["quote"] != "`":
         return not _is(r"(?i)pass(?:word|phrase)s?\b.* | .*pass(?:word|phrase)|^\s|\s$", value)
-    if setting:
+    # Nor has `user=app password=swordfish`, while an argument in a call is followed by a comma or a bracket.
+    if setting or (sign == "=" and not quoted and match["secret"].rstrip(".") == value and value.isalnum()):
+        return True
+    if _is(r"^(?:[A-Z][a-z]+){2,}\d+$", value):
         return True
     symbols = _is(r"[A-Za-z]", value) and _is(r"\w[!@#$%^*+]", value)
     plain_number = not prose and value.isdigit() and len(value) >= 6
@@ -135,7 +142,16 @@ _RULES = (
         r"://[^\s:/@\"'\[]{0,200}:(?!\d+[/?#])(?P<secret>[^\s\"'<>]{1,300}?)"
         # A password may hold `@` itself: the one that ends it is the last, or stands before a dotted host.
         r"@(?=[\w\[${])(?=[\w-]{1,63}[.:][^\s@/]{1,300}+(?!@)|[^\s@]{1,300}+(?!@))",
-        _real,
+        lambda match, value: value == "secret" or _real(match, value),
+    ),
+    _Rule(("://",), r"://(?P<secret>[\w-]{24,300})@[\w-]", _random),
+    _Rule(("sig=", "signature="), r"(?i)[?&](?:sig|x-(?:amz|goog)-signature)=(?P<secret>[\w%+/=-]{20,})", _random),
+    _Rule(("cookie:",), r"(?i)cookie:[^\n]{0,300}?(?:session|sessid|sid)\w{0,4}=(?P<secret>[\w%.+/=-]{16,})", _random),
+    _Rule(("secret_access_key",), r"(?i)secret_access_key\W{1,8}?(?P<secret>[a-z0-9/+]{40})(?![\w/+])", _random),
+    _Rule(
+        ("_key=",),
+        r"""[A-Z](?<!PUBLIC)(?<!PUBLISHABLE)(?<!CACHE)_KEY=["']?(?P<secret>[\w+/=-]{16,})""",
+        _random,
     ),
     _Rule(
         ("hooks.slack.com", "/api/webhooks/"),
@@ -155,6 +171,16 @@ _RULES = (
     ),
     _Rule(("curl",), r"""curl\b[^\n]{0,300}? (?:-u|--user)[ =]?["']?[^\s:]{1,100}:(?P<secret>[^\s"']{3,300})""", _real),
     _Rule(("mysql",), r"""mysql\w{0,8} [^\n]{0,300}?(?<= )-p["']?(?P<secret>[^\s"']{4,300})""", _real),
+    _Rule(
+        ("sshpass", "docker login", "redis-cli"),
+        r"""(?:(?:sshpass|docker login[^\n]{0,200}?) -p|redis-cli[^\n]{0,200}? -a) ?["']?(?P<secret>[^\s"']{4,300})""",
+        _real,
+    ),
+    _Rule(
+        ("identified by", "password '"),
+        r"(?i)(?:identified by|(?:with|login|encrypted) password) '(?P<secret>[^'\n]{4,300})'",
+        _real,
+    ),
     _Rule(("<password>",), r"(?i)<password>(?P<secret>[^<\n]{4,300})</password>", _real),
     _Rule(
         ("pass", "pw", "secret", "token", "key", "credential"),

@@ -44,6 +44,21 @@ PEM = "-----BEGIN RSA PRIVATE" + " KEY-----\n{0}\n{0}\n-----END RSA PRIVATE KEY-
         ("curl -s -u app:{} https://x.test", "swordfish"),
         ("token={} and more", RANDOM * 9),
         ("git+https://app:{}@host.test/a.git@v1", "swordfish"),
+        ("DB_PASSWORD={}", "supersecret"),
+        ("postgres://app:{}@db.test/a", "mypassword"),
+        ("postgres://app:{}@db.test/a", "secret"),
+        ("log in with user=app password={} first", "swordfish"),
+        ("password: {}", "MySecretPass1"),
+        ("export STRIPE_KEY={}", RANDOM),
+        ("auth_key = {}", RANDOM),
+        ("aws_secret_access_key = {}", "/Jal" + RANDOM),
+        ("git clone https://{}@host.test/a.git", RANDOM),
+        ("https://x.test/a?sv=1&sig={}&se=2", RANDOM + "%3D"),
+        ("Cookie: theme=dark; sessionid={}; a=b", RANDOM),
+        ("sshpass -p {} ssh host", "swordfish"),
+        ("docker login -u app -p {} host.test", "swordfish"),
+        ("CREATE USER app WITH PASSWORD '{}';", "swordfish"),
+        ("ALTER USER app IDENTIFIED BY '{}';", "swordfish"),
         ("SECRET_KEY = '{}'", "django-insecure-a8$k2(x!9_q#m4"),
     ],
 )
@@ -70,6 +85,8 @@ def test_a_secret_is_redacted_and_nothing_else(template, secret):
         '{"password": "Enter your password"}',
         '{file:!0,password:!0,image:!0}; token = _re$exec2[0]; "@x/password": "^5.1.1"',
         "def login(user='', passwd='', acct=''): user_pass = '%s:%s' % pair",
+        "login(user=name, password=given); password = newPassword2; FIELD_PASSWORD = 'new_password'",
+        "SORT_KEY=created_at_descending_1 and docker login -u app --password-stdin",
         "Bearer authentication needs a Bearer token",
     ],
 )
@@ -78,7 +95,8 @@ def test_ordinary_text_is_left_alone(text):
 
 
 @pytest.mark.parametrize(
-    "piece", ["://a:", "password ", "token=", "eyJ", "-----BEGIN PRIVATE KEY-----", "curl ", "sk-"]
+    "piece",
+    ["://a:", "password ", "token=", "eyJ", "-----BEGIN PRIVATE KEY-----", "curl ", "sk-", "cookie:", "docker login "],
 )
 def test_repetitive_text_is_got_through(piece):
     text = piece * (30_000 // len(piece))
