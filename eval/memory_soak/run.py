@@ -108,11 +108,20 @@ def kill_round(plan: tuple[int, tuple[str, ...]]) -> int:
 
 
 def crowd(processes: int, writes: int) -> int:
-    """Let them all loose at once on a project with no `.cam`."""
+    """Let them all loose at once on a project with no `.cam`, beside a watcher and an index."""
     with harness.scratch() as project:
-        workers = [start(project, f"w{number}", "revise,add,ingest", writes) for number in range(processes)]
-        release(workers)
-        expected = {name: count for worker in workers for name, count in acknowledged(worker).items()}
+        (project / "a.py").write_text("def target(): pass\ndef caller(): target()\n", "utf-8")
+        orders = ("revise,add,ingest,pin", "ingest,revise,pin,add", "pin,revise,add,ingest", "add,revise,ingest,pin")
+        workers = [start(project, f"w{number}", orders[number % len(orders)], writes) for number in range(processes)]
+        watcher, indexer = (start(project, kind, kind, 0) for kind in ("watch", "index"))
+        try:
+            release([watcher, indexer, *workers])
+            (project / "b.py").write_text("from a import target\ntarget()\n", "utf-8")
+            expected = {name: count for worker in [*workers, indexer] for name, count in acknowledged(worker).items()}
+        finally:
+            for worker in (watcher, indexer, *workers):
+                worker.kill()
+        acknowledged(watcher)
         check(project, expected)
     return len(expected)
 

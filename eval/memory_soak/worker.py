@@ -74,6 +74,23 @@ WRITES: dict[str, Callable[[Cam, str], int]] = {
 }
 
 
+def _pin(memories: Cam, name: str) -> int:
+    """Needs the graph, which others are building meanwhile."""
+    if not memories.add(name, "About code", about="target", session=name)["anchors"]:
+        raise RuntimeError("the graph lacks the project's code")
+    return 1
+
+
+def _keep_the_graph(project: str, kind: str) -> None:
+    with Cam(project) as graph:
+        if kind == "index":
+            graph.index()
+            graph.index()
+        else:
+            for _ in graph.watch(debounce_ms=100):
+                pass
+
+
 def main() -> None:
     project, prefix, kinds, most = sys.argv[1:]
     # Before the clock starts, so that kills land in the work rather than in imports.
@@ -81,10 +98,14 @@ def main() -> None:
         importlib.import_module(f"cam.memory.{module}")
     print("ready", flush=True)
     sys.stdin.readline()
+    if kinds in ("index", "watch"):
+        _keep_the_graph(project, kinds)
+        return
+    writes = {**WRITES, "pin": _pin}
     for number, kind in zip(range(int(most)), itertools.cycle(kinds.split(","))):
         # Each write opens and closes the store, as a command does.
         with Cam(project) as memories:
-            print(f"{prefix}-{number} {WRITES[kind](memories, f'{prefix}-{number}')}", flush=True)
+            print(f"{prefix}-{number} {writes[kind](memories, f'{prefix}-{number}')}", flush=True)
 
 
 if __name__ == "__main__":

@@ -15,8 +15,8 @@ def test_acknowledged_writes_survive_a_kill_of_each_kind():
     soak.kill_round((1, soak.KINDS))
 
 
-def test_a_crowd_in_a_new_project_loses_nothing_and_forks_nothing():
-    assert soak.crowd(processes=6, writes=4) == 24
+def test_a_crowd_beside_a_watcher_and_an_index_in_a_new_project_loses_nothing_and_forks_nothing():
+    assert soak.crowd(processes=32, writes=2) == 64
 
 
 def test_threads_share_one_cam(cam):
