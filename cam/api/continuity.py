@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from cam.api.memory import MemoryOperations
+from cam.api.memory import HIDDEN, MemoryOperations
 from cam.base.errors import CamError
 from cam.memory.results import Committed, Handoff, JobCounts, PreparedTurn, Receipt, Validation, WorkingState
 
@@ -62,7 +62,7 @@ class ContinuityOperations(MemoryOperations):
         self,
         content: str,
         *,
-        session: str,
+        session: str = "default",
         turn: str | None = None,
         message_id: str | None = None,
         agent: str | None = None,
@@ -78,8 +78,12 @@ class ContinuityOperations(MemoryOperations):
             turn = new_id() if message_id is None else digest(session, message_id)[:12]
         turn = conversations.required_label(turn, "the turn")
         text = fields.Cleaner().text(content, "the content", limits.BODY)
-        # First, or the message would be its own best match.
-        context = self._turn_context(text, agent=agent, hash_embed=hash_embed)
+        # Before the message is stored, and without what a first try stored: it would be its own best match.
+        before = HIDDEN.set(conversations.ids_of_turn(self._memories.own, session, turn, message_id))
+        try:
+            context = self._turn_context(text, agent=agent, hash_embed=hash_embed)
+        finally:
+            HIDDEN.reset(before)
         message = {"message_id": message_id, "role": "user", "content": content, "target_agent_id": agent}
         return {
             "turn_id": turn,
@@ -174,13 +178,13 @@ class ContinuityOperations(MemoryOperations):
         """Check a task's `output.json` against its schema, then against the memories."""
         from cam.memory.handoff import checks, tasks
 
-        return checks.validate(tasks.find(self._memories.reachable(), dir, self.root), english=_english())
+        return checks.validate(tasks.find(self._memories.stores(), dir, self.root), english=_english())
 
     def mem_commit(self, dir: str | os.PathLike[str]) -> Committed:
         """Apply a validated task, atomically and once."""
         from cam.memory.handoff import commit, tasks
 
-        task = tasks.find(self._memories.reachable(), dir, self.root)
+        task = tasks.find(self._memories.stores(), dir, self.root)
         committed = commit.commit(task, self._pinner(), self._clock(), english=_english())
         self._after_write(task.store)
         return committed

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from _thread import allocate_lock
 from collections.abc import Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 from cam.api.core import Core
@@ -35,6 +36,8 @@ if TYPE_CHECKING:
     from cam.memory.views import Viewer
 
 _OPENING = allocate_lock()
+HIDDEN: ContextVar[frozenset[str]] = ContextVar("hidden", default=frozenset())
+"""The ids that every recall leaves out, within the call that sets it."""
 
 
 class MemoryOperations(Core):
@@ -100,6 +103,7 @@ class MemoryOperations(Core):
         text = fields.plain(query, "the query", limits.QUERY)
         if config.load().language == "english":
             language.require_english(text, "the query")
+        self._warn_outside_a_project(filters)
         return self._recall(
             text,
             filters,
@@ -141,14 +145,16 @@ class MemoryOperations(Core):
         **filters: Unpack[MemoryFilters],
     ) -> list[MemoryPreview]:
         """A timeline, newest first."""
-        from cam.memory import browse, limits
+        from cam.memory import browse
         from cam.memory.filters import Filters, check_page
 
-        check_page(limit, offset, limits.RECORDS)
+        check_page(limit, offset)
         chosen = Filters.of(filters, self._clock())
+        self._warn_outside_a_project(filters)
         flags = browse.Flags(drifted, needs_update, conflicting, forgotten, include_superseded)
         stores = self._memories.stores(chosen.origin)
-        return browse.timeline(stores, chosen, flags, self._viewer(), limit=limit, offset=offset)
+        viewer = self._viewer()._replace(now=chosen.window.now)
+        return browse.timeline(stores, chosen, flags, viewer, limit=min(limit, 2**31), offset=offset)
 
     def mem_log(self, id: str) -> list[MemoryDetail]:
         """The revisions of a memory's chain, oldest first, each with a diff from the one before."""
@@ -161,6 +167,7 @@ class MemoryOperations(Core):
         from cam.memory import browse
         from cam.memory.filters import Filters
 
+        self._warn_outside_a_project({})
         return browse.current(self._memories.stores(), Filters.of({"topic": topic, "messages": False}, self._clock()))
 
     def mem_confirm(self, id: str) -> MemoryDetail:
@@ -181,18 +188,18 @@ class MemoryOperations(Core):
 
         clean = fields.Cleaner()
         why = clean.text(reason, "the reason", limits.SUMMARY) if reason and reason.strip() else None
-        stored = self._memories.locate(id, purged=purge)
-        result: Forgotten = {"id": stored.memory.id, "status": "forgotten"}
         if purge:
             from cam.memory import purge as purging
 
-            result = purging.purge(self._memories, stored, why)
+            result = purging.purge(self._memories, id, why)
         else:
+            stored = self._memories.locate(id)
+            result = {"id": stored.memory.id, "status": "forgotten"}
             with stored.store.writing() as db:
                 lifecycle.forget(db, stored.memory.id, why, self._clock())
         if clean.redacted:
             result["redacted"] = clean.redacted
-        self._after_write(stored.store)
+        self._after_write(self._memories.own, self._memories.users)
         return result
 
     def mem_restore(self, id: str) -> Forgotten:
@@ -273,6 +280,13 @@ class MemoryOperations(Core):
 
         return Viewer(self._clock(), config.load().stale_days, self._anchor_states)
 
+    def _warn_outside_a_project(self, filters: MemoryFilters) -> None:
+        if self._project.too_wide and filters.get("origin") is None:
+            import logging
+
+            message = "%s is not a project, so only user memories are shown; name one with --project"
+            logging.getLogger("cam").warning(message, self.root)
+
     def _pinner(self) -> Pinner:
         from cam.memory.notes import Pinner
 
@@ -295,7 +309,8 @@ class MemoryOperations(Core):
         from cam.memory.retrieval import embedder
 
         model, aliases = embedder(hash_embed=hash_embed), config.load().aliases
-        return recall(stores, query[: limits.QUERY], chosen, Options(limit, **options), viewer, model, aliases)
+        wanted = Options(limit, hidden=HIDDEN.get(), **options)
+        return recall(stores, query[: limits.QUERY], chosen, wanted, viewer, model, aliases)
 
     def _most_used(self, limit: int) -> list[MemoryDetail]:
         from cam.memory import browse
@@ -320,6 +335,8 @@ class MemoryOperations(Core):
         english = config.load().language == "english"
         writer = Writer(self._memories, self._viewer(), self._pinner(), english=english, hash_embed=hash_embed)
         added = writer.add(records, similar=similar)
+        for memory in added:
+            self._memories.shared.warn_if_outdated(memory["supersedes_id"], memory["id"])
         self._after_write(self._memories.own, self._memories.users)
         return added
 

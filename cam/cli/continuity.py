@@ -76,7 +76,7 @@ def ingest(
 
 
 def turn_prepare(
-    session: Annotated[str, Option(help="The conversation.")],
+    session: Annotated[str, Option(help="The conversation.")] = "default",
     turn: Annotated[str | None, Option(help="The turn's id; one is made up if you give none.")] = None,
     message_id: MessageId = None,
     content: Content = None,

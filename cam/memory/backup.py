@@ -100,18 +100,26 @@ def _copy(db: sqlite3.Connection, backup: sqlite3.Connection, generation: int) -
     since = saved if saved < generation else 0
     changed = sorted(seq for (seq,) in db.execute("SELECT seq FROM memories WHERE changed > ?", (since,)))
     for start in range(0, len(changed), _PAGE):
+        page = rows.load(db, changed[start : start + _PAGE])
+        # Git holds what teammates wrote; only the choice to hide it is ours.
+        in_git = _with_a_file(db, [memory.id for memory in page if memory.team and memory.status == "active"])
+        backup.executemany("DELETE FROM records WHERE id = ?", [(each,) for each in in_git])
         backup.executemany(
             "INSERT INTO records VALUES (?, ?, ?)"
             " ON CONFLICT (id) DO UPDATE SET purged = excluded.purged, record = excluded.record",
             [
                 (memory.id, memory.status == "purged", json.dumps(to_record(memory), ensure_ascii=False))
-                for memory in rows.load(db, changed[start : start + _PAGE])
-                # Git holds what teammates wrote; only the choice to hide it is ours.
-                if not memory.team or memory.history
+                for memory in page
+                if memory.id not in in_git
             ],
         )
     backup.execute("DELETE FROM saved")
     backup.execute("INSERT INTO saved VALUES (?)", (generation,))
+
+
+def _with_a_file(db: sqlite3.Connection, ids: list[str]) -> set[str]:
+    query = f"SELECT id FROM shared_files WHERE id {rows.AMONG}"
+    return {found for (found,) in db.execute(query, (rows.among(ids),))} if ids else set()
 
 
 def _is_sound(db: sqlite3.Connection) -> bool:

@@ -195,6 +195,17 @@ def _message_id(db: sqlite3.Connection, session: str, message_id: str) -> str:
     return new_id() if db.execute("SELECT 1 FROM memories WHERE id = ?", (derived,)).fetchone() else derived
 
 
+def ids_of_turn(store: Store, session: str, turn: str, message_id: str | None) -> frozenset[str]:
+    """What is stored of a turn already, by an earlier try or by `ingest`."""
+    if not store.exists:
+        return frozenset()
+    query = """SELECT id FROM memories WHERE turn = :turn AND session = :session
+        UNION SELECT id FROM memories WHERE session = :session AND message_id = :message"""
+    values = {"turn": turn, "session": session, "message": Cleaner().label(message_id, "message_id")}
+    with store.reading() as db:
+        return frozenset(found for (found,) in db.execute(query, values))
+
+
 def sessions_of_turn(db: sqlite3.Connection, turn: str) -> set[str]:
     """The conversations in which a turn of this name was prepared."""
     query = "SELECT session FROM memories WHERE turn = ? AND role = 'user'"

@@ -67,7 +67,12 @@ def plain(value: object, what: str, most: int, *, blank: bool = False) -> str:
         raise CamError("usage", f"{what} holds a NUL character; give text, not binary data")
     if not blank and not text.strip():
         raise CamError("usage", f"{what} is blank; give some text")
-    return text.replace("\r\n", "\n")
+    return unix_lines(text)
+
+
+def unix_lines(text: str) -> str:
+    """Applied twice it changes nothing more, or an export would differ from its store on import."""
+    return re.sub(r"(?<!\r)\r++\n", "\n", text) if "\r" in text else text
 
 
 def _repaired(text: str) -> str:

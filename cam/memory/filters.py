@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from cam.base.errors import CamError
-from cam.memory import limits
 from cam.memory.fields import Cleaner, choice
 from cam.memory.model import TYPES
 from cam.memory.times import Window, window
@@ -47,9 +46,8 @@ class Filters(NamedTuple):
         return list(used), list(used.values())
 
 
-def check_page(limit: int, offset: int = 0, most: int = limits.HITS) -> None:
+def check_page(limit: int, offset: int = 0) -> None:
     if type(limit) is not int or limit < 1:
         raise CamError("usage", f"limit must be a whole number above 0, not {limit!r}")
     if type(offset) is not int or not 0 <= offset < 2**31:
         raise CamError("usage", f"offset must be a whole number from 0, not {offset!r}")
-    limits.check("limit", limit, most, "ask for fewer")

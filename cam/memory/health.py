@@ -72,10 +72,30 @@ def repair(library: Library) -> MemoryRepair:
         for path in _earlier_backups(store):
             report["restored"] += _restore(store, path)
         # After the backups, which are sound, and which know what was purged.
-        if salvaged := [memory for path in damaged(store) for memory in _readable(path, library.clock())]:
-            with store.writing() as db:
-                report["restored"] += transfer.merge(db, salvaged)
+        report["restored"] += sum(_salvage(store, path, library.clock()) for path in damaged(store))
     return report
+
+
+def discard_damaged(store: Store, memory: Memory, now: float) -> list[Path]:
+    """Delete the damaged files that hold a memory to be purged, once all else that they yield is in the store."""
+    marks = [memory.id.encode(), *([memory.body.strip()[:64].encode()] if memory.is_distinctive else [])]
+    discarded = []
+    for path in damaged(store):
+        parts = [part for part in files.children(store.folder, path.name) if not part.is_symlink() and part.is_file()]
+        with files.explained(path):
+            if any(mark in data for data in map(Path.read_bytes, parts) for mark in marks):
+                _salvage(store, path, now)
+                for part in reversed(parts):
+                    part.unlink()
+                discarded.append(path)
+    return discarded
+
+
+def _salvage(store: Store, path: Path, now: float) -> int:
+    if not (found := list(_readable(path, now))):
+        return 0
+    with store.writing() as db:
+        return transfer.merge(db, found)
 
 
 def damaged(store: Store) -> list[Path]:

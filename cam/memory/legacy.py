@@ -122,7 +122,7 @@ def _import(path: Path, store: Store, now: float) -> None:
 def _memory(row: dict[str, Any], now: float) -> Memory:
     """No row is refused: what is missing or odd gets a default."""
     from cam.memory import times
-    from cam.memory.fields import identifier
+    from cam.memory.fields import identifier, unix_lines
     from cam.memory.model import FIRST_STABILITY, Memory, digest
     from cam.memory.redaction import redact
 
@@ -143,7 +143,8 @@ def _memory(row: dict[str, Any], now: float) -> Memory:
     def text(name: str) -> str:
         value = row.get(name) or ""
         found = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-        return redact(found.replace("\0", "\ufffd"))[0] if found.strip() else ""
+        found = unix_lines(found.replace("\0", "\ufffd").lstrip("\ufeff"))
+        return redact(found)[0] if found.strip() else ""
 
     summary, body = text("summary"), text("body")
     memory_id = reference("id") or digest(summary, body)[:12]

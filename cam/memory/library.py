@@ -56,20 +56,18 @@ class Library:
         return self.own
 
     def stores(self, origin: str | None = None) -> list[Store]:
-        """Those that exist, and can hold memories of this origin."""
+        """Those that exist, and can hold memories of this origin. Outside a project that is the user's alone."""
+        if origin is None and self.project.too_wide:
+            origin = "user"
         wanted = {None: (False, True), "user": (True,)}.get(origin, (False,))
         return [store for user in wanted if (store := self.store(user=user)).exists]
 
-    def reachable(self) -> list[Store]:
-        """Where to look for an id: outside a project, that is the user's store alone."""
-        return self.stores("user" if self.project.too_wide and self.users.exists else None)
-
-    def locate(self, prefix: object, *, purged: bool = False, stores: Iterable[Store] | None = None) -> Stored:
+    def locate(self, prefix: object, *, purged: bool = False) -> Stored:
         """The memory with this id, or the only one whose id starts so."""
         text = plain(prefix, "the id", 200).strip()
         query = "id >= ? AND id < ? AND (status != 'purged' OR ?) ORDER BY id LIMIT 6"
         found: list[Stored] = []
-        for store in self.reachable() if stores is None else stores:
+        for store in self.stores():
             with store.reading() as db:
                 for spelling in dict.fromkeys((text, text.lower())):
                     matches = rows.select(db, query, (spelling, spelling + "\x7f", purged))

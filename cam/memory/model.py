@@ -81,10 +81,22 @@ class Memory(NamedTuple):
     def supersedes_id(self) -> str | None:
         return self.supersedes[0] if self.supersedes else None
 
+    @property
+    def is_distinctive(self) -> bool:
+        """A body of a few letters turns up in other texts by chance."""
+        return len(self.body.strip()) >= _DISTINCTIVE
+
     def is_quoted_in(self, text: str) -> bool:
-        """A body of a few letters turns up in other texts by chance, so it counts only as the whole of one."""
         body = self.body.strip()
-        return body in text if len(body) >= _DISTINCTIVE else body == text.strip()
+        return body in text if self.is_distinctive else body == text.strip()
+
+    def is_quoted_in_file(self, data: bytes) -> bool:
+        """As it is, or as a JSON string."""
+        import json
+
+        text = data.decode(errors="replace")
+        spellings = (json.dumps(self.body.strip(), ensure_ascii=flag)[1:-1] for flag in (True, False))
+        return any(self._replace(body=body).is_quoted_in(text) for body in (self.body, *spellings))
 
 
 def new_id() -> str:

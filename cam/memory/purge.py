@@ -7,8 +7,10 @@ again.
 from __future__ import annotations
 
 import sqlite3
+from contextlib import suppress
 
 from cam.base.errors import CamError
+from cam.base.project import user_folder
 from cam.memory import files, health, legacy, rows, state
 from cam.memory.chains import Chains
 from cam.memory.handoff import tasks
@@ -16,16 +18,35 @@ from cam.memory.library import Library, Stored
 from cam.memory.model import Event, Memory
 from cam.memory.results import Forgotten
 from cam.memory.spool import Spool
+from cam.memory.store import Store
 
 _MOST_RELATED = 20
+_OUT_OF_REACH = "Git history, and any export that you made, are out of cam's reach."
 
 
-def purge(library: Library, stored: Stored, reason: str | None) -> Forgotten:
+def purge(library: Library, named: str, reason: str | None) -> Forgotten:
+    """A memory by its id or a prefix of it, or a task by its id."""
+    try:
+        stored = library.locate(named, purged=True)
+    except CamError as error:
+        if error.code != "not_found":
+            raise
+        try:
+            task = tasks.find(library.stores(), named, library.project.root)
+        except CamError:
+            raise error from None
+        return _purge_task(task)
+    return _purge_memory(library, stored, reason)
+
+
+def _purge_memory(library: Library, stored: Stored, reason: str | None) -> Forgotten:
     store, memory = stored
     now = library.clock()
     result: Forgotten = {"id": memory.id, "status": "purged"}
+    discarded = health.discard_damaged(store, memory, now)
     if memory.status != "purged":
         Spool(store, library.clock).erase(memory)
+        _erase_held_prompts(memory)
         if not store.user:
             legacy.erase(library.project, memory.id)
         index = store.index
@@ -44,14 +65,36 @@ def purge(library: Library, stored: Stored, reason: str | None) -> Forgotten:
             rows.record(db, memory.id, Event(int(now), "purge", reason))
     with store.exclusive() as db, files.explained(store.backups.folder):
         store.backups.erase(db, memory.id)
-        # Freed pages, and the log, still hold the bytes.
+    _wipe_freed_pages(store, memory.id)
+    beyond = "".join(f" The damaged {path.name} held it too, and was salvaged and deleted." for path in discarded)
+    result["note"] = _OUT_OF_REACH + beyond
+    return result
+
+
+def _purge_task(task: tasks.Task) -> Forgotten:
+    """For a fact that `remember` journalled, which may never have become a memory."""
+    with task.store.writing() as db:
+        tasks.discard(db, task)
+    _wipe_freed_pages(task.store, task.id)
+    return {"id": task.id, "status": "purged", "note": f"Memories that the task wrote stay. {_OUT_OF_REACH}"}
+
+
+def _wipe_freed_pages(store: Store, purged_id: str) -> None:
+    """They, and the log, still hold the bytes."""
+    with store.exclusive() as db:
         db.execute("VACUUM")
         if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-            message = f"{memory.id} is purged, but a reader keeps its text in the log; run the same purge again"
+            message = f"{purged_id} is purged, but a reader keeps its text in the log; run the same purge again"
             raise CamError("busy", message)
-    beyond = "".join(f" It may remain in {path}, which is damaged: delete that." for path in health.damaged(store))
-    result["note"] = f"Git history, and any export that you made, are out of cam's reach.{beyond}"
-    return result
+
+
+def _erase_held_prompts(memory: Memory) -> None:
+    """The hooks keep a conversation's last prompt until its turn ends."""
+    for folder in files.children(user_folder() / "conversations"):
+        for path in files.children(folder):
+            with files.explained(path), suppress(FileNotFoundError):
+                if path.is_file() and memory.is_quoted_in_file(path.read_bytes()):
+                    path.unlink()
 
 
 def _related(db: sqlite3.Connection, memory: Memory) -> list[str]:

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
+import logging
 import time
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import NamedTuple, cast
 
-from cam.base.db import BUSY_SECONDS
 from cam.base.errors import CamError
-from cam.memory import rows
+from cam.memory import limits, rows
 from cam.memory.chains import Chains
 from cam.memory.filters import Filters
 from cam.memory.library import Stored
 from cam.memory.model import Memory
 from cam.memory.results import RecallHit
 from cam.memory.retention import FADED, GROWTH, MOST_STABILITY
-from cam.memory.retrieval import Embedder, Match, Scope, rank
+from cam.memory.retrieval import Embedder, Index, Match, Scope, rank
 from cam.memory.store import Store
 from cam.memory.views import Placed, Viewer, present
 
@@ -27,6 +27,7 @@ SNIPPET = 600
 _SPARE = 17
 """Chains ranked beyond the limit, since retention reorders them."""
 _REFRESH_WAIT = 0.25
+_INDEX_WAIT = 2.0
 
 _RELATED = f"""
     SELECT seq, id, EXISTS (SELECT 1 FROM relations WHERE relations.id = memories.id AND relations.kind = 'supersedes')
@@ -42,6 +43,8 @@ class Options(NamedTuple):
     snippets: bool = False
     refresh: bool = True
     explain: bool = False
+    hidden: frozenset[str] = frozenset()
+    """Ids to answer without."""
 
 
 class _Candidate(NamedTuple):
@@ -69,8 +72,8 @@ class _Search:
                 found = db.execute(f"SELECT seq FROM memories WHERE {' AND '.join(conditions)}", values)
                 self._allowed = {seq for (seq,) in found}
 
-    def scope(self) -> Scope:
-        return Scope(self.store.index, allowed=self._allowed, chains=self._chain_keys)
+    def scope(self, index: Index) -> Scope:
+        return Scope(index, allowed=self._allowed, chains=self._chain_keys)
 
     def _chain_keys(self, seqs: Sequence[int]) -> dict[int, Hashable]:
         """Leaves out the rows that could put nothing in the answer."""
@@ -78,12 +81,13 @@ class _Search:
         with self.store.reading() as db:
             chains = Chains(db)
             for seq, memory_id, related in db.execute(_RELATED, (rows.among(seqs),)).fetchall():
+                if memory_id in self._options.hidden:
+                    continue
                 if not related:
                     keys[seq] = memory_id
                     continue
                 chain = chains.of(memory_id)
-                shown = self._options.include_superseded or memory_id not in chain.superseded
-                if shown or (self._options.expand and chain.ends):
+                if self._options.include_superseded or chain.ends:
                     keys[seq] = chain.members[0]
         return keys
 
@@ -94,13 +98,17 @@ class _Search:
         with self.store.reading() as db:
             matched = [memory for memory in rows.load(db, list(own)) if memory.status == "active"]
             chains = Chains(db).expect(matched)
-            ends = {memory.id: memory for memory in matched}
-            ends |= rows.by_id(db, {end for memory in matched for end in chains.of(memory.id).ends} - ends.keys())
+            direct = {memory.id: memory for memory in matched}
+            missing = {end for memory in matched for end in chains.of(memory.id).ends} - direct.keys()
+            ends = direct | rows.by_id(db, missing)
             for memory in matched:
                 chain = chains.of(memory.id)
                 shown = [memory] if self._options.include_superseded or memory.id not in chain.superseded else []
                 if self._options.expand:
                     shown += [ends[end] for end in chain.ends]
+                elif not shown:
+                    # An old revision is folded into a newer one that matched too; failing that, it stands.
+                    shown = [direct[next(each for each in reversed(chain.members) if each in direct)]]
                 for each in shown:
                     if each.id not in found and (self._allowed is None or each.seq in self._allowed):
                         placed = Placed(Stored(self.store, each), chain)
@@ -118,9 +126,12 @@ def recall(
     aliases: Mapping[str, list[str]],
 ) -> list[RecallHit]:
     searches = [_Search(store, filters, options) for store in stores]
-    scopes = [search.scope() for search in searches]
-    depth, now, zone = options.limit + _SPARE, filters.window.now, filters.window.zone
-    matches = _patiently(lambda: rank(scopes, query, embedder, now=now, zone=zone, limit=depth, aliases=aliases))
+    limit, now, zone = min(options.limit, limits.HITS), filters.window.now, filters.window.zone
+    depth = limit + _SPARE
+    matches = _ranked(
+        searches,
+        lambda scopes: rank(scopes, query, embedder, now=now, zone=zone, limit=depth, aliases=aliases),
+    )
     candidates = [
         candidate
         for position, search in enumerate(searches)
@@ -128,13 +139,18 @@ def recall(
     ]
     candidates = [_behind_its_note(candidate, candidates) for candidate in candidates]
 
+    if options.limit > limit < len(candidates):
+        logging.getLogger("cam").warning("one recall gives at most %d hits; narrow it with a filter", limit)
+    # `--now` moves what the answer says of age and retention, but never what is stored.
+    seen = viewer._replace(now=now)
+
     def standing(candidate: _Candidate) -> tuple[float, bool, int, int]:
         memory = candidate.memory
-        score = candidate.match.relevance * _factor(memory, viewer)
+        score = candidate.match.relevance * _factor(memory, seen)
         return round(score, 6), memory.id not in candidate.placed.chain.superseded, memory.created_at, memory.seq
 
-    top = sorted(candidates, key=standing, reverse=True)[: options.limit]
-    hits = _hits(top, options, viewer)
+    top = sorted(candidates, key=standing, reverse=True)[:limit]
+    hits = _hits(top, options, seen)
     if options.refresh:
         refresh([each.placed.stored for each in top if each.own and viewer.retention(each.memory) >= FADED], viewer.now)
     if order := filters.window.order:
@@ -143,15 +159,19 @@ def recall(
     return hits
 
 
-def _patiently(search: Callable[[], list[Match]]) -> list[Match]:
-    """The index gives up a write quickly, as most are optional. Only catching up with new rows makes a search fail."""
-    deadline = time.monotonic() + BUSY_SECONDS
+def _ranked(searches: list[_Search], rank_in: Callable[[list[Scope]], list[Match]]) -> list[Match]:
+    """An index that is behind its memories must be written. Where it cannot be, a copy in memory is."""
+    deadline = time.monotonic() + _INDEX_WAIT
     while True:
         try:
-            return search()
+            return rank_in([search.scope(search.store.index) for search in searches])
         except CamError as error:
-            if error.code != "busy" or time.monotonic() > deadline:
+            if error.code not in ("busy", "io") or not all(search.store.exists for search in searches):
                 raise
+            if error.code == "io" or time.monotonic() > deadline:
+                break
+    with ExitStack() as copies:
+        return rank_in([search.scope(copies.enter_context(search.store.copied_index())) for search in searches])
 
 
 def _behind_its_note(candidate: _Candidate, candidates: list[_Candidate]) -> _Candidate:

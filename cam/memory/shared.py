@@ -81,6 +81,10 @@ class SharedFolder:
             logging.getLogger("cam").warning("git ignores %s; `git check-ignore -v` names the rule to remove", relative)
         return {"id": memory.id, "path": relative, "created": created}
 
+    def warn_if_outdated(self, older: str | None, newer: str) -> None:
+        if older and os.path.lexists(self._folder / f"{older}.md"):
+            logging.getLogger("cam").warning("the team has %s; `cam mem share %s` gives it this revision", older, newer)
+
     def erase(self, memory_id: str) -> None:
         """Remove a memory's file from every checkout."""
         folders = {self._folder, *(root / FOLDER / "shared" for root in self._checkouts().values())}

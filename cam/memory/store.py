@@ -7,7 +7,8 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -72,6 +73,17 @@ class Store:
         if self._index is None or self._index[0] != identity:
             self._index = identity, Index(_SEARCHED, reading=self.reading, writing=self._writing_derived)
         return self._index[1]
+
+    @contextmanager
+    def copied_index(self) -> Iterator[Index]:
+        """An index over a copy of the store in memory, which can be written when the file cannot."""
+        from cam.memory.retrieval import Index
+
+        with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
+            with self.reading() as db:
+                db.backup(copy)
+            transaction = partial(sql.transaction, copy, write=False)
+            yield Index(_SEARCHED, reading=transaction, writing=transaction)
 
     def close(self) -> None:
         self._reader.close()
@@ -143,6 +155,8 @@ class Store:
                 db.close()
                 address = f"{self.path.as_uri()}?immutable=1"
                 db = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
+                # Such a connection would miss what is written once the folder allows it, so it serves one read.
+                self._reader.identity = None
             with _closed_on_failure(db):
                 if schema.is_current(db):
                     self._reader.db = db

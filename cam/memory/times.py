@@ -15,7 +15,7 @@ LAST = 253_402_000_000
 """The last day of the year 9999."""
 _UNITS = {"s": 1, "m": 60, "h": 3_600, "d": DAY, "w": 7 * DAY}
 _DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
-_AGO = re.compile(r"(\d{1,9}) ?([smhdw])(?: ago)?", re.ASCII)
+_AGO = re.compile(r"(\d{1,9}) ?([smhdw]|(?:sec(?:ond)?|min(?:ute)?|hour|day|week)s?)(?: ago)?", re.ASCII)
 _UNIX = re.compile(r"\d{9,13}(?:\.\d{1,9})?", re.ASCII)
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]?\d|2[0-3])(?::?([0-5]\d))?", re.ASCII)
 
@@ -100,7 +100,7 @@ def _seconds(value: object, now: float, place: tzinfo | None) -> float:
         day = datetime.fromtimestamp(now, place).date() + timedelta(days=_DAYS[text])
         return datetime.combine(day, time(), place).timestamp()
     if ago := _AGO.fullmatch(text):
-        return now - int(ago[1]) * _UNITS[ago[2]]
+        return now - int(ago[1]) * _UNITS[ago[2][0]]
     if _UNIX.fullmatch(text):
         return _seconds(float(text), now, place)
     moment = datetime.fromisoformat(text.upper())

@@ -77,9 +77,16 @@ def merge(db: sqlite3.Connection, memories: Sequence[Memory]) -> int:
     """Insert those that are missing, and count the ones with text."""
     restored = 0
     for memory in memories:
-        if _twin(db, memory) is None:
+        twin = _twin(db, memory)
+        if twin is None:
             rows.insert(db, memory)
             restored += memory.status != "purged"
+        elif twin.team and twin.status == "active" and not twin.history and memory.status != "purged":
+            # Its shared file brought it back first, which says neither whose it is nor what was done with it here.
+            kept = ("team", "status", "updated_at", "recalled_at", "stability", "recalls", "session")
+            rows.update(db, twin.id, **{name: getattr(memory, name) for name in kept})
+            for event in memory.history:
+                rows.record(db, twin.id, event)
     return restored
 
 

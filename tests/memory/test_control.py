@@ -1,10 +1,12 @@
 """Forgetting, purging, export and import, and anchors as this plane stores them."""
 
 import json
+import logging
 
 import pytest
 
 from cam import Cam
+from cam.hosts.hooks.conversation import Conversation
 from cam.memory.model import Anchor
 from tests.memory.helpers import (
     conversation,
@@ -63,6 +65,31 @@ def test_a_purge_reaches_the_fact_that_a_memory_was_drawn_from(cam, home):
     assert holding("zanzibar", cam.root, home) == holding("quixot", cam.root, home) == []
 
 
+def test_a_purge_reaches_the_prompt_that_a_hook_holds(cam, home):
+    Conversation(cam.root, "s1").write("turn", json.dumps(["t", 'Note that "zanzibar" is ours', ""]))
+    Conversation(cam.root, "s2").write("turn", json.dumps(["t", "Something else", ""]))
+    cam.mem_forget(cam.add("Island", '"zanzibar" is ours')["id"], purge=True)
+    assert holding("zanzibar", cam.root, home) == [] and holding("Something else", home) == ["turn"]
+
+
+def test_a_fact_that_never_became_a_memory_is_purged_by_its_task(cam, home):
+    task, other = cam.remember("psst, zanzibar is ours")["task_id"], cam.remember("We fly on Mondays")
+    with fails("not_found", "no memory"):
+        cam.mem_forget(task)
+    assert cam.mem_forget(task, purge=True) == cam.mem_forget(task, purge=True)
+    assert holding("zanzibar", cam.root, home) == [] and not cam.mem_validate(task)["valid"]
+    assert holding("Mondays", cam.root) == ["input.json", "memory.db"] and task_input(other)
+    with fails("not_found", "no memory"):
+        cam.mem_forget("0123456789ab", purge=True)
+
+
+def test_superseding_a_shared_memory_says_how_to_share_the_revision(cam, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("cam"), "propagate", True)
+    shared = cam.mem_share(cam.add("Queue", "rabbitmq")["id"])["id"]
+    newer = cam.add("Queue", "kafka", supersedes=shared)["id"]
+    assert f"cam mem share {newer}" in caplog.text
+
+
 def test_purging_a_few_letters_spares_the_texts_that_happen_to_hold_them(cam):
     memory = cam.add("Answer", "on")["id"]
     handoff = cam.remember("We fly on Mondays")
@@ -83,6 +110,12 @@ def test_what_is_purged_does_not_return(cam, home):
     assert cam.ingest(conversation("zanzibar"))["duplicates"] == 1 and cam.mem_import(exported)["imported"] == 0
     assert holding("zanzibar", cam.root, home) == []
     assert cam.add("Island", "third", supersedes=old)["id"] == cam.recall("island")[0]["id"]
+
+
+def test_an_export_goes_back_into_its_own_store_whatever_its_line_ends(project, cam):
+    rust_database(project.root, [("aaaaaaaaaaaa", "\ufeffOld", "one\r\ntwo", 1, 1)])
+    cam.add("New", "one\r\r\ntwo")
+    assert cam.mem_import(cam.mem_export())["duplicates"] == 2
 
 
 def test_export_and_import_lose_nothing(cam, clock, tmp_path):

@@ -108,6 +108,27 @@ def test_a_turn_is_prepared_then_committed_once(cam):
         cam.turn_commit("Hi", turn="t1")
 
 
+def test_a_repeated_prepare_finds_nothing_of_its_own_turn(cam):
+    cam.add("Zeppelin", "It leaves at noon")
+    question = "When does the zeppelin leave?"
+    first = cam.turn_prepare(question, turn="t1")
+    cam.turn_commit("The zeppelin will leave on time", turn="t1")
+    assert "at noon" in first["injectable_context"] and cam.turn_prepare(question, turn="t1") == first
+    assert "on time" in cam.turn_prepare(question, turn="t2")["injectable_context"]
+    cam.ingest(conversation("Which gondola?"))
+    assert "gondola" not in cam.turn_prepare("Which gondola?", session="s1", message_id="m0")["injectable_context"]
+
+
+def test_a_turn_is_kept_when_the_database_is_held_and_its_index_is_behind(cam, monkeypatch):
+    monkeypatch.setattr("cam.memory.recall._INDEX_WAIT", 0)
+    monkeypatch.setattr("cam.memory.spool.WAIT_SECONDS", 0)
+    cam.mem_import([{"id": "a1", "summary": "Zeppelin", "body": "It leaves at noon"}])
+    with database_held(cam):
+        prepared = cam.turn_prepare("When does the zeppelin leave?", session="s1")
+    assert prepared["receipt"]["status"] == "pending" and "at noon" in prepared["injectable_context"]
+    assert cam.reconcile()["succeeded"] == 1
+
+
 def test_reconcile_stores_what_waits(cam, pending):
     assert cam.job(pending)["status"] == "pending" and cam._memory_status()["pending_writes"] == 1
     assert cam.reconcile() == {**NONE, "succeeded": 1} and cam.reconcile() == NONE

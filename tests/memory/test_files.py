@@ -4,14 +4,17 @@ import os
 import shutil
 import sqlite3
 import stat
-from contextlib import closing
+import tempfile
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
 
 from cam import Cam
 from cam.memory import schema
-from tests.memory.helpers import DAY, START, conversation, database_held, fails, ids, rust_database
+from tests.memory.helpers import DAY, START, conversation, database_held, fails, holding, ids, rust_database
+
+NOBODY = 65_534
 
 
 def run_sql(path, script):
@@ -144,6 +147,76 @@ def test_without_a_backup_repair_saves_what_the_damaged_file_still_yields(cam, p
         file.write(b"\x5a" * 4096)
     assert cam._memory_repair()["restored"] == 1 and ids(cam.recall("kafka")) == [memory]
     assert "damaged" in cam.mem_forget(memory, purge=True)["note"] and cam._memory_repair()["restored"] == 0
+    assert holding("kafka", cam.root, home) == []
+
+
+def test_a_purge_spares_a_damaged_file_that_never_held_the_memory(cam, path):
+    cam.add("Queue", "kafka")
+    cam.close()
+    overwrite_header(path)
+    cam._memory_repair()
+    cam.mem_forget(cam.add("Island", "zanzibar is ours")["id"], purge=True)
+    assert list(path.parent.glob("memory.db.damaged-*"))
+
+
+def test_a_memory_that_was_shared_is_ours_again_after_a_clean_and_a_repair(cam, path):
+    kept, hidden = (cam.mem_share(cam.add(name, "kafka")["id"])["id"] for name in ("Kept", "Hidden"))
+    cam.mem_forget(hidden)
+    cam.close()
+    path.unlink()
+    assert {each["origin"] for each in cam.mem_list()} == {"team"}
+    cam._memory_repair()
+    shutil.rmtree(path.parent / "shared")
+    assert [(each["id"], each["origin"]) for each in cam.mem_list()] == [(kept, "project")]
+    assert ids(cam.mem_list(forgotten=True)) == [hidden]
+
+
+def test_the_backup_holds_a_team_memory_only_when_no_file_does(project, cam, path):
+    project.write({".cam/shared/b2.md": '---\nid: "b2"\nsummary: "Theirs"\n---\n\nkafka\n'})
+    cam.mem_confirm("b2")
+    cam.mem_import([{"id": "a1", "summary": "Imported", "body": "b", "team": True}])
+    shutil.rmtree(path.parent / "shared")
+    assert cam._memory_status()["memory_problems"] == []
+    shutil.rmtree(path.parent)
+    assert cam._memory_repair()["restored"] == 1 and ids(cam.mem_list()) == ["a1"]
+
+
+@contextmanager
+def read_only(folder):
+    """Root ignores permissions, so for the while it becomes a user whom they bind."""
+    paths, is_root = [folder, *folder.rglob("*")], os.getuid() == 0
+    for each in paths:
+        each.chmod(0o555 if each.is_dir() else 0o444)
+    if is_root:
+        os.setresuid(NOBODY, NOBODY, 0)
+    try:
+        yield
+    finally:
+        if is_root:
+            os.setresuid(0, 0, 0)
+        for each in paths:
+            each.chmod(0o700 if each.is_dir() else 0o600)
+
+
+@pytest.mark.skipif(not hasattr(os, "setresuid"), reason="It needs Linux's permissions")
+def test_a_read_only_project_answers_and_refuses_writes_clearly(monkeypatch):
+    with tempfile.TemporaryDirectory() as name:
+        root = Path(name)
+        monkeypatch.setenv("CAM_HOME", str(root / "home"))
+        with Cam(root) as cam:
+            memory = cam.add("Queue", "kafka")["id"]
+            cam.ingest(conversation("hello"))
+            cam.state_set(task="Port")
+            assert cam.recall("kafka") and cam._memory_status()
+            cam.mem_import([{"id": "a1", "summary": "Not indexed yet", "body": "zeppelin"}])
+        with Cam(root) as cam:
+            with read_only(root):
+                assert ids(cam.recall("kafka")) == [memory] and ids(cam.recall("zeppelin")) == ["a1"]
+                assert cam.state_get()["current_task"] == "Port" and cam._memory_status()["solutions"] == 2
+                for write in (lambda: cam.add("a", "b"), lambda: cam.ingest(conversation("a", session="s2"))):
+                    with fails("io", "permissions"):
+                        write()
+            assert cam.mem_show(cam.add("Writable", "again")["id"])["body"] == "again"
 
 
 def test_the_backup_survives_a_clean_under_a_running_server(cam, path):

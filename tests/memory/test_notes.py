@@ -5,7 +5,7 @@ import json
 import pytest
 
 from cam import Cam
-from tests.memory.helpers import DAY, START, fails, ids
+from tests.memory.helpers import DAY, START, fails, ids, write_answer
 
 
 def shape(nodes):
@@ -196,8 +196,14 @@ def test_outside_a_project_only_user_memories_are_written(home, monkeypatch):
     with Cam() as cam:
         with fails("usage", "--project"):
             cam.add("s", "b")
+        assert cam.recall("tabs") == []
         mine = cam.add("Editor", "tabs", user=True)["id"]
         assert cam.mem_show(mine)["origin"] == "user" and ids(cam.recall("tabs", origin="user")) == [mine]
+        assert ids(cam.recall("tabs")) == ids(cam.mem_list()) == ids(cam.mem_read()) == [mine]
+        with fails("usage", "--project"):
+            cam.recall("tabs", origin="project")
+        assert cam.mem_validate(write_answer(cam.remember("tabs", user=True), {"statement": "Tabs"}))["valid"]
+        assert cam.mem_forget(mine, purge=True)["status"] == "purged"
     assert not (home / ".cam" / "memory.db").exists()
 
 

@@ -25,7 +25,6 @@ def test_any_query_is_only_text(cam, query):
         ("usage", {"timezone": "Mars/Olympus"}),
         ("usage", {"order": "up"}),
         ("usage", {"type": "vague"}),
-        ("limit", {"limit": 10**9}),
         ("limit", {"query": "x " * 20_000}),
     ],
 )
@@ -62,7 +61,31 @@ def test_a_match_brings_its_newest_revision_and_folds_the_rest(cam):
     assert [(hit["id"], hit["latest"]) for hit in both] == [(new, True), (old, False)]
     assert both[0]["score"] == both[1]["score"] and "supersedes_id" not in both[1]
     assert ids(cam.recall("rabbitmq", include_superseded=True, expand=False)) == [old]
+
+
+def test_without_expanding_the_newest_revision_that_matched_stands(cam):
+    old = cam.add("Queue", "Jobs run on rabbitmq with a broker")["id"]
+    middle = cam.add("Queue", "Jobs run on kafka with a broker", supersedes=old)["id"]
+    new = cam.add("Queue", "Jobs run on postgres", supersedes=middle)["id"]
+    (hit,) = cam.recall("rabbitmq", expand=False)
+    assert (hit["id"], hit["latest"], hit["superseded_by"]) == (old, False, [new])
+    assert [ids(cam.recall(word, expand=False)) for word in ("broker", "jobs")] == [[middle], [new]]
+    cam.mem_forget(new)
     assert cam.recall("rabbitmq", expand=False) == []
+
+
+def test_a_huge_limit_means_all(cam):
+    memory = cam.add("Gateway", "It bans retries")["id"]
+    assert ids(cam.recall("gateway", limit=10**30)) == ids(cam.mem_list(limit=10**30)) == [memory]
+
+
+def test_now_moves_what_an_answer_says_of_age_but_nothing_that_is_stored(cam, clock):
+    memory = cam.add("Gateway", "It bans retries")["id"]
+    later = clock.now + 40 * 86_400
+    (hit,) = cam.recall("gateway", now=later)
+    assert (hit["age_days"], hit["stale"], hit["needs_update"]) == (40, True, True)
+    assert ids(cam.mem_list(needs_update=True, now=later, since="6 weeks ago")) == [memory]
+    assert cam.mem_show(memory)["recalled_at"] == clock.now
 
 
 def test_a_long_chain_takes_one_place(cam):

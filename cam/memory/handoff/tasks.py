@@ -70,7 +70,8 @@ def create(
     fact: str | None = None,
 ) -> Handoff:
     """With a `fact`, that is the one event, and it goes into the journal."""
-    task_id, event_id = new_id(), new_id()
+    task_id = new_id()
+    event_id = _event_id(task_id)
     folder = store.folder / "tasks" / task_id
     if fact is not None:
         events = [{"event_id": event_id, "kind": "fact", "at": times.rfc3339(now), "text": fact}]
@@ -97,6 +98,11 @@ def create(
             db.execute("INSERT INTO journal VALUES (?, ?, ?)", (event_id, int(now), fact))
     paths = HandoffPaths(task_dir=str(folder), task_file=str(folder / "task.json"))
     return {"type": "t2a.handoff", "t2a_version": VERSION, "task_id": task_id, "local": paths}
+
+
+def _event_id(task_id: str) -> str:
+    """Derived, so that a task's journal entry can be found without its folder."""
+    return digest("event", task_id)[:12]
 
 
 def _json(value: object) -> str:
@@ -166,19 +172,25 @@ def related(memory: Mapping[str, Any]) -> dict[str, Any]:
     return kept
 
 
+def discard(db: sqlite3.Connection, task: Task) -> None:
+    """Remove a task's folder and the fact journalled for it. Its row has no text, and lets a purge be run again."""
+    db.execute("DELETE FROM journal WHERE id = ?", (_event_id(task.id),))
+    db.execute("UPDATE tasks SET validated_digest = NULL WHERE id = ?", (task.id,))
+    with files.explained(task.folder):
+        if task.folder.exists():
+            shutil.rmtree(task.folder)
+
+
 def erase(db: sqlite3.Connection, store: Store, memory: Memory) -> None:
     """Remove the journal entries that a purged memory came from, and the task folders that quote it or them."""
     journal = db.execute("SELECT id, text FROM journal").fetchall()
     entries = [entry for entry, text in journal if entry in memory.sources or memory.is_quoted_in(text)]
     db.execute(f"DELETE FROM journal WHERE id {rows.AMONG}", (rows.among(entries),))
     authors = {task_id for (task_id,) in db.execute("SELECT id FROM tasks WHERE instr(result, ?)", (memory.id,))}
-    spellings = [
-        memory._replace(body=json.dumps(memory.body.strip(), ensure_ascii=flag)[1:-1]) for flag in (True, False)
-    ]
 
     def quotes(path: Path) -> bool:
-        text = path.read_bytes().decode(errors="replace")
-        return any(mark in text for mark in (memory.id, *entries)) or any(each.is_quoted_in(text) for each in spellings)
+        data = path.read_bytes()
+        return any(mark.encode() in data for mark in (memory.id, *entries)) or memory.is_quoted_in_file(data)
 
     for folder in files.children(store.folder / "tasks"):
         with files.explained(folder):
