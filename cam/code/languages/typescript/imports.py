@@ -53,10 +53,7 @@ class ScriptWalker(Classes):
             with self.owned_by(index):
                 declared = self.type(annotation)
             self.fill_class(index, inner) if inner.type == "class" else self.fill_function(index, inner, declared)
-            if initialiser is not None and initialiser.type == "call_expression":
-                self.called(*self.callee(initialiser.named_children[0]), [])
-                for extra in parts(initialiser.child_by_field_name("arguments"))[1:]:
-                    self.walk(extra)
+            self._wrapper(unwrapped(initialiser))
         elif local or name.type != "identifier" or _is_required(initialiser):
             exported, self.exporting = self.exporting is not None, None
             declared = self.type(annotation)
@@ -76,6 +73,13 @@ class ScriptWalker(Classes):
         ):
             node = next(iter(parts(node.child_by_field_name("arguments"))), None)
         return node if node is not None and (node.type in FUNCTIONS or node.type == "class") else None
+
+    def _wrapper(self, node: Node | None) -> None:
+        """Walk the rest of such a wrapper's call, once its function is defined."""
+        if node is not None and node.type == "call_expression":
+            self.called(*self.callee(node.named_children[0]), [])
+            for extra in parts(node.child_by_field_name("arguments"))[1:]:
+                self.walk(extra)
 
     def _constant(self, index: int, annotation: Node | None, initialiser: Node | None) -> None:
         with self.inside(index) as constant:
@@ -226,13 +230,7 @@ class ScriptWalker(Classes):
                     self._commonjs_export([key_of(key)], each, each.child_by_field_name("value") or each)
             return NOTHING
         name = names[0] if names else "default"
-        function = (
-            inner
-            if inner.type == "method_definition"
-            else self._function_in(inner)
-            if inner.type != "call_expression"
-            else None
-        )
+        function = inner if inner.type == "method_definition" else self._function_in(inner)
         if inner.type in ("identifier", "shorthand_property_identifier"):
             value = self.locals.get(text(inner)) or self.name(text(inner), ops.ANY)
             self._exported.update([name] if name == text(inner) else [])
@@ -248,6 +246,7 @@ class ScriptWalker(Classes):
                 self.fill_class(index, function)
             else:
                 self.fill_function(index, function)
+                self._wrapper(inner)
             value = self.expr(ops.DEF, index)
         for alias in (name,) if names else ("default", ops.CALL_MEMBER, "*"):
             if self.exprs[value][:2] != (ops.NAME, alias):
