@@ -38,9 +38,10 @@ class Roots:
     def forget(self) -> None:
         self._asked = False
 
-    def find(self, path: str | None) -> Path:
+    def find(self, path: str | None, *, personal: bool = False) -> Path:
+        """A `personal` call touches only the user's own memories, so it needs no project."""
         project = Project.find(path or self._project)
-        if project.too_wide:
+        if project.too_wide and not personal:
             raise CamError(
                 "usage",
                 f"the server was started in {project.root}, which is no project; pass `path`, the project's root",

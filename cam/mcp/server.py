@@ -146,8 +146,11 @@ class _Handlers:
         raise CamError("usage", f"there is no tool {name}; use one of {', '.join(self._tools)}")
 
     def _answer(self, tool: Tool, arguments: dict[str, Any]) -> tuple[str, bool]:
+        named_store = arguments.get("origin") if tool.name != "cam_ingest" else arguments.get("scope")
+        personal = arguments.get("user") is True or named_store == "user"
         try:
-            with self.projects.using(self._roots.find(arguments.get("path")), graph=tool.graph) as cam:
+            root = self._roots.find(arguments.get("path"), personal=personal)
+            with self.projects.using(root, graph=tool.graph) as cam:
                 return tool.run(cam, arguments), False
         except Exception as error:
             if not isinstance(error, CamError | OSError):

@@ -125,6 +125,9 @@ def test_a_server_in_the_home_folder_asks_for_path_and_creates_nothing(project, 
         assert not os.listdir(home)
         await call("cam_add", summary="a", body="b", path=str(project.root))
         assert not (project.root / ".cam/cam.db").exists()
+        mine = await call("cam_add", summary="Editor", body="tabs", user=True)
+        assert [hit["id"] for hit in await call("cam_recall", query="tabs", origin="user")] == [mine["id"]]
+        assert sorted(os.listdir(home / ".cam")) == ["backups", "user"]
 
     drive(script, home, "--project", "${workspaceFolder}", mode="legacy")
 
