@@ -12,7 +12,7 @@ Case = tuple[Floats, Floats]
 """A row of signals for each candidate, and for each whether it is right."""
 
 
-def fit(cases: Sequence[Case], free: Sequence[bool], *, decay: float, steps: int = 200) -> Floats:
+def fit(cases: Sequence[Case], free: Sequence[bool], *, decay: float, steps: int = 150) -> Floats:
     """The weights under which each right candidate most often wins a softmax against its case's wrong ones.
 
     Only the `free` weights may fall below zero, so that more evidence never counts against a candidate.

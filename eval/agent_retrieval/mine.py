@@ -23,10 +23,6 @@ REPOSITORIES = {
     "labstack/echo": "05489dc17301",
     "nats-io/nats.go": "850f889cf3d6",
     "grpc/grpc-go": "4793ad047466",
-    "tokio-rs/axum": "3d78036dcac2",
-    "honojs/hono": "28a9c128912d",
-    "vuejs/core": "e2bede96134f",
-    "jhy/jsoup": "46b620860af9",
     "pallets/flask": "2ac89889f4cc",
 }
 """Each with the commit to mine back from."""

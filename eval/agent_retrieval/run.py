@@ -48,6 +48,7 @@ def ask(group: list[samples.Sample]) -> list[dict[str, Any]]:
         answer = cam.impact(diff=sample.question.diff, intent=sample.question.intent)
         ranking = [file["path"] for file in answer["files"]]
         rows.append({"id": sample.id, "repository": sample.repository, **score(cam.root, ranking, sample.gold)})
+    print(f"{group[0].repository}: {summary(rows)}", file=sys.stderr)
     return rows
 
 

@@ -30,9 +30,12 @@ def owners(node: ExportedNode) -> str:
 
 def python(root: Path, path: str, nodes: Sequence[ExportedNode]) -> Iterator[Spelling]:
     module = ".".join((root.name, *Path(path).with_suffix("").parts)).removesuffix(".__init__")
+    spelled: dict[str, str] = {}
     for node in nodes:
         if node["kind"] != "file":
-            yield node["id"], f"{root.name} {escaped(module)}/{owners(node)}{descriptor(node)}"
+            owner = spelled.get(node["qualified_name"].rpartition(".")[0], "")
+            spelled[node["qualified_name"]] = owner + descriptor(node)
+            yield node["id"], f"{root.name} {escaped(module)}/{owner}{descriptor(node)}"
 
 
 def go(root: Path, path: str, nodes: Sequence[ExportedNode], *, version: str) -> Iterator[Spelling]:
