@@ -50,30 +50,26 @@ class Inotify:
     """Linux: a watch on each folder that is not ignored, all on one queue.
 
     The kernel queues an event before the call that caused it returns, so reading the queue dry is the barrier. That
-    needs no thread, and notices an overflow. Hence watchdog's bindings are used here, and not its observer.
+    needs no thread, and notices an overflow. watchdog's observer offers neither, so this calls the C library.
     """
 
     _EVENT = struct.Struct("iIII")
+    # From <sys/inotify.h>. The changes are MODIFY, ATTRIB, CLOSE_WRITE, both MOVEDs, CREATE, DELETE and both SELFs.
+    _CHANGES, _CREATE, _OVERFLOW = 0xFCE, 0x100, 0x4000
+    _ONLY_FOLDER, _NO_LINK, _IS_FOLDER = 0x1000000, 0x2000000, 0x40000000
 
     def __init__(self, root: str) -> None:
-        from watchdog.observers import inotify_c
-
         if _REMOTE.match(kind := _file_system(root)):
             raise OSError(errno.ENOTSUP, f"a {kind} file system does not report every change")
-        self._calls = inotify_c
+        self._calls = ctypes.CDLL(None, use_errno=True)
         self._root = root
         self._folders: dict[int, str] = {}
-        self._queue = inotify_c.inotify_init()
+        self._queue = self._calls.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
         if self._queue < 0:
             raise OSError(ctypes.get_errno(), "fs.inotify.max_user_instances is used up")
-        os.set_blocking(self._queue, False)
-        os.set_inheritable(self._queue, False)
 
     def watch(self, folders: Collection[str]) -> bool:
-        flags = self._calls.InotifyConstants
-        mask = flags.IN_MODIFY | flags.IN_ATTRIB | flags.IN_CLOSE_WRITE | flags.IN_CREATE | flags.IN_DELETE
-        mask |= flags.IN_MOVED_FROM | flags.IN_MOVED_TO | flags.IN_DELETE_SELF | flags.IN_MOVE_SELF
-        mask |= flags.IN_ONLYDIR | flags.IN_DONT_FOLLOW
+        mask = self._CHANGES | self._ONLY_FOLDER | self._NO_LINK
         before, self._folders = self._folders, {}
         for folder in folders:
             watch = self._calls.inotify_add_watch(self._queue, os.fsencode(os.path.join(self._root, folder)), mask)
@@ -83,11 +79,10 @@ class Inotify:
             elif ctypes.get_errno() in (errno.ENOSPC, errno.ENOMEM):
                 raise OSError(errno.ENOSPC, "fs.inotify.max_user_watches is used up")
         for stale in before.keys() - self._folders.keys():
-            self._calls.inotify_rm_watch(self._queue, self._calls.WatchDescriptor(stale))
+            self._calls.inotify_rm_watch(self._queue, stale)
         return not self._folders.items() <= before.items()
 
     def drain(self) -> set[str] | None:
-        flags = self._calls.InotifyConstants
         paths: set[str] = set()
         known = True
         for _ in range(_MAX_READS):
@@ -101,8 +96,8 @@ class Inotify:
                 name = os.fsdecode(data[offset - length : offset].rstrip(b"\0"))
                 folder = self._folders.get(watch)
                 if folder is None:
-                    known = not mask & flags.IN_Q_OVERFLOW
-                elif not name or (mask & flags.IN_ISDIR and not mask & flags.IN_CREATE):
+                    known = not mask & self._OVERFLOW
+                elif not name or (mask & self._IS_FOLDER and not mask & self._CREATE):
                     known = False
                 else:
                     paths.add(f"{folder}/{name}" if folder else name)
