@@ -24,7 +24,7 @@ KILLS = int(os.environ.get("INDEX_KILLS", "3"))
 """Raise it for a soak."""
 
 SABOTAGE = """
-import os, time
+import ctypes, os, time
 from cam.code.index import extraction, worker
 extract = extraction.extract
 def sabotaged(path, *rest):
@@ -34,7 +34,8 @@ def sabotaged(path, *rest):
         raise MemoryError("no room")
     if path == "hang.py":
         open(os.environ["HANGING"], "w").close()
-        time.sleep(600)
+        # On Linux it holds the interpreter's lock meanwhile, as a parser does.
+        ctypes.PyDLL(None).sleep(600) if os.path.exists("/proc/self") else time.sleep(600)
     return extract(path, *rest)
 extraction.extract = sabotaged
 worker.main()
@@ -104,6 +105,18 @@ def test_workers_go_with_the_server(project, hanging, ending):
         assert len(family) > 1
         server.kill() if ending == "kill" else server.stdin.close()
         until(lambda: all(map(helpers.is_gone, family)), workers.JOB_SECONDS - 2)
+
+
+def test_a_warm_worker_outlives_the_thread_that_started_it(project, cam):
+    workers.dismiss_spare()
+    project.write(PAIR)
+    first = threading.Thread(target=cam.sync)
+    first.start()
+    first.join()
+    (warm,) = workers._spare
+    project.write({"c.py": ""})
+    assert changes(cam.sync()) == (1, 0, 0)
+    assert list(workers._spare) == [warm]
 
 
 def test_a_script_without_a_guard_runs_once_and_imports_nothing_of_the_project(project, tmp_path):

@@ -11,6 +11,7 @@ import signal
 import sqlite3
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -22,12 +23,14 @@ if TYPE_CHECKING:
     from cam.code.index.linking import Linker
 
 _IDLE_SECONDS = 60
+_PR_SET_PDEATHSIG = 1
 _COLLECT_AFTER = 3_000_000
 """Allocations. A linker keeps nearly all that it allocates, so the worker collects at moments of its own choice."""
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _die_with_parent()
     gc.set_threshold(_COLLECT_AFTER)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
@@ -50,6 +53,15 @@ def main() -> None:
                 gc.collect(0)
     except (queue.Empty, OSError):
         os._exit(0)
+
+
+def _die_with_parent() -> None:
+    """A parser stuck in C code keeps `_listen` from running. Linux ends it all the same; elsewhere its timer does."""
+    if sys.platform == "linux":
+        with suppress(ImportError, OSError, AttributeError):
+            import ctypes
+
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
 
 
 def _listen(pipe: BinaryIO, batches: queue.SimpleQueue[tuple[float, list[Extract | Link]]]) -> None:

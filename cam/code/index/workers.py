@@ -61,12 +61,10 @@ def _import_path() -> list[str]:
     return [str(home), *(entry for entry in map(str, sys.path) if os.path.isabs(entry) and entry != here)]
 
 
-class _Worker:
-    def __init__(self) -> None:
-        self.parent = os.getpid()
-        self._complaint = "it ended at once"
-        """Why it is not running, until its first word says otherwise."""
-        self._process = subprocess.Popen(
+def _keep(started: queue.SimpleQueue[subprocess.Popen[bytes] | Exception]) -> None:
+    """Start a worker and stay for as long as it does: on Linux it dies with the thread that started it."""
+    try:
+        process = subprocess.Popen(
             [sys.executable, "-P", "-c", _PROGRAM, *_import_path()],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -74,6 +72,23 @@ class _Worker:
             cwd=sys.prefix,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
+    except Exception as error:
+        started.put(error)
+    else:
+        started.put(process)
+        process.wait()
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.parent = os.getpid()
+        self._complaint = "it ended at once"
+        """Why it is not running, until its first word says otherwise."""
+        started: queue.SimpleQueue[subprocess.Popen[bytes] | Exception] = queue.SimpleQueue()
+        threading.Thread(target=_keep, args=(started,), name="cam-worker", daemon=True).start()
+        if isinstance(process := started.get(), Exception):
+            raise process
+        self._process = process
         self._jobs = cast("IO[bytes]", self._process.stdin)
         self._answers = cast("IO[bytes]", self._process.stdout)
 
