@@ -27,10 +27,14 @@ class Projects:
         self._lock = threading.Lock()
 
     @contextmanager
-    def using(self, root: Path, *, graph: bool) -> Iterator[Cam]:
-        """The project at `root`. After its first graph call it follows the disk."""
+    def using(self, root: Path, *, graph: bool, named: bool = False) -> Iterator[Cam]:
+        """The project at `root`. After its first graph call it follows the disk.
+
+        Unless it is `named`, `/` or the home folder gets no graph and no `.cam`, as on the command line.
+        """
         with self._lock:
             entry = self._entries[root] = self._entries.pop(root, None) or _Entry(Cam(root))
+            entry.cam._project.named = named
             entry.users += 1
         try:
             yield entry.cam

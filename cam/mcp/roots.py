@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from cam.base.errors import CamError
-from cam.base.project import Project, env
+from cam.base.project import FOLDER, Project, env
 
 
 class Roots:
@@ -22,14 +22,14 @@ class Roots:
 
     def __init__(self, project: str | None) -> None:
         named = _expanded(project) or _expanded(os.environ.pop("CAM_PROJECT", None))
+        self._by_flag = bool(_expanded(project))
         self._project = os.path.abspath(os.path.expanduser(named)) if named else None
         self._settled = bool(named) or _enter([env("CLAUDE_PROJECT_DIR") or ""])
         self._asked = False
 
-    @property
-    def unknown(self) -> bool:
-        """Whether the client should be asked for its roots."""
-        return not (self._settled or self._asked)
+    def needs_client(self, path: str | None) -> bool:
+        """Whether the client should be asked for its roots before a call with this `path`."""
+        return not (self._settled or self._asked or _is_absolute(path))
 
     def learn(self, uris: Iterable[str]) -> None:
         self._asked = True
@@ -38,15 +38,37 @@ class Roots:
     def forget(self) -> None:
         self._asked = False
 
-    def find(self, path: str | None, *, personal: bool = False) -> Path:
+    def find(self, path: str | None, *, personal: bool = False) -> Project:
         """A `personal` call touches only the user's own memories, so it needs no project."""
-        project = Project.find(path or self._project)
+        if path and "\0" in path:
+            raise CamError("usage", "`path` holds a NUL character; pass the project's root")
+        root = Project.find(path or self._project).root
+        if path and not _is_absolute(path):
+            _refuse_part(root, path)
+        # Only --project can name `/` or the home folder: an agent's `path: "."` is wherever the host started us.
+        project = Project(root, named=self._by_flag and root == Path(os.path.realpath(self._project or "")))
         if project.too_wide and not personal:
-            raise CamError(
-                "usage",
-                f"the server was started in {project.root}, which is no project; pass `path`, the project's root",
-            )
-        return project.root
+            raise CamError("usage", f"{root} is no project; pass `path`, the full path of the project's root")
+        return project
+
+
+def _is_absolute(path: str | None) -> bool:
+    return os.path.isabs(os.path.expanduser(path or ""))
+
+
+def _refuse_part(folder: Path, path: str) -> None:
+    """An agent that takes `path` for a place in the project would split that in two, memories and all."""
+    around = Project.find()
+    if around.root in folder.parents and not around.too_wide and _is_marked(around.root) and not _is_marked(folder):
+        raise CamError(
+            "usage",
+            f"`path` is a project's root, and {path} is a folder of {around.root}; pass it as `virt_path` or `scope`, "
+            "or in full to make it a project of its own",
+        )
+
+
+def _is_marked(folder: Path) -> bool:
+    return (folder / ".git").exists() or (folder / FOLDER).is_dir()
 
 
 def _expanded(value: str | None) -> str | None:

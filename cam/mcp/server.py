@@ -129,7 +129,7 @@ class _Handlers:
         try:
             tool = self._tool(params.name)
             arguments = tool.check(params.arguments or {})
-            if not arguments.get("path") and self._roots.unknown and not await self._learn_roots(context, params):
+            if self._roots.needs_client(arguments.get("path")) and not await self._learn_roots(context, params):
                 return types.InputRequiredResult(input_requests={"roots": types.ListRootsRequest()})
             text, failed = await self._in_thread(context, partial(self._answer, tool, arguments), graph=tool.graph)
         except CamError as error:
@@ -149,8 +149,8 @@ class _Handlers:
         named_store = arguments.get("origin") if tool.name != "cam_ingest" else arguments.get("scope")
         personal = arguments.get("user") is True or named_store == "user"
         try:
-            root = self._roots.find(arguments.get("path"), personal=personal)
-            with self.projects.using(root, graph=tool.graph) as cam:
+            project = self._roots.find(arguments.get("path"), personal=personal)
+            with self.projects.using(project.root, graph=tool.graph, named=project.named) as cam:
                 return tool.run(cam, arguments), False
         except Exception as error:
             if not isinstance(error, CamError | OSError):

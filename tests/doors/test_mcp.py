@@ -37,9 +37,9 @@ class Session:
         return json.loads(block.text)["error"] if fails else json.loads(block.text)
 
 
-def drive(script, cwd, *words, **options):
+def drive(script, cwd, *words, cam=CAM, **options):
     async def run():
-        server = StdioServerParameters(command=CAM[0], args=[*CAM[1:], "mcp", *words], cwd=cwd, env=dict(os.environ))
+        server = StdioServerParameters(command=cam[0], args=[*cam[1:], "mcp", *words], cwd=cwd, env=dict(os.environ))
         with anyio.fail_after(180):
             async with Client(server, **options) as client:
                 await script(Session(client))
@@ -122,6 +122,8 @@ def test_a_server_in_the_home_folder_asks_for_path_and_creates_nothing(project, 
         assert "`path`" in (await call("cam_ls", fails=True))["message"]
         assert "`path`" in (await call("cam_add", summary="a", body="b", fails=True))["message"]
         assert "--tools all" in (await call("cam_status", fails=True))["message"]
+        for path in (".", "~", str(home)):
+            assert "`path`" in (await call("cam_ls", path=path, fails=True))["message"]
         assert not os.listdir(home)
         await call("cam_add", summary="a", body="b", path=str(project.root))
         assert not (project.root / ".cam/cam.db").exists()
@@ -270,12 +272,59 @@ def test_the_order_in_which_a_root_is_chosen(tmp_path, monkeypatch):
         (tmp_path / name).mkdir()
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(tmp_path / "claude"))
     monkeypatch.setenv("CAM_PROJECT", str(tmp_path / "cam"))
-    assert Roots("flag").find("path").name == "path"
-    assert Roots("flag").find(None).name == "flag"
-    assert Roots(None).find(None).name == "cam"
+    assert Roots("flag").find("path").root.name == "path"
+    assert Roots("flag").find(None).root.name == "flag"
+    assert Roots(None).find(None).root.name == "cam"
     monkeypatch.setenv("CAM_PROJECT", "${workspaceFolder}")
     roots = Roots(None)
-    assert (roots.find(None).name, roots.unknown) == ("claude", False)
+    assert (roots.find(None).root.name, roots.needs_client(None)) == ("claude", False)
+
+
+def test_only_the_flag_can_name_the_home_folder(home, monkeypatch):
+    assert not Roots(str(home)).find(None).too_wide
+    monkeypatch.setenv("CAM_PROJECT", str(home))
+    roots = Roots(None)
+    with pytest.raises(CamError, match="no project"):
+        roots.find(None)
+    personal = roots.find(None, personal=True)
+    with Projects().using(personal.root, graph=False, named=personal.named) as cam, cam, pytest.raises(CamError):
+        cam.ls()
+    assert not os.listdir(home)
+
+
+def test_a_folder_of_the_project_is_not_taken_for_a_root(project, monkeypatch):
+    monkeypatch.chdir(project.write({".git/HEAD": "", "src/a.py": "", "api/.git/HEAD": ""}).root)
+    roots = Roots(None)
+    for path, advice in (("src", "virt_path"), ("a\0", "NUL")):
+        with pytest.raises(CamError, match=advice):
+            roots.find(path)
+    found = [roots.find(path).root.name for path in (".", "api", str(project.root / "src"))]
+    assert found == ["project", "api", "src"]
+
+
+STALLED = """
+import threading
+from cam.__main__ import main
+from cam.base.search import model_files
+from cam.code.index import events
+model_files.download = events.listen = lambda *_, **__: threading.Event().wait()
+main()
+"""
+
+
+def test_a_watcher_and_a_model_that_never_start_hold_up_nothing(project, monkeypatch):
+    monkeypatch.delenv("CAM_EMBED_MODEL")
+    project.write(SHOP)
+
+    async def script(call):
+        memory = await call("cam_add", summary="Prices are in cents", body="Rounding lost money.")
+        assert (await call("cam_find", query="rate"))["total_matches"] == 1
+        assert len((await call.client.list_tools()).tools) == 15
+        assert [hit["id"] for hit in await call("cam_recall", query="cents")] == [memory["id"]]
+        project.write({"new.py": "def fresh(): ...\n"})
+        assert (await call("cam_find", query="fresh"))["total_matches"] == 1
+
+    drive(script, project.root, cam=[CAM[0], "-c", STALLED])
 
 
 def test_only_a_few_projects_stay_open_and_never_one_in_use(tmp_path):
