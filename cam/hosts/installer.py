@@ -113,6 +113,16 @@ def _real(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
+def _check_writable(path: Path) -> None:
+    """Found out while planning, so that a host is never left half wired."""
+    real = _real(path)
+    if real.exists() and not os.access(real, os.W_OK):
+        raise ValueError("it is read-only")
+    folder = next(folder for folder in real.parents if os.path.lexists(folder))
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise ValueError(f"{folder} is not a writable folder")
+
+
 class _Plan:
     def __init__(self, scope: Scope, hosts: list[str], skill_dir: str | None, dry_run: bool) -> None:
         self.receipts = Receipts(scope)
@@ -150,8 +160,8 @@ class _Plan:
                 if path.suffix == ".yaml" and not old.exists:
                     raise ValueError("it does not exist, and a new one would hide the host's defaults")
                 new = Document(edit.add(old.text), True, old.mark)
-                if new != old and old.exists and not os.access(path, os.W_OK):
-                    raise ValueError("it is read-only")
+                if new != old:
+                    _check_writable(path)
                 edit.remove(new.text)
             except ValueError as error:
                 reason = (
@@ -173,6 +183,8 @@ class _Plan:
         try:
             old = self._read(path, edit)
             undone = old._replace(text=edit.remove(old.text))
+            if undone != old:
+                _check_writable(path)
         except ValueError as error:
             self.leave(host, f"cam cannot edit {self._scope.name(path)}, as {error}; remove any cam entry yourself")
             return

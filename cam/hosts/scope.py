@@ -33,8 +33,15 @@ class Scope:
         return any(self.path(sign).exists() for sign in self.places(host).signs)
 
     def holds(self, path: Path) -> bool:
-        """False for a path that a link leads out of the project. A user's own links are followed."""
-        return not self.project or Path(os.path.realpath(path)).is_relative_to(self.root)
+        """False for a path that a link leads out of the project's own files. A user's own links are followed.
+
+        Git runs what its folder names, so a link into that is as bad as one that leaves the root.
+        """
+        if not self.project:
+            return True
+        real = Path(os.path.realpath(path))
+        inner = {part.lower() for part in real.parts[len(self.root.parts) :]}
+        return real.is_relative_to(self.root) and inner.isdisjoint((".git", ".hg", ".jj"))
 
     def name(self, path: Path) -> str:
         return (path.relative_to(self.root) if self.project and path.is_relative_to(self.root) else path).as_posix()

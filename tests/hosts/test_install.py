@@ -216,6 +216,22 @@ def test_links_are_followed_only_inside_the_project(project, tmp_path):
     assert (project.root / "AGENTS.md").read_text().count("cam:begin") == 1
 
 
+def test_a_link_into_gits_folder_is_not_followed(project):
+    project.write({".git/config": "[core]\n"})
+    (project.root / "CLAUDE.md").symlink_to(".git/config")
+    before = snapshot(project.root)
+    assert [manual["host"] for manual in install(project, "claude")["manual"]] == ["claude"]
+    assert snapshot(project.root) == before
+
+
+def test_a_host_whose_folder_cannot_be_made_is_not_half_wired(project):
+    (project.root / ".claude").symlink_to("gone/away")
+    project.write({"gone": "a file"})
+    before = snapshot(project.root)
+    assert [manual["host"] for manual in install(project, "claude")["manual"]] == ["claude"]
+    assert snapshot(project.root) == before
+
+
 def test_shared_files_stay_while_another_host_uses_them(project):
     install(project, "cursor", "codex")
     uninstall(project, "cursor")
