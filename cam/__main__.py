@@ -10,6 +10,9 @@ def main() -> None:
     gc.set_threshold(50_000)
     # numpy would start a spinning thread for each core, for products too small to share out.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if os.name == "nt":
+        # Windows would look for git in the current folder first, where a clone may have put its own.
+        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
     words = sys.argv[1:]
     try:
         if words[:1] == ["hook"] and not {"--help", "-h"} & set(words):
