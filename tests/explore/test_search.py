@@ -95,6 +95,15 @@ def test_a_damaged_index_is_rebuilt(project, keep):
         assert cam.search("token") == wanted
 
 
+def test_an_index_that_cannot_be_written_lives_in_memory(open_project, project):
+    cam = open_project(FILES)
+    (project.root / ".cam/search.db.lock").mkdir(parents=True)
+    assert names(cam, "backoff") == ["waitBeforeRetry"]
+    open_project({"net/retry.go": "package net\nfunc backoff() {}\n"})
+    assert names(cam, "backoff") == ["backoff"]
+    assert not (project.root / ".cam/search.db").exists()
+
+
 def test_first_searches_may_race(project):
     def search(_):
         with Cam(project.root) as cam:
