@@ -12,6 +12,7 @@ from cam.hosts.formats import newline
 
 _GAP = re.compile(r"(?:[\s\ufeff]+|//[^\r\n]*|/\*.*?\*/)*", re.DOTALL)
 _SCALAR = re.compile(r'"(?:[^"\\]+|\\.)*+"|[-+.\w]+')
+_BREAK = re.compile(r"[\r\n]")
 _MAX_DEPTH = 200
 
 
@@ -86,7 +87,7 @@ def _insert(text: str, holder: _Node, label: str, value: object) -> str:
     close = holder.end - 1
     place = len(text[:close].rstrip())
     last = holder.children[-1] if holder.children else None
-    if last and "\n" not in text[holder.start : close]:
+    if last and not _BREAK.search(text, holder.start, close):
         entry = f" {label}{_dump(value)}"
     else:
         ending, outer = newline(text), _indent(text, holder.start)
@@ -94,7 +95,7 @@ def _insert(text: str, holder: _Node, label: str, value: object) -> str:
         step = first[1] if first else "  "
         inner = _indent(text, last.entry_start) if last else outer + step
         entry = f"\n{label}{_dump(value, step)}".replace("\n", ending + inner)
-        if not last and "\n" not in text[place:close]:
+        if not last and not _BREAK.search(text, place, close):
             entry += ending + outer
     if last is None:
         return text[:place] + entry + text[place:]
@@ -113,7 +114,7 @@ def _remove(text: str, chain: list[_Node]) -> str:
         return text[: node.start] + "{}" + text[node.end :] if around.strip() else ""
     before = text[: node.entry_start].rstrip()
     after = text[node.end :] if node.comma is None else text[node.end : node.comma] + text[node.comma + 1 :]
-    if after.partition("\n")[0].strip() and "\n" in text[len(before) : node.entry_start]:
+    if _BREAK.split(after, 1)[0].strip() and _BREAK.search(text, len(before), node.entry_start):
         # What follows on this line must not end up in a comment on the line above.
         before = text[: node.entry_start]
     siblings = chain[-2].children

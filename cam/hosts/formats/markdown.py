@@ -13,6 +13,8 @@ END = "<!-- cam:end -->"
 def put(text: str, content: str) -> str:
     block = f"{BEGIN}\n{content}{END}\n"
     if span := _span(text):
+        if text[span[0] : span[1]].splitlines() == block.splitlines():
+            return text
         return text[: span[0]] + block.replace("\n", newline(text)) + text[span[1] :]
     return append(text, block)
 

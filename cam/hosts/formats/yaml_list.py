@@ -69,7 +69,8 @@ def _end(node: Any) -> int:
 
 def _nodes(text: str, key: str) -> tuple[Any, Any]:
     root = yaml.compose(text, yaml.SafeLoader)
-    return next((pair for pair in reversed(root.value if root else []) if pair[0].value == key), (None, None))
+    pairs = root.value if isinstance(root, yaml.MappingNode) else []
+    return next((pair for pair in reversed(pairs) if pair[0].value == key), (None, None))
 
 
 def _is_named(item: object, name: str) -> bool:
@@ -90,9 +91,10 @@ def _line_end(text: str, position: int) -> int:
 
 def _load(text: str, key: str) -> dict[str, Any]:
     try:
-        data = yaml.safe_load(text) or {}
+        data = yaml.safe_load(text)
     except (yaml.YAMLError, RecursionError) as error:
         raise ValueError(f"it is not valid YAML: {' '.join(str(error).split())[:200]}") from error
+    data = {} if data is None else data
     if not isinstance(data, dict) or not isinstance(data.get(key) or [], list):
         raise ValueError(f"`{key}` is not a list")
     return {**data, key: data.get(key) or []}
