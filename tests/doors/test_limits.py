@@ -1,0 +1,60 @@
+"""docs/limits.md states the limits that the code enforces."""
+
+import re
+from pathlib import Path
+from pkgutil import resolve_name
+
+PAGE = Path(__file__).parents[2] / "docs/limits.md"
+UNITS = {" MB": 2**20, " days": 86_400, "": 1}
+
+ROWS = {
+    "A source file": ["code.index.disk:MAX_FILE_BYTES"],
+    "Definitions": ["code.index.extraction:MAX_DEFINITIONS"],
+    "Parsing": ["code.index.workers:JOB_SECONDS"],
+    "A line of an ignore": ["code.index.ignore:_MAX_PATTERN"],
+    "A path": ["code.query.arguments:MAX_TEXT"],
+    "A file for": ["code.query.texts:MAX_FILE_BYTES"],
+    "`ref --depth`": ["code.query.refs:MAX_DEPTH"],
+    "Uses": ["code.query.refs:MAX_USES"],
+    "Candidates": ["code.query.symbols:MAX_CANDIDATES"],
+    "`--limit` of `search`": ["code.search.ranking:MAX_LIMIT"],
+    "`--limit` of `impact`": ["api.explore:_MAX_FILES"],
+    "A diff": ["context.impact.diffs:MAX_DIFF_CHARS"],
+    "Targets": ["context.impact.change:MAX_TARGETS"],
+    "Files in": ["context.impact.change:MAX_FILES"],
+    "`impact --intent`": ["api.explore:_MAX_INTENT"],
+    "`context --budget`": ["context.pack.sheet:MAX_BUDGET"],
+    "`context --max-items`": ["context.pack.sheet:MAX_ITEMS"],
+    "A body": ["memory.limits:BODY"],
+    "A summary": ["memory.limits:SUMMARY"],
+    "A query": ["memory.limits:QUERY"],
+    "A topic": ["memory.limits:LABEL"],
+    "Links": ["memory.limits:RELATIONS"],
+    "A batch": ["memory.limits:RECORDS", "memory.limits:INPUT_BYTES"],
+    "`state set": ["memory.limits:TTL_SECONDS"],
+    "Hits": ["memory.limits:HITS"],
+    "A shared": ["memory.limits:SHARED_BYTES"],
+    "Levels": ["memory.limits:TREE_DEPTH"],
+    "Operations": ["memory.handoff.wording:MOST_OPERATIONS"],
+    "`--wait`": ["api.continuity:_MOST_WAIT"],
+    "Waiting": ["base.db:BUSY_SECONDS"],
+    "An MCP answer": ["mcp.bounds:ANSWER_BYTES"],
+    "An unpaged": ["mcp.bounds:UNPAGED_ROWS_BYTES"],
+    "Projects": ["mcp.projects:MAX_OPEN"],
+    "A host's": ["hosts.scope:MAX_SETTINGS_BYTES"],
+    "A hook's event": ["hosts.hooks:MAX_EVENT_BYTES"],
+    "A hook's answer": ["hosts.hooks.responder:MAX_CHARACTERS"],
+    "A hook's run": ["hosts.hooks:GIVE_UP_SECONDS"],
+    "A captured": ["hosts.hooks.capture:MAX_MESSAGE_CHARACTERS"],
+    "A form": ["ui.app:MAX_FORM_BYTES"],
+}
+"""How each row starts, and the constants behind its first figures."""
+
+
+def test_each_row_gives_its_constants():
+    rows = re.findall(r"^\| (.+) \| (\d.*) \|$", PAGE.read_text("utf-8"), re.MULTILINE)
+    for (what, most), (start, constants) in zip(rows, ROWS.items(), strict=True):
+        figures = re.findall(r"(\d[\d,]*)( MB| days|)", most)[: len(constants)]
+        assert what.startswith(start)
+        stated = [int(number.replace(",", "")) * UNITS[unit] for number, unit in figures]
+        assert stated == [resolve_name(f"cam.{name}") for name in constants], what
