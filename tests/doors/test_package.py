@@ -1,0 +1,23 @@
+"""The package declares what it imports, and nothing else."""
+
+import re
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_dependencies_are_what_the_code_imports():
+    source = "\n".join(path.read_text("utf-8") for path in (ROOT / "cam").rglob("*.py"))
+    statements = re.findall(
+        r"^\s*(?:from (\w+)[\w.]* import [\w(]|import (\w+)[\w.]*(?: as \w+)?$)", source, re.MULTILINE
+    )
+    modules = {one or other for one, other in statements} - {"cam", *sys.stdlib_module_names}
+    providers = packages_distributions()
+    imported = {providers[module][0].lower().replace("_", "-") for module in modules}
+    lines = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    # zoneinfo imports tzdata by itself.
+    assert imported | {"tzdata"} == {line.partition(">=")[0] for line in lines}
+    assert all(",<" in line for line in lines if not line.startswith("tzdata"))
