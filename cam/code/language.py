@@ -44,6 +44,8 @@ class Rules:
     """Whether a bare name finds a type's members: never, only right in its body, or in its methods too."""
     closed_modules: ClassVar[bool] = False
     """Whether a nested module hides the scopes around it."""
+    unimported_modules: ClassVar[bool] = False
+    """Whether a module is used without an import, so that naming it in a path must be an edge."""
     strict_exports: ClassVar[bool] = False
     """Whether a module shows only what it exports, even to a lookup by name."""
     overloads: ClassVar[bool] = False

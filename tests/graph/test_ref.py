@@ -147,3 +147,11 @@ def test_text_groups_by_file_and_says_what_it_cut(project):
         "1 more possible (unresolved; --possible lists them)",
     ]
     assert "--offset 3" in done.stderr
+
+
+def test_a_rust_module_has_the_uses_of_its_file(project):
+    project.write(
+        {"src/lib.rs": "mod tax;\nuse tax::rate;\nfn total() { tax::rate() }\n", "src/tax.rs": "pub fn rate() {}"}
+    )
+    uses = project.json("ref", "src/lib.rs/tax")["refs"]
+    assert [(use["line"], use["edge"]) for use in uses] == [(2, "imports"), (3, "references")]

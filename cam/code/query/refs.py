@@ -73,6 +73,9 @@ class Uses:
         own = {node.row for node in symbols}
         found = self._select(f"e.target IN {numbers(own)}", kinds, depth, "source")
         for node in symbols:
+            if file := self._declared_file(node):
+                found += [use for use in self.into([file], [*kinds, IMPORTS], depth) if use.source != node.row]
+        for node in symbols:
             if node.kind == "file" and IMPORTS in kinds and depth == 1:
                 first, last = node.file_rows
                 found += self._select(f"e.target > {first} AND e.target <= {last}", [IMPORTS], depth, "source")
@@ -117,6 +120,13 @@ class Uses:
             WHERE {where} AND e.kind IN {numbers(kinds)}"""
         )
         return nodes.as_tuples(Use, rows)
+
+    def _declared_file(self, node: Node) -> Node | None:
+        """The file that Rust's `mod name;` stands for."""
+        if node.kind != "module" or node.language != "rust" or node.start_line != node.end_line:
+            return None
+        targets = nodes.by_rows(self._db, (use.target for use in self.out_of([node], [IMPORTS])))
+        return next((target for target in targets.values() if target.kind == "file"), None)
 
     def _constructors(self, node: Node) -> list[Node]:
         if node.kind not in ("class", "struct", "enum") or node.language not in ("java", "csharp", "cpp"):

@@ -77,7 +77,10 @@ class _Linker:
                 self._unresolved(kind, index, line, source)
             return
         for bound in (found, *found.others):
-            if bound.symbols[0].unit.library or (bound.symbols[0].is_module and kind != ops.IMPORTS):
+            first = bound.symbols[0]
+            if first.unit.library or (
+                first.is_module and kind != ops.IMPORTS and not first.unit.rules.unimported_modules
+            ):
                 continue
             targets = definitions_in(bound.symbols)
             if len(targets) > 1 and targets[0].is_function and kind != ops.IMPORTS:

@@ -49,6 +49,7 @@ class RustRules(Rules):
         "macro": ops.MACRO,
     }
     closed_modules = True
+    unimported_modules = True
     explicit_self = True
     root_type = "Any"
     delegate_type = "Deref"

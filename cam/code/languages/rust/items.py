@@ -72,8 +72,9 @@ class Items(Expressions):
         else:
             files = module_files(self.path, inline, name.removeprefix("r#"))
         self.provides.update(map(declares_key, files))
-        module = self.use(ops.IMPORTS, self.expr(ops.MODULE, FILES + "\n".join(files), self.scope), node)
-        self.defs[self.item("module", node, ops.LOCAL)].value = module
+        module = self.expr(ops.MODULE, FILES + "\n".join(files), self.scope)
+        with self.owned_by(self.item("module", node, ops.LOCAL)) as declaration:
+            declaration.value = self.use(ops.IMPORTS, module, node)
         self.import_name(name, module, exported=child(node, "visibility_modifier") is not None)
 
     def on_extern_crate_declaration(self, node: Node) -> None:

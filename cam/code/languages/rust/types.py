@@ -44,7 +44,7 @@ class Types(Walker):
             if name == "super":
                 return self.member(self.named(outer, ops.TYPE, budget - 1), name, ops.TYPE)
             owner = self.named(outer, ops.TYPE | (want & ops.HEADER), budget - 1)
-            if last_segment(outer).text and text(last_segment(outer))[0].isupper():
+            if last_segment(outer).type in ("identifier", "type_identifier"):
                 self.refer(owner, last_segment(outer))
             return self.member(owner, name, want & ops.ANY)
         if kind in _GENERIC:
