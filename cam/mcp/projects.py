@@ -33,7 +33,8 @@ class Projects:
         Unless it is `named`, `/` or the home folder gets no graph and no `.cam`, as on the command line.
         """
         with self._lock:
-            entry = self._entries[root] = self._entries.pop(root, None) or _Entry(Cam(root))
+            entry = self._entries.pop(root) if root in self._entries else _Entry(Cam(root))
+            self._entries[root] = entry
             entry.cam._project.named = named
             entry.users += 1
         try:

@@ -24,7 +24,9 @@ class Roots:
         named = _expanded(project) or _expanded(os.environ.pop("CAM_PROJECT", None))
         self._by_flag = bool(_expanded(project))
         self._project = os.path.abspath(os.path.expanduser(named)) if named else None
-        self._settled = bool(named) or _enter([env("CLAUDE_PROJECT_DIR") or ""])
+        self._folder = ""
+        self._enter(["."])
+        self._settled = bool(named) or self._enter([env("CLAUDE_PROJECT_DIR") or ""])
         self._asked = False
 
     def needs_client(self, path: str | None) -> bool:
@@ -33,7 +35,7 @@ class Roots:
 
     def learn(self, uris: Iterable[str]) -> None:
         self._asked = True
-        _enter(_folder(uri) for uri in uris)
+        self._enter(_folder(uri) for uri in uris)
 
     def forget(self) -> None:
         self._asked = False
@@ -42,6 +44,9 @@ class Roots:
         """A `personal` call touches only the user's own memories, so it needs no project."""
         if path and "\0" in path:
             raise CamError("usage", "`path` holds a NUL character; pass the project's root")
+        # By name, since a project that is cloned afresh is another folder, and the current one is then the old.
+        with suppress(OSError):
+            os.chdir(self._folder)
         root = Project.find(path or self._project).root
         if path and not _is_absolute(path):
             _refuse_part(root, path)
@@ -50,6 +55,14 @@ class Roots:
         if project.too_wide and not personal:
             raise CamError("usage", f"{root} is no project; pass `path`, the full path of the project's root")
         return project
+
+    def _enter(self, folders: Iterable[str]) -> bool:
+        for folder in folders:
+            with suppress(OSError, ValueError):
+                os.chdir(folder)
+                self._folder = os.getcwd()
+                return True
+        return False
 
 
 def _is_absolute(path: str | None) -> bool:
@@ -80,11 +93,3 @@ def _folder(uri: str) -> str:
     parts = urlsplit(uri)
     host = "" if parts.netloc in ("", "localhost") else f"//{parts.netloc}"
     return url2pathname(host + parts.path) if parts.scheme == "file" else ""
-
-
-def _enter(folders: Iterable[str]) -> bool:
-    for folder in folders:
-        with suppress(OSError, ValueError):
-            os.chdir(folder)
-            return True
-    return False

@@ -302,6 +302,23 @@ def test_a_folder_of_the_project_is_not_taken_for_a_root(project, monkeypatch):
     assert found == ["project", "api", "src"]
 
 
+@pytest.mark.skipif(os.name != "posix", reason="Windows does not let the current folder go")
+@pytest.mark.parametrize("remove", [shutil.rmtree, lambda root: root.rename(root.with_name("old"))])
+def test_a_project_that_is_cloned_afresh_is_the_one_served(project, monkeypatch, remove):
+    monkeypatch.chdir(project.write({".git/HEAD": "", "old.py": ""}).root)
+    roots, projects = Roots(None), Projects()
+
+    def listed():
+        with projects.using(roots.find(None).root, graph=True) as cam:
+            return [entry["name"] for entry in cam.ls()]
+
+    assert listed() == listed() == ["old.py"]
+    remove(project.root)
+    project.write({".git/HEAD": "", "new.py": ""})
+    assert listed() == ["new.py"]
+    projects.close()
+
+
 STALLED = """
 import threading
 from cam.__main__ import main
