@@ -112,15 +112,24 @@ class GraphOperations(IndexOperations):
 
         The iterator reads one snapshot, which it holds until it is used up or closed.
         """
+        from cam.code.index.graph import GraphDiscarded
         from cam.code.query import export
         from cam.code.query.arguments import Filters, checked_choice
 
         checked_choice(format, "format", ("jsonl", "dot", "mermaid"))
         filters = Filters.parse(self.root, scope=scope)
 
-        def records() -> Iterator[ExportedNode | ExportedEdge]:
-            with self._graph.reading() as db:
-                yield from export.records(db, filters)
+        def records(*, again: bool = True) -> Iterator[ExportedNode | ExportedEdge]:
+            try:
+                with self._graph.reading() as db:
+                    for record in export.records(db, filters):
+                        # What has gone out cannot be taken back, so later damage is an error.
+                        again = False
+                        yield record
+            except GraphDiscarded:
+                if not again:
+                    raise
+                yield from records(again=False)
 
         if format == "jsonl":
             return records()

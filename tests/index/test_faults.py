@@ -197,6 +197,24 @@ def test_a_damaged_graph_rebuilds_itself(project, damage):
         assert [row["name"] for row in cam.ref("f")["refs"]] == ["g"]
 
 
+@pytest.mark.parametrize("ask", [calls, lambda cam: cam.search("g"), lambda cam: cam.impact(["f"])])
+def test_damage_that_only_a_query_meets_is_rebuilt(project, ask):
+    with Cam(project.write(PAIR).root) as cam:
+        expected = ask(cam)
+        helpers.settle(cam)
+    path = project.root / ".cam/cam.db"
+    with contextlib.closing(sqlite3.connect(path)) as db:
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        (size,) = db.execute("PRAGMA page_size").fetchone()
+        pages = db.execute("SELECT rootpage FROM sqlite_schema WHERE tbl_name = 'nodes' AND rootpage").fetchall()
+    with path.open("r+b") as file:
+        for (page,) in pages:
+            file.seek((page - 1) * size)
+            file.write(b"\xff" * size)
+    with Cam(project.root) as cam:
+        assert ask(cam) == expected
+
+
 def test_a_full_disk_is_a_clear_error_and_loses_nothing(project, cam, monkeypatch):
     project.write(PAIR)
     cam.index()
