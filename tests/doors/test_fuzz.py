@@ -79,6 +79,13 @@ def test_diffs(cam):
 
 
 @fuzzed
+@given(st.lists(st.sampled_from("abc"), max_size=20), st.lists(st.sampled_from("abc"), min_size=1), st.integers(0, 25))
+def test_a_moved_hunk_is_found_at_its_nearest_place(text, lines, near):
+    fits = [at + 1 for at in range(len(text)) if text[at : at + len(lines)] == lines]
+    assert diffs.Lines(text).find(lines, near) == min(fits, key=lambda at: abs(at - near), default=None)
+
+
+@fuzzed
 @given(soup("*", "**", "/", "!", "[", "]", "^", "-", "\\", "a", "z", "[:alpha:]", " ", "\n", "?", "&&", "~~"))
 def test_ignore_patterns(text):
     rules = Rules().with_file(".gitignore", text, 0).with_file(".camignore", "!kept.py", 0)

@@ -138,8 +138,9 @@ class Change:
             file.hunks += each.hunks
             file.whole |= not each.hunks
             owners = _owners(file) if file.node else []
+            lines = diffs.Lines(file.lines if owners else [])
             for hunk in each.hunks if owners else ():
-                for first, last in hunk.touched(file.lines):
+                for first, last in hunk.touched(lines):
                     file.edited_lines.update((first, last))
                     around = [node for node in owners[min(max(first, 0), len(owners) - 1)] if last <= node.end_line]
                     # An assignment to a field inside a method changes the method.

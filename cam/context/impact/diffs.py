@@ -4,13 +4,42 @@ from __future__ import annotations
 
 import codecs
 import re
+from bisect import bisect
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from cam.base.errors import CamError
 
 MAX_DIFF_CHARS = 20_000_000
+_TRIES = 32
+"""How many places on either side of its stated line a hunk that has moved is tried in."""
 _HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@(.*)")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
+
+class Lines:
+    """A file's lines, in which a hunk is found without a scan."""
+
+    def __init__(self, text: list[str]) -> None:
+        self.text = text
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for at, line in enumerate(self.text, 1):
+            places.setdefault(line, []).append(at)
+        return places
+
+    def find(self, lines: list[str], near: int) -> int | None:
+        """The line nearest to `near` at which `lines` stand, looked for by the rarest of them."""
+        if not lines:
+            return None
+        offset = min(range(len(lines)), key=lambda at: len(self._places.get(lines[at], ())))
+        places = self._places.get(lines[offset], [])
+        middle = bisect(places, near + offset)
+        starts = [at - offset for at in places[max(middle - _TRIES, 0) : middle + _TRIES] if at > offset]
+        starts.sort(key=lambda at: abs(at - near))
+        return next((at for at in starts if self.text[at - 1 : at - 1 + len(lines)] == lines), None)
 
 
 @dataclass
@@ -27,9 +56,10 @@ class Hunk:
     def only(self, mark: str) -> str:
         return "\n".join(line[1:] for line in self.lines if line[0] == mark)
 
-    def touched(self, text: list[str]) -> list[tuple[int, int]]:
+    def touched(self, file: Lines) -> list[tuple[int, int]]:
         """Where it changes a file with these lines: `(n, n)` for a line, and `(n, n + 1)` for the gap between two."""
-        mark, line = self._place(text)
+        text = file.text
+        mark, line = self._place(file)
         found: list[tuple[int, int]] = []
         gap = None
         for each in self.lines:
@@ -48,17 +78,16 @@ class Hunk:
                 gap = gap or ((line - 1, line - 1) if extends else (line - 1, line))
         return found + ([gap] if gap else [])
 
-    def _place(self, text: list[str]) -> tuple[str, int]:
+    def _place(self, file: Lines) -> tuple[str, int]:
         """Which side the file shows, and where that starts. The longer side goes first, as it may hold the other."""
         sides = [("+", self.new_start, self.side("+")), ("-", self.old_start, self.side("-"))]
         sides.sort(key=lambda side: -len(side[2]))
         for mark, start, lines in sides:
-            if text[max(start - 1, 0) : max(start - 1, 0) + len(lines)] == lines:
+            if file.text[max(start - 1, 0) : max(start - 1, 0) + len(lines)] == lines:
                 return mark, start + (not lines)
         for mark, start, lines in sides:
-            starts = [at for at, line in enumerate(text) if lines and line == lines[0]]
-            if fits := [at + 1 for at in starts if text[at : at + len(lines)] == lines]:
-                return mark, min(fits, key=lambda at: abs(at - start))
+            if found := file.find(lines, start):
+                return mark, found
         return "-", self.old_start
 
 
