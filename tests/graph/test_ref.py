@@ -127,12 +127,18 @@ def test_a_quoted_line_follows_an_edit_and_stays_short(open_project):
 
 @pytest.mark.parametrize(
     "options",
-    [{"callers": True, "dir": "out"}, {"dir": "up"}, {"depth": 0}, {"depth": 11}, {"offset": -1}, {"edge": "owns"}],
+    [{"callers": True, "dir": "out"}, {"dir": "up"}, {"depth": 0}, {"offset": -1}, {"edge": "owns"}],
 )
 def test_bad_options_are_refused(open_project, options):
     with pytest.raises(CamError) as caught:
         open_project(CHAIN).ref("leaf", **options)
     assert caught.value.code == "usage"
+
+
+def test_too_deep_a_walk_is_over_a_limit(open_project):
+    with pytest.raises(CamError) as caught:
+        open_project(CHAIN).ref("leaf", depth=11)
+    assert caught.value.code == "limit"
 
 
 def test_text_groups_by_file_and_says_what_it_cut(project):

@@ -40,7 +40,7 @@ def _is_unicode(text: str) -> bool:
 def checked_count(value: int, flag: str, least: int, most: int | None = None) -> int:
     if value < least or (most is not None and value > most):
         allowed = f"at least {least}" if most is None else f"from {least} to {most}"
-        raise CamError("usage", f"--{flag} must be {allowed}, not {value}")
+        raise CamError("usage" if value < least else "limit", f"--{flag} must be {allowed}, not {value}")
     return min(value, 2**31)
 
 
