@@ -17,8 +17,8 @@ from cam.code.schema import EDGE_KINDS, SLOT_BITS
 
 _KINDS = {kind: number for number, kind in enumerate(EDGE_KINDS)}
 
-_CACHED_BYTES = 5 * 2**20
-"""A resolver keeps all that it has read, at some 35 times this size. Past it, a new resolver takes over."""
+_CACHED_BYTES = 9 * 2**20
+"""A resolver keeps all that it has read, at some 20 times this size. Past it, a new resolver takes over."""
 
 _WARM_UP = 10
 """Files. What these need is taken for the working set, which a resolver may always hold twice."""

@@ -21,9 +21,11 @@ class Resolver:
         self._world = World(corpus)
 
     def link(self, path: str) -> Links:
+        """Resolve a file, once."""
         links = Links([], [], self._world.memo.start_file())
         if unit := self._world.unit(path):
             _Linker(self._world, unit, links).run()
+            unit.facts.uses = []  # Most of a file's facts, and no other file needs them.
         return links
 
 

@@ -13,7 +13,8 @@ from zlib import crc32
 
 MAX_DEPTH = 48
 
-_Entry = tuple[Any, set[int], int]
+_Entry = tuple[Any, tuple[int, ...], int]
+"""An answer, its lookups, and how deep it was to compute."""
 
 
 def key(*words: str) -> int:
@@ -48,7 +49,7 @@ class Memo:
             return in_cycle
         if (entry := self._passing.get(call)) is not None:
             self._cut = True
-            self.keys |= entry[1]
+            self.keys.update(entry[1])
             return entry[0]
         if self.depth >= MAX_DEPTH:
             raise TooDeep
@@ -58,7 +59,8 @@ class Memo:
         self._active.add(call)
         try:
             answer = call[0](owner, *call[1:])
-            (self._passing if self._cut else self.lasting)[call] = answer, self.keys, self.reach - self.depth + 1
+            entry = answer, tuple(self.keys), self.reach - self.depth + 1
+            (self._passing if self._cut else self.lasting)[call] = entry
             return answer
         finally:
             self._active.discard(call)
@@ -91,7 +93,7 @@ def memoized(
                 return memo.compute(call, owner, in_cycle)
             if reach > memo.reach:
                 memo.reach = reach
-            memo.keys |= entry[1]
+            memo.keys.update(entry[1])
             return entry[0]
 
         return cast("Callable[Concatenate[_Owner, _P], _R]", cached)

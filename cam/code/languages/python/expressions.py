@@ -9,6 +9,7 @@ from cam.code.facts import NOTHING
 from cam.code.languages.python.annotations import Annotations, last_name
 from cam.code.walker import Walker, parts, text
 
+_SPECIAL_CALLS = frozenset({"__class__", "super", "type", "cast"})
 _DISPLAYS = {"list_comprehension": "list", "set_comprehension": "set", "generator_expression": "Iterator"}
 
 
@@ -30,7 +31,7 @@ class Expressions(Annotations):
             for each in node.named_children:
                 if each.type == "interpolation":
                     self.children(each)
-        return self.std("str")
+        return self.expr(ops.STD, "str")
 
     def on_concatenated_string(self, node: Node) -> int:
         return self.last(node)
@@ -44,13 +45,17 @@ class Expressions(Annotations):
         if kind == "attribute":
             name = function.child_by_field_name("attribute") or function
             word = text(name)
-            owner = self.walk(function.child_by_field_name("object"))
-            callee = self.expr(ops.CLASS_OF, owner) if word == "__class__" else self.member(owner, word, ops.CALLABLE)
+            owner = self.walk(function.child(0))
+            callee = self.expr(ops.MEMBER, owner, word, ops.CALLABLE)
         elif kind == "identifier":
             word = text(function)
             callee = self.variable(function, ops.CALLABLE)
         else:
             return self.expr(ops.CALL, self.walk(function), *[self.walk(each) for each in arguments])
+        if word not in _SPECIAL_CALLS:
+            return self.call(callee, name, arguments)
+        if word == "__class__" and kind == "attribute":
+            callee = self.expr(ops.CLASS_OF, owner)
         if word == "super" and kind == "identifier":
             self.children(holder)
             return self.expr(ops.SUPER, self.scope)
