@@ -60,7 +60,8 @@ def test_cycles_and_growing_types_end(project):
             "b.py": "from a import A, loop\nclass B(A): pass\n",
             "grow.py": "def f(x):\n    x = (1, 1)\n" + "    x = (x, x)\n    x.count()\n" * 300,
             "long.py": "".join(f"def f{n}(): return f{n + 1}()\n" for n in range(400)) + "f0().x()\n",
-            "t.ts": "type T = U | T[]\ntype U = T\ninterface I<X> extends I<I<X>> {}\nfunction g(t: T, i: I<T>) { t.a(); i.b() }",
+            "t.ts": "type T = U | T[]\ntype U = T\ninterface I<X> extends I<I<X>> {}\n"
+            "function g(t: T, i: I<T>) { t.a(); i.b() }",
             "d.rs": "struct D; impl std::ops::Deref for D { type Target = D; }\nfn h(d: D) { d.missing() }",
         },
     )
