@@ -1,13 +1,17 @@
-"""What the memory benchmarks share: the embedder flag, and the scores of one ranking."""
+"""What the memory benchmarks share: the embedder flag, the baseline, and the scores of one ranking."""
 
 from __future__ import annotations
 
 import argparse
 import os
-from collections.abc import Collection, Mapping, Sequence
+import re
+import sqlite3
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from cam.base.search.embedders import embedder, embedder_status
+from cam.base.search.terms import match_any
 from eval import harness
 
 ANY_LANGUAGE = 'language = "any"\n'
@@ -25,6 +29,20 @@ def settle_embedder(options: argparse.Namespace) -> str:
     name = embedder_status(options.hash_embed)["embedder"]
     os.environ["CAM_EMBED_MODEL"] = name
     return Path(name).name
+
+
+@contextmanager
+def plain_bm25(texts: Sequence[tuple[str, str]]) -> Iterator[Callable[[str, int], list[str]]]:
+    """The baseline: SQLite's own stemmer and BM25 over each `(id, text)`. Gives the best ids for a question."""
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute("CREATE VIRTUAL TABLE texts USING fts5(id UNINDEXED, text, tokenize='porter unicode61')")
+        db.executemany("INSERT INTO texts VALUES (?, ?)", texts)
+
+        def search(question: str, limit: int) -> list[str]:
+            words = match_any(re.findall(r"\w+", question.lower()))
+            return [row[0] for row in db.execute("SELECT id FROM texts(?) ORDER BY rank LIMIT ?", (words, limit))]
+
+        yield search
 
 
 def scores(ranked: Sequence[str], gold: Collection[str], cuts: Sequence[int]) -> dict[str, float]:

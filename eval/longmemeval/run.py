@@ -7,18 +7,14 @@ three ablations that switch off a part of cam's ranking: its vectors, its words,
 from __future__ import annotations
 
 import math
-import re
-import sqlite3
 import sys
 import time
-from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from cam import Cam
-from cam.base.search.terms import match_any
 from cam.memory.retrieval import ranking
 from eval import harness, recalling
 from eval.longmemeval import data
@@ -57,18 +53,10 @@ def attempt(question: data.Question) -> Outcome:
         for name, settings in ABLATIONS.items():
             with patch.dict(vars(ranking), settings):
                 rankings[name] = recall()
-    rankings["fts5_bm25"] = plain_bm25(question)
+    with recalling.plain_bm25([(each.id, each.text) for each in question.haystack]) as plain:
+        rankings["fts5_bm25"] = plain(question.text, K)
     scores = {name: recalling.scores(ranked, question.gold, CUTS) for name, ranked in rankings.items()}
     return Outcome(scores, (answered - stored) * 1000, (stored - start) * 1000)
-
-
-def plain_bm25(question: data.Question) -> list[str]:
-    """The baseline: SQLite's own stemmer and BM25, over whole conversations."""
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.execute("CREATE VIRTUAL TABLE texts USING fts5(id UNINDEXED, text, tokenize='porter unicode61')")
-        db.executemany("INSERT INTO texts VALUES (?, ?)", [(each.id, each.text) for each in question.haystack])
-        words = match_any(re.findall(r"\w+", question.text.lower()))
-        return [row[0] for row in db.execute("SELECT id FROM texts(?) ORDER BY rank LIMIT ?", (words, K))]
 
 
 def main() -> None:

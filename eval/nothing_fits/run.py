@@ -11,6 +11,7 @@ import random
 import re
 import sys
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
@@ -34,6 +35,7 @@ class Trial(NamedTuple):
     unrelated: list[str]
     related: list[tuple[str, int]]
     """Questions, each with the position of the text that answers it."""
+    harder: Sequence[tuple[str, int]] = ()
 
 
 def attempt(trial: Trial) -> dict[str, list[float]]:
@@ -49,9 +51,10 @@ def attempt(trial: Trial) -> dict[str, list[float]]:
             return [hit["id"] for hit in cam.recall(question, limit=5, refresh=False)]
 
         rows = {"empty": [float(not recall(question)) for question in trial.unrelated]}
-        rows["R@5"] = [float(ids[gold] in recall(question)) for question, gold in trial.related]
-        with patch.object(ranking, "FITS", -math.inf):
-            rows["R@5 never empty"] = [float(ids[gold] in recall(question)) for question, gold in trial.related]
+        for name, asked in (("R@5", trial.related), ("harder R@5", trial.harder)):
+            rows[name] = [float(ids[gold] in recall(question)) for question, gold in asked]
+            with patch.object(ranking, "FITS", -math.inf):
+                rows[f"{name} never empty"] = [float(ids[gold] in recall(question)) for question, gold in asked]
         return rows
 
 
@@ -81,16 +84,17 @@ def trials(questions: list[data.Question], sizes: list[int]) -> list[Trial]:
         if size <= SMALL:
             for turn in range(len(notes)):
                 texts = [notes[turn], *draw.sample(notes[:turn] + notes[turn + 1 :], size - 1)]
-                found.append(
-                    Trial(f"{size} notes", texts, everyday[turn :: len(notes)], [(ask, 0) for ask in asks[turn]])
-                )
+                related = [(ask, 0) for ask in asks[turn]]
+                harder = [(ask, 0) for gold, ask in written["harder"] if gold == turn]
+                found.append(Trial(f"{size} notes", texts, everyday[turn :: len(notes)], related, harder))
                 texts = [("Conversation", each.text) for each in draw.sample(talks, min(size, len(talks)))]
                 found.append(Trial(f"{size} conversations", texts, draw.sample(technical, 5), []))
         else:
             filler = paragraphs(harness.dataset("django")) if size > len(notes) else []
             texts = (notes + draw.sample(filler, len(filler)))[:size]
             related = [(ask, turn) for turn, pair in enumerate(asks[:size]) for ask in pair]
-            found.append(Trial(f"{len(texts)} notes", texts, everyday, related))
+            harder = [(ask, gold) for gold, ask in written["harder"] if gold < size]
+            found.append(Trial(f"{len(texts)} notes", texts, everyday, related, harder))
             said = {
                 turn[6:]: None
                 for each in talks
@@ -119,7 +123,7 @@ def main() -> None:
         store: {"unrelated": len(rows["empty"]), **{name: harness.mean(each) for name, each in rows.items() if each}}
         for store, rows in pooled.items()
     }
-    columns = ["unrelated", "empty", "R@5", "R@5 never empty"]
+    columns = ["unrelated", "empty", "R@5", "R@5 never empty", "harder R@5", "harder R@5 never empty"]
     lines = [[store, *(row.get(name, "") for name in columns)] for store, row in stores.items()]
     result = {"data": path.name, "embedder": embedder, "stores": stores}
     harness.report(f"nothing_fits-{embedder}", result, options, harness.table(["store", *columns], lines))

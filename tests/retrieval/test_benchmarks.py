@@ -77,6 +77,22 @@ def test_nothing_fits(run, conversations):
     assert notes["empty"] >= 0.9 and notes["R@5"] >= 0.9
 
 
+def test_locomo_scores_only_the_held_out_conversations(run, tmp_path, monkeypatch):
+    def record(evidence):
+        said = ["My violin teacher moved to Lisbon.", "I repotted the fern."]
+        talk = {f"session_{n}": [{"speaker": "A", "dia_id": f"D{n}:1", "text": t}] for n, t in enumerate(said, 1)}
+        talk |= {f"{name}_date_time": "1:56 pm on 8 May, 2023" for name in talk}
+        asked = [{"question": "Who plays the violin?", "evidence": [evidence], "category": kind} for kind in (1, 5)]
+        return {"conversation": talk, "qa": asked}
+
+    (tmp_path / "locomo.json").write_text(json.dumps([record("D2:1")] * 5 + [record("D1:1")]))
+    monkeypatch.setenv("CAM_EVAL_LOCOMO", str(tmp_path / "locomo.json"))
+    result = run("locomo")
+    assert result["questions"] == 1
+    assert [result["units"][unit]["cam"]["MRR"] for unit in ("session", "message")] == [1, 1]
+    assert run("locomo", "--tuning")["units"]["message"]["cam"]["R@5"] == 0
+
+
 def test_recall_speed(run):
     result = run("recall_speed", "--sizes", 20, "--questions", 1, "--model-tokens", 300)
     for row in (*result["stores"], result["large_model"]):

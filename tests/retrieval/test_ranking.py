@@ -31,6 +31,12 @@ def store(cam, notes):
         ("github", ["hosting"]),
         ("How do we deploy the docs?", ["hosting"]),
         ("C++", ["compiler"]),
+        ("how does backoff work", ["backoff"]),
+        ("how does the retry scheduler work", ["backoff"]),
+        ("how is hosting configured in this project", ["hosting"]),
+        ("My train was late and the canteen ran out of soup. Which module needs clang? Cheers, mate!", ["compiler"]),
+        ("My train was late and the canteen ran out of soup. Which wine suits salmon? Cheers, mate!", []),
+        *[(query, ["compiler"]) for query in ("compielr", "compiller", "compler", "Compielr")],
         ("What is the best way to bake sourdough bread?", []),
         ("How many seconds does an egg take to boil in a mountain hut?", []),
         *[(query, []) for query in ("a-b", "k: v", '"x', "x OR", "NEAR(", "*", "???")],
@@ -39,6 +45,18 @@ def store(cam, notes):
 def test_three_notes(cam, query, expected):
     store(cam, NOTES)
     assert found(cam, query) == expected
+
+
+def test_only_slips_are_respelt(cam):
+    store(cam, {"form": "a trial of the form", "walk": "the trail is steep", "keys": "pairs sorted by gender"})
+    assert found(cam, "trail") == ["walk"]
+    assert found(cam, "generation") == found(cam, "what about Paris") == []
+
+
+def test_a_slip_is_mended_from_the_users_store_too(cam):
+    store(cam, NOTES)
+    cam.add("editor", "I indent with tabulators", user=True)
+    assert found(cam, "tabluators") == ["editor"]
 
 
 def test_a_word_that_every_memory_has_still_matches(cam):

@@ -105,10 +105,10 @@ def _word(written: str) -> Word:
         pairs = tuple(written[at : at + 2] for at in range(max(1, len(written) - 1)))
         return Word(pairs, pairs, None, tuple(written) if len(written) > 1 else (), pairs)
     forms = tuple(part[:MAX_TERM_CHARS] for part in _parts(written))
-    stemmed = tuple(map(_stem, forms))
-    extras = [surface(form) for form, stem in zip(forms, stemmed, strict=True) if form != stem]
-    whole = _stem("".join(forms)[:MAX_TERM_CHARS]) if len(forms) > 1 else None
-    subject = tuple(stem for form, stem in zip(forms, stemmed, strict=True) if form not in STOP_WORDS)
+    stemmed = tuple(map(stem, forms))
+    extras = [surface(form) for form, root in zip(forms, stemmed, strict=True) if form != root]
+    whole = stem("".join(forms)[:MAX_TERM_CHARS]) if len(forms) > 1 else None
+    subject = tuple(root for form, root in zip(forms, stemmed, strict=True) if form not in STOP_WORDS)
     return Word(forms, stemmed, whole, (*extras, whole) if whole else tuple(extras), subject)
 
 
@@ -150,7 +150,8 @@ _STEMMERS = {language: Stemmer.Stemmer(language, 0) for language in ("english", 
 _STEMMING = threading.Lock()
 
 
-def _stem(form: str) -> str:
+def stem(form: str) -> str:
+    """Of one word in lower case."""
     with _STEMMING:
-        stem: str = _STEMMERS["russian" if "\u0400" <= form[0] <= "\u04ff" else "english"].stemWord(form)
-    return stem or form
+        root: str = _STEMMERS["russian" if "\u0400" <= form[0] <= "\u04ff" else "english"].stemWord(form)
+    return root or form

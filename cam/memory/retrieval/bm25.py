@@ -37,6 +37,10 @@ class Found(NamedTuple):
     memories: Ints
     times: Scores
     """How often each of those memories has it, with its summary weighted."""
+    headed: Ints
+    """The passages that have it in the summary."""
+    paired: Ints
+    """The passages where it follows the concept before it."""
 
 
 class Lexical(NamedTuple):
@@ -51,12 +55,14 @@ def score(corpus: Corpus, query: Query) -> Lexical:
 
     def count(occurrences: Ints, weight: float) -> Found:
         where = occurrences >> OFFSET_BITS
-        strength = np.where(occurrences - (where << OFFSET_BITS) < corpus.heads[where], SUMMARY_WEIGHT, 1.0)
+        headed = occurrences - (where << OFFSET_BITS) < corpus.heads[where]
+        strength = np.where(headed, SUMMARY_WEIGHT, 1.0)
         owners = corpus.owners[where]
         # Both levels take a word's rarity among memories: one long memory that repeats it does not make it common.
         holders = np.count_nonzero(np.diff(owners, prepend=-1))
         weight *= math.log(1 + (len(corpus.firsts) - holders + 0.5) / (holders + 0.5))
-        return Found(passages.add(where, strength, weight)[0], *memories.add(owners, strength, weight))
+        rows, _ = passages.add(where, strength, weight)
+        return Found(rows, *memories.add(owners, strength, weight), where[headed], where[:0])
 
     found = []
     previous = np.zeros(0, np.int64)
@@ -68,7 +74,8 @@ def score(corpus: Corpus, query: Query) -> Lexical:
             count(corpus.occurrences([concept.surface]), weight * SURFACE_WEIGHT)
         if len(previous):
             gaps = occurrences - previous[np.maximum(np.searchsorted(previous, occurrences) - 1, 0)]
-            count(occurrences[(gaps > 0) & (gaps <= 2)], weight * PAIR_WEIGHT)
+            pairs = count(occurrences[(gaps > 0) & (gaps <= 2)], weight * PAIR_WEIGHT)
+            found[-1] = found[-1]._replace(paired=pairs.passages)
         previous = occurrences
     for identifier in query.identifiers:
         count(corpus.occurrences([identifier]), IDENTIFIER_WEIGHT)

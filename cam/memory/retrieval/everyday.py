@@ -20,6 +20,10 @@ suggestion sure take taken talk tell thank thing think third thought time tip to
 turn type under understand up use usually various want way week weekend well went wonder work wrong yeah year yes
 yesterday zero one two three four five six seven eight nine ten 0 1 2 3 4 5 6 7 8 9 10
 continue proceed
+advise afternoon anybody anyway appreciate basically chance colleague confused curious dear definitely describe evening
+figure forget forgot forgotten glad happy hi hmm honestly hope insight interested kindly learn logic love mechanism
+mind morning note noted obvious opinion overview perhaps pointer purpose quick quickly recall somebody somehow somewhere
+sorry struggle stuck summarise summarize suppose tomorrow tonight trouble unsure vaguely wish worth wrote
 """
 _CHINESE = "什么 怎么 如何 为什么 哪里 哪个 我们 可以 多少 是否 这个 那个 一个 没有 怎样"
 

@@ -160,6 +160,14 @@ class Index:
             self._fill_in(vectors, embedder)
             return Reading(self._passages, occurrences, vectors.cosines(len(self._passages), vector))
 
+    def among(self, wanted: Iterable[str]) -> list[str]:
+        """Those of the `wanted` terms that some memory has."""
+        held = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM search_postings WHERE term = value)"
+        with self._reading() as db:
+            if tables.epoch(db) is None:
+                return []
+            return [row[0] for row in db.execute(held, (json.dumps(list(wanted)),))]
+
     def _refresh(self, db: sqlite3.Connection) -> bool:
         """Bring the cached passages level with the tables, and say whether those are level with the memories."""
         epoch = tables.epoch(db)

@@ -15,11 +15,14 @@ from cam.memory.retrieval.everyday import is_everyday
 
 MAX_CONCEPTS = 48
 """A longer query is searched by its first and last concepts, where a pasted prompt says what it wants."""
+MAX_SENTENCES = 12
 
-_NAME = re.compile(r"(?<=[\w,] )['\"(]?[A-Z]\w+|\b[A-Za-z][a-z]*[A-Z0-9_]\w*")
+_SENTENCE_END = re.compile(r"(?<=[.?!:;])\s+|[\n。？！]+")
+_NAME = re.compile(r"(?<=[\w,] )['\"(]?[A-Z]\w+|\b[A-Za-z][a-z]*[A-Z0-9_]\w*|\b[b-df-hj-np-tv-xz]{3,}\b")
 _IDENTIFIER = re.compile(
     r"\b(?=\w{5})(?:\w+?[^\W_]_[^\W_]|[a-z]{2,}[A-Z]|[A-Z]+[0-9]{3}|(?=\d*[a-f]+\d)[0-9a-f]{7})\w*"
 )
+_ADVICE = re.compile(r"\b(?:(?:suggest|recommend)(?:ion|ation)?s?|advi[cs]e|tips|ideas)\b", re.IGNORECASE)
 _SELF = re.compile(r"\b(?:i|my)\b", re.IGNORECASE)
 _ASSISTANT = re.compile(r"(?<!can )(?<!could )\byou (?!have)", re.IGNORECASE)
 
@@ -32,7 +35,7 @@ class Concept(NamedTuple):
     """Whatever else counts as it: the compound that it is part of, and its aliases."""
     everyday: bool
     name: bool
-    """Whether it is written as a name: with a capital inside a sentence, or with digits or underscores."""
+    """Whether it is written as a name: with a capital inside a sentence, digits or underscores, or no vowel."""
     dating: bool
     """Whether it is part of a date, which a memory can fit without spelling it."""
 
@@ -47,6 +50,10 @@ class Query(NamedTuple):
     periods: list[Period]
     personal: bool
     """Whether the asker asks about themself, and not about what the assistant said."""
+    advice: bool
+    """Whether it asks for suggestions."""
+    sentences: list[set[str]]
+    """The stems of each sentence, if there are several."""
 
     def terms(self) -> set[str]:
         spelt = {term for concept in self.concepts for term in (concept.stem, concept.surface) if term}
@@ -60,7 +67,11 @@ def parse(text: str, aliases: Mapping[str, Sequence[str]], now: float, zone: tzi
     spelt = (word for written in _IDENTIFIER.findall(text)[:MAX_CONCEPTS] for word in terms.words(written))
     identifiers = [word.whole or word.stems[0] for word in spelt]
     personal = _SELF.search(text) is not None and _ASSISTANT.search(text) is None
-    return Query(_concepts(text, aliases, dating), identifiers, subject or text, named, personal)
+    split = _SENTENCE_END.split(text.strip())
+    ends = split if len(split) <= MAX_SENTENCES else split[: MAX_SENTENCES // 2] + split[-MAX_SENTENCES // 2 :]
+    sentences = [set(terms.stems(sentence)) for sentence in ends] if len(split) > 1 else []
+    advice = _ADVICE.search(text) is not None
+    return Query(_concepts(text, aliases, dating), identifiers, subject or text, named, personal, advice, sentences)
 
 
 def _concepts(text: str, aliases: Mapping[str, Sequence[str]], dating: set[str]) -> list[Concept]:

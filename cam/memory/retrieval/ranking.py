@@ -18,6 +18,7 @@ from cam.memory.retrieval.fitness import CLEAR, FITS, fitness
 from cam.memory.retrieval.groups import Groups, Scope
 from cam.memory.retrieval.meaning import embed
 from cam.memory.retrieval.query import Query, parse
+from cam.memory.retrieval.spelling import respelt
 
 WEIGHTS = {"bm25": 0.6, "passage": 0.4, "vector": 1.0}
 TRUSTED_COSINE = 0.4
@@ -76,10 +77,12 @@ def rank(
     asked = parse(query, aliases or {}, now, zone)
     if not asked.concepts or not scopes:
         return []
-    vector = embed([asked.subject], embedder)[0] if embedder else None
-    corpus = Corpus([scope.store.read(asked.terms(), embedder, vector) for scope in scopes])
+    corpus = _read(scopes, asked, embedder)
     if not corpus.size:
         return []
+    if (meant := respelt(query, asked, corpus, [scope.store for scope in scopes])) != query:
+        asked = parse(meant, aliases or {}, now, zone)
+        corpus = _read(scopes, asked, embedder)
     lexical = bm25.score(corpus, asked)
     cosines = corpus.cosines * np.where(corpus.replies, REPLY_COSINE, 1) if asked.personal else corpus.cosines
     timely = _timeliness(corpus, asked)
@@ -121,6 +124,11 @@ def rank(
 
     judged = zip(relevance, fit.odds.tolist(), places, strict=True)
     return [match(memory, odds) for memory, odds, place in judged if place < limit]
+
+
+def _read(scopes: Sequence[Scope], query: Query, embedder: Embedder | None) -> Corpus:
+    vector = embed([query.subject], embedder)[0] if embedder else None
+    return Corpus([scope.store.read(query.terms(), embedder, vector) for scope in scopes])
 
 
 def _relevance(lists: list[_List]) -> dict[int, float]:

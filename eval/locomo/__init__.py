@@ -1,0 +1,1 @@
+"""LoCoMo: long conversations between two people."""
