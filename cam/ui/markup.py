@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -84,9 +85,8 @@ def _colour(kind: Any) -> str:
 
 @lru_cache(64)
 def _lexer(extension: str, language: str) -> Lexer:
-    try:
-        if language:
-            return get_lexer_by_name(language, stripnl=False)
-        return get_lexer_for_filename(f"file.{extension}", stripnl=False)
-    except ClassNotFound:
-        return TextLexer(stripnl=False)
+    lexer: Lexer = TextLexer(stripnl=False)
+    with suppress(ClassNotFound):
+        lexer = get_lexer_by_name(language) if language else get_lexer_for_filename(f"file.{extension}")
+        lexer.stripnl = False
+    return lexer
