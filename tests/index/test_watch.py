@@ -13,6 +13,7 @@ import pytest
 
 from cam import CamError
 from cam.code.index import events, stamps
+from eval.speed import processes
 from tests.index.helpers import PAIR, calls, changes, indexed, linux_only, names, posix_only, running, until
 from tests.support import CAM
 
@@ -170,6 +171,20 @@ def test_a_watch_process_reports_each_change_and_stops_on_ctrl_c(project):
         assert watch.communicate(timeout=60) == ("", "")
         assert watch.returncode == 0
         timer.cancel()
+
+
+@linux_only
+def test_a_server_does_not_grow_with_each_edit(project):
+    body = "".join(f"    value = value.step({number}).other\n" for number in range(4000))
+    project.write({"large.py": f"def f(value):\n{body}", "small.py": ""})
+    sizes = []
+    with processes.started([*CAM, "mcp"], project.root, os.environ) as server:
+        client = processes.Client(server)
+        for number in range(80):
+            project.write({"small.py": f"from large import f\ndef g{number}(): f()\n"})
+            client.call("cam_read", virt_path=f"small.py/g{number}")
+            sizes.append(processes.memory_mb(server.pid))
+    assert max(sizes[40:]) - max(sizes[:40]) < 20
 
 
 def test_the_debounce_has_bounds(cam):

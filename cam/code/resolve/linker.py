@@ -20,6 +20,9 @@ class Resolver:
     def __init__(self, corpus: Corpus) -> None:
         self._world = World(corpus)
 
+    def __del__(self) -> None:
+        self._world.dissolve()
+
     def link(self, path: str) -> Links:
         """Resolve a file, once."""
         links = Links([], [], self._world.memo.start_file())

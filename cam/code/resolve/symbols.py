@@ -77,6 +77,12 @@ class Unit:
         """A symbol that no source defines."""
         return Symbol(self, -1, Def(kind, name, name, 0, 0, 0, 0, space=space), None)
 
+    def dissolve(self) -> None:
+        """Cut the ties between the unit and its symbols. Neither can be used again."""
+        for symbol in self.symbols:
+            symbol.members.clear()
+        vars(self).clear()
+
 
 def wanted(symbols: Sequence[Symbol], want: int) -> tuple[Symbol, ...]:
     """Those that can be used as `want`, leaving out type parameters, which are no members."""

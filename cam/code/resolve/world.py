@@ -41,6 +41,13 @@ class World:
         self._stubs: dict[str, Unit] = {}
         self._invented: dict[tuple[str, str, str], Symbol] = {}
 
+    def dissolve(self) -> None:
+        """Free it all now. The collector counts objects, not bytes, and would let a server hoard hundreds of worlds."""
+        for unit in filter(None, (*self._units.values(), *self._stubs.values())):
+            unit.dissolve()
+        self.memo.lasting.clear()
+        vars(self).clear()
+
     def unit(self, path: str) -> Unit | None:
         """The indexed source file at `path`."""
         self.memo.keys.add(changes.file_key(path))
