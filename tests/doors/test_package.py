@@ -18,6 +18,6 @@ def test_the_dependencies_are_what_the_code_imports():
     providers = packages_distributions()
     imported = {providers[module][0].lower().replace("_", "-") for module in modules}
     lines = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
-    # zoneinfo imports tzdata by itself.
-    assert imported | {"tzdata"} == {line.partition(">=")[0] for line in lines}
+    # zoneinfo imports tzdata by itself, and snowballstemmer pystemmer.
+    assert imported | {"tzdata", "pystemmer"} == {line.partition(">=")[0] for line in lines}
     assert all(",<" in line for line in lines if not line.startswith("tzdata"))

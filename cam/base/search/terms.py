@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-import Stemmer
+import snowballstemmer
 
 TOKENIZE = "ascii tokenchars '=+#'"
 """The FTS5 `tokenize` option that leaves these terms, joined by spaces, as they are."""
@@ -146,7 +146,7 @@ def _without_accents(written: str) -> str:
     return plain.replace("ё", "е").replace("Ё", "Е")
 
 
-_STEMMERS = {language: Stemmer.Stemmer(language, 0) for language in ("english", "russian")}
+_STEMMERS = {language: snowballstemmer.stemmer(language) for language in ("english", "russian")}
 _STEMMING = threading.Lock()
 
 
