@@ -36,6 +36,16 @@ def test_an_edit_elsewhere_is_no_drift(project, cam, pinned):
     assert (hit["anchors"], hit["drifted"]) == ([{"path": "shop/tax.py/rate", "state": "current"}], False)
 
 
+@pytest.mark.parametrize("signs", ["-+", "+-"])
+def test_a_line_that_only_lost_or_gained_words_is_shown_on_both_sides(project, cam, signs):
+    texts = {signs[0]: "return ready or (\n        forced\n    )", signs[1]: "return ready"}
+    project.write({"a.py": f"def due():\n    {texts['-']}\n"})
+    memory = cam.add("A fact", "Body.", about="a.py/due")["id"]
+    project.write({"a.py": f"def due():\n    {texts['+']}\n"})
+    expected = {f"{signs[0]} return ready or (", f"{signs[0]} forced", f"{signs[1]} return ready"}
+    assert set(anchor(cam, memory)["detail"].split("\n")) == expected
+
+
 def test_a_change_is_told_until_it_is_confirmed(project, cam, pinned):
     project.write({"shop/tax.py": RATE.replace("20)", "21)  # raised").replace("(country)", "(\n    country,\n)")})
     assert anchor(cam, pinned)["detail"] == "- return table.get(country, 20)\n+ return table.get(country, 21)"

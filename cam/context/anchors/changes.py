@@ -74,16 +74,23 @@ def _differing(before: list[str], after: list[str], word: re.Pattern[str], *, cu
     for old_start, old_end, new_start, new_end in _edits([text for _, text in old], [text for _, text in new]):
         # Where an excerpt was cut, its end differs whether or not the code does.
         if not cut or (old_end < len(old) and new_end < len(new)):
-            went |= _lines(old, old_start, old_end)
-            came |= _lines(new, new_start, new_end)
+            # A line that only lost or gained words has changed on both sides.
+            left = _splits_a_line(old, old_start) or _splits_a_line(new, new_start)
+            right = _splits_a_line(old, old_end) or _splits_a_line(new, new_end)
+            went |= _lines(old, old_start, old_end, left, right)
+            came |= _lines(new, new_start, new_end, left, right)
     same = {before[at] for at in went} & {after[at] for at in came}
     exact = {at for at in went if before[at] not in same}, {at for at in came if after[at] not in same}
     return exact if any(exact) else (went, came)
 
 
-def _lines(words: list[tuple[int, str]], start: int, end: int) -> set[int]:
-    inside_a_line = start == end and 0 < start < len(words) and words[start - 1][0] == words[start][0]
-    return {words[start][0]} if inside_a_line else {line for line, _ in words[start:end]}
+def _splits_a_line(words: list[tuple[int, str]], at: int) -> bool:
+    return 0 < at < len(words) and words[at - 1][0] == words[at][0]
+
+
+def _lines(words: list[tuple[int, str]], start: int, end: int, left: bool, right: bool) -> set[int]:
+    """The lines of a range of words, or if it is empty, of its `left` and `right` neighbours."""
+    return {line for line, _ in words[start:end] or words[max(start - left, 0) : end + right]}
 
 
 def _listed(sign: str, lines: list[str], chosen: set[int]) -> list[str]:
