@@ -13,8 +13,8 @@ from tests.support import Project
 EVAL = Path(__file__).resolve().parents[2] / "eval"
 
 
-def run(script, *words):
-    command = [sys.executable, str(EVAL / script / "run.py"), "--json", *map(str, words)]
+def run(script, *words, file="run.py"):
+    command = [sys.executable, str(EVAL / script / file), "--json", *map(str, words)]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
@@ -79,3 +79,10 @@ def test_longmemcode_answers_only_ids_that_have_nodes(project, tmp_path, monkeyp
     monkeypatch.setenv("CAM_EVAL_LONGMEMCODE_CLAP", str(project.root))
     operations = run("longmemcode", "--corpus", "clap")["corpora"]["clap"]["operations"]
     assert {name: row["score"] for name, row in operations.items()} == {"callers": 1.0, "lookup": 0.5}
+
+
+def test_the_speed_of_exploring_is_measured_with_anchored_memories(project):
+    project.write({"text.py": "def slugify(): ...\n"})
+    result = run("speed", "--repo", project.root, file="explore.py")
+    assert (result["files"], result["memories"]) == (1, 1)
+    assert all(result[name].keys() == {"first_ms", "median_ms", "p95_ms"} for name in ("search", "context", "impact"))

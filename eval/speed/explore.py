@@ -1,10 +1,11 @@
-"""How long a warm `context` takes on Django, as a server that follows the disk gives it, with anchored memories."""
+"""How long a warm `search`, `context` and `impact` take on Django, in a process that follows the disk."""
 
 from __future__ import annotations
 
 import shutil
 import sys
 import time
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -37,11 +38,10 @@ TASKS = (
 ROUNDS = 3
 
 
-def timed(cam: Cam, task: str) -> tuple[float, float]:
-    """Wall and processor milliseconds."""
-    wall, processor = time.perf_counter(), time.process_time()
-    cam.context(task)
-    return (time.perf_counter() - wall) * 1000, (time.process_time() - processor) * 1000
+def timed(ask: Callable[[str], object], question: str) -> float:
+    start = time.perf_counter()
+    ask(question)
+    return round((time.perf_counter() - start) * 1000, 2)
 
 
 def main() -> None:
@@ -50,30 +50,37 @@ def main() -> None:
     options = flags.parse_args()
     source = options.repo or harness.dataset("django")
     embedder = recalling.settle_embedder(options)
+    figures = {}
     with harness.scratch() as project:
-        shutil.copytree(source, project, True, shutil.ignore_patterns(".git", ".cam"), dirs_exist_ok=True)
+        shutil.copytree(source, project, True, shutil.ignore_patterns(".cam"), dirs_exist_ok=True)
         with Cam(project) as cam:
             cam.sync()
-            cam._graph.follow()
+            cam.follow()
+            first = {"search": timed(cam.search, TASKS[0])}
+            symbols = []
             for task in TASKS:
                 for hit in cam.search(task, limit=5)["hits"]:
                     cam.add(f"A note on {hit['name']}", f"Learnt while asking: {task}.", about=hit["id"])
-            cam.context(TASKS[0])
-            times = harness.each(partial(timed, cam), TASKS * ROUNDS, 1, "Packs")
-            first, again = timed(cam, ""), timed(cam, "")
+                    symbols.append(hit["id"])
+            if not symbols:
+                raise harness.EvalError(f"no task matches any code in {source}")
+            asks: dict[str, tuple[Callable[[str], object], Sequence[str]]] = {
+                "search": (cam.search, TASKS * ROUNDS),
+                "context": (cam.context, TASKS * ROUNDS),
+                "impact": (lambda symbol: cam.impact([symbol]), symbols),
+            }
+            for name, (ask, questions) in asks.items():
+                first.setdefault(name, timed(ask, questions[0]))
+                times = harness.each(partial(timed, ask), questions, 1, name)
+                figures[name] = {
+                    "first_ms": first[name],
+                    "median_ms": harness.percentile(times, 0.5),
+                    "p95_ms": harness.percentile(times, 0.95),
+                }
             status = cam.status()
-    figures = {
-        clock: {
-            "median_ms": harness.percentile([each[at] for each in times], 0.5),
-            "p95_ms": harness.percentile([each[at] for each in times], 0.95),
-            "first_orientation_ms": round(first[at], 2),
-            "next_orientation_ms": round(again[at], 2),
-        }
-        for at, clock in enumerate(("wall", "processor"))
-    }
     result = {"files": status["files"], "memories": status["solutions"], "embedder": embedder, **figures}
-    text = harness.table(["clock", *figures["wall"]], [[clock, *row.values()] for clock, row in figures.items()])
-    harness.report("context_speed", result, options, text)
+    text = harness.table(["", *figures["search"]], [[name, *row.values()] for name, row in figures.items()])
+    harness.report("explore_speed", result, options, text)
 
 
 if __name__ == "__main__":
