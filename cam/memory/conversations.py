@@ -11,6 +11,7 @@ from cam.base.errors import CamError
 from cam.memory import limits, rows, times
 from cam.memory.fields import Cleaner, choice, located, mapping, plain
 from cam.memory.model import ROLES, Memory, digest, new_id
+from cam.memory.redaction import same_text
 from cam.memory.results import Receipt
 from cam.memory.store import Store
 from cam.memory.views import shortened
@@ -183,7 +184,9 @@ def _new(db: sqlite3.Connection | None, job: Job) -> tuple[list[dict[str, Any]],
         if name not in known:
             known[name] = said
             new.append(message)
-        elif known[name][1] is not None and known[name] != said:
+            continue
+        role, body = known[name]
+        if body is not None and not (role == message["role"] and same_text(body, message["content"])):
             with located(None if job.turn else f"messages[{index}]"):
                 raise CamError("conflict", f"the message {name} was already sent with other content; use a new id")
     return new, len(job.messages) - len(new)

@@ -52,6 +52,30 @@ _IDENTIFIER = (
     r"[&*]?(?:_*[a-z]+\d{0,2}(?:_[a-z]*\d{0,2})+|[A-Z]+\d{0,3}(?:_[A-Z]*\d{0,3})+|[a-z]?(?:[A-Z][a-z]{2,}\d{0,2}){2,})"
 )
 
+_TECHNICAL = r"(?i)^(?:(?:sha|md|argon|pbkdf|base|utf|u|i|u?int)-?\d+\w*|(?:aes|rsa|rot|pkcs|oauth)-?\d+|\d+[-+]\w*)$"
+
+# A password in a sentence: the name, what joins it to the value, the value, and the end of the clause.
+_NAMED = r"(?i)(?:pass(?:word|wd|phrase|code)|\bpw|(?-i:\bPIN))"
+_IS = (
+    r" (?:(?:for|of|on|to) (?:[\w.@()-]{1,40} ){1,4}?)?"
+    r"(?:(?:(?:is|was|has been) )?(?:changed|reset|set) to|is|was)(?: (?:now|still|just|simply))?:?"
+)
+_WORD = r"""(?:`|\*\*)?(?P<secret>[^\s"'`*]{3,119}[^\s"'`*.,;:)])(?:`|\*\*)?(?=[.,;:)]{0,2}(?:[\s"']|$))"""
+_CLAUSE_END = r"""[.,;)]{1,2}(?:\s|$)|[ \t]*(?:\r?\n|$)| and """
+_CONDITION = r"(?i)\b(?:if|when|unless|whether|until|once|sure|ensures?|checks?|verif\w+)\b[^.\n]*$"
+# What is said about a password, or is its type, rather than the password itself.
+_DESCRIPTIVE = (
+    r"(?i)(?:ed|ing|[ai]ble|ive|less|ous|ful|al|(?<!qwert)(?<![aeiou])y|[ae]nt|ate|ic|[dklstvz]en|wn|where|text|crypt)$"
+    r"|^(?:un|non|mis|over|in(?:val|corr|sec|compl|tact|side|line))"
+    r"|^(?:(?:short|long|weak|strong|simpl|saf|small|larg|old|new|easi|hard|lat|bett|slow|fast)(?:e|er|est)?"
+    r"|(?:lower|upper|mixed)(?:case)?|about|above|after|again|alike|alone|always|ascii|awkward|before|below|blank"
+    r"|bogus|boolean|built|bytes|cheap|clear|common|complete|complex|correct|default|digest|digits|enough|exact"
+    r"|extra|field|first|found|fresh|garbage|gibberish|hashes|input|legit|maybe|never|number|object|obscure"
+    r"|obsolete|opaque|other|output|perfect|plain|prompt|random|reset|right|robust|secure|sound|split|stale"
+    r"|standard|stdin|still|string|stuck|suspect|theirs|there|these|those|tough|unique|valid|value|varchar|vault"
+    r"|volatile|whitespace|worse|wrong|yours)$"
+)
+
 
 class _Rule(NamedTuple):
     hints: Sequence[str]
@@ -120,13 +144,35 @@ def _assigned(match: re.Match[str], value: str) -> bool:
     symbols = _is(r"[A-Za-z]", value) and _is(r"\w[!@#$%^*+]", value)
     plain_number = not prose and value.isdigit() and len(value) >= 6
     hyphenated = not prose and _is(r"^\w+(?:-\w+){2,}$", value)
-    if _is(r"(?i)^(?:(?:sha|md|argon|pbkdf|base|utf|u|i|u?int)-?\d+\w*|\d+[-+]\w*)$", value):
+    if _is(_TECHNICAL, value) or (prose and value.rstrip("!").isalpha() and _is(_DESCRIPTIVE, value.rstrip("!"))):
         return False
     return len(value) >= 6 and (_random(match, value) or symbols or plain_number or hyphenated)
 
 
-def _before(match: re.Match[str]) -> str:
-    return match.string[max(0, match.start() - 24) : match.start()]
+def _before(match: re.Match[str], most: int = 24) -> str:
+    return match.string[max(0, match.start() - most) : match.start()]
+
+
+def _ends_clause(match: re.Match[str]) -> bool:
+    return _compiled(_CLAUSE_END).match(match.string, match.end()) is not None
+
+
+def _unlike_a_word(match: re.Match[str], value: str) -> bool:
+    """`hunter2`, `482913` or `correct-horse-battery-staple`, but not `argon2`, `64-bit` or `form.password1`."""
+    if value.isdigit():
+        return len(value) >= 6 or _ends_clause(match)
+    if _is(r"^[a-z]{3,}(?:-[a-z]{3,}){3,}$", value):
+        return _ends_clause(match)
+    code = _is(_TECHNICAL, value) or _is(_EXPRESSION, value) or _is(r"[=/<>{}\\]|^\d+[a-z]+$", value)
+    return len(value) >= 5 and _mixed(value) and not code and _random(match, value)
+
+
+def _plain_word(match: re.Match[str], value: str) -> bool:
+    """In `the password is swordfish.` the word ends its clause, and is nothing that one says about a password."""
+    word = value.rstrip("!")
+    if not _is(r"^[A-Za-z][a-z]{4,}$", word) or _is(_DESCRIPTIVE, word) or not _real(match, word):
+        return False
+    return _ends_clause(match) and not _is(_CONDITION, _before(match, 60))
 
 
 _RULES = (
@@ -181,6 +227,29 @@ _RULES = (
         r"(?i)(?:identified by|(?:with|login|encrypted) password) '(?P<secret>[^'\n]{4,300})'",
         _real,
     ),
+    _Rule(
+        ("pass", "pw", "pin "),
+        rf"{_NAMED}{_IS} {_WORD}",
+        lambda match, value: _unlike_a_word(match, value) or _plain_word(match, value),
+    ),
+    _Rule(
+        ("pass", "pw"),
+        rf"{_NAMED}(?:['’]s|s are| (?:will|should|must) be| ->?|:| from \S{{1,120}} to) {_WORD}",
+        _unlike_a_word,
+    ),
+    _Rule(("password from",), rf"(?i)(?:chang|rotat)[^\n]{{0,60}}?password from {_WORD}(?= to )", _unlike_a_word),
+    _Rule(
+        ("password",),
+        rf"(?i)(?<!\S){_WORD} (?:as|is) (?:the|my|our|your|its) (?:\w{{1,20}} )?password(?={_CLAUSE_END}| for )",
+        lambda match, value: not value.isdigit() and _unlike_a_word(match, value),
+    ),
+    # A whole line of YAML or of a note. In code a comma, a semicolon or a bracket would follow.
+    _Rule(("password:",), r"(?im)password:(?:\*\*)? (?P<secret>(?-i:[a-z]{5,60}))(?=[ \t]*\r?$)", _plain_word),
+    _Rule(
+        ("密码", "密碼", "パスワード", "비밀번호", "пароль"),
+        r"(?:密[码碼]|パスワード|비밀번호|[Пп]ароль) ?[是为為は는:：]? ?(?P<secret>\w[\w!@#$%^&*+-]{4,119})",
+        lambda match, value: not value.isdigit() and _unlike_a_word(match, value),
+    ),
     _Rule(("<password>",), r"(?i)<password>(?P<secret>[^<\n]{4,300})</password>", _real),
     _Rule(
         ("pass", "pw", "secret", "token", "key", "credential"),
@@ -223,6 +292,11 @@ def find(text: str) -> Iterator[tuple[int, int]]:
 def _trimmed(value: str) -> str:
     """Without the next parameter, or the punctuation of the sentence around it."""
     return _compiled(r"[;&,](?=\w+=|$)").split(value, 1)[0].rstrip(".,;:)}\\")
+
+
+def same_text(stored: str, given: str) -> bool:
+    """Whether a text that was just redacted is this stored one, in which an earlier release may have found less."""
+    return stored == given or redact(stored)[0] == given
 
 
 def redact(text: str) -> tuple[str, int]:

@@ -14,6 +14,7 @@ from cam.memory import files, limits, rows
 from cam.memory.chains import Chains
 from cam.memory.fields import Cleaner, identifier
 from cam.memory.model import Memory
+from cam.memory.redaction import redact
 from cam.memory.results import SharedMemory, SkippedShared
 from cam.memory.store import Store
 
@@ -79,6 +80,9 @@ class SharedFolder:
         relative = f"{_RELATIVE}/{path.name}"
         if _git(self._project.root, "check-ignore", relative):
             logging.getLogger("cam").warning("git ignores %s; `git check-ignore -v` names the rule to remove", relative)
+        if _git(self._project.root, "ls-files", "--cached", "--others", "--exclude-standard", f"{FOLDER}/memory.db"):
+            message = "git does not ignore %s/memory.db, which holds all your memories; commit only %s"
+            logging.getLogger("cam").warning(message, FOLDER, relative)
         return {"id": memory.id, "path": relative, "created": created}
 
     def warn_if_outdated(self, older: str | None, newer: str) -> None:
@@ -166,7 +170,7 @@ class SharedFolder:
             return f"it holds the memory {memory.id}, so its name must be {memory.id}.md"
         known = rows.get(db, memory.id)
         if known:
-            if known.status == "purged" or _words(known) == _words(memory):
+            if known.status == "purged" or _same_words(known, memory):
                 return None
             if not known.team:
                 return "it differs from the memory that was shared; supersede a memory rather than edit its file"
@@ -189,9 +193,11 @@ class SharedFolder:
         return tuple(revision for revision in older if revision in shared or revision in memory.supersedes)
 
 
-def _words(memory: Memory) -> list[str]:
-    """An editor or git may change the white space of a file."""
-    return f"{memory.summary} {memory.body}".split()
+def _same_words(known: Memory, read: Memory) -> bool:
+    """An editor or git may change the white space of a file, and an earlier release may have redacted less."""
+    words = f"{read.summary} {read.body}".split()
+    texts = (known.summary, known.body)
+    return words == " ".join(texts).split() or words == " ".join(redact(text)[0] for text in texts).split()
 
 
 def _git(root: Path, *words: str) -> str:

@@ -12,6 +12,7 @@ from cam.memory.chains import Chains
 from cam.memory.fields import Cleaner, Records, located, numbered
 from cam.memory.model import Memory
 from cam.memory.records import from_record, to_record
+from cam.memory.redaction import same_text
 from cam.memory.results import ImportReport
 from cam.memory.store import Store
 
@@ -101,6 +102,7 @@ def _is_known(db: sqlite3.Connection, memory: Memory) -> bool:
     known = _twin(db, memory)
     if known is None:
         return False
-    if "purged" not in (known.status, memory.status) and (known.summary, known.body) != (memory.summary, memory.body):
+    same = same_text(known.summary, memory.summary) and same_text(known.body, memory.body)
+    if not same and "purged" not in (known.status, memory.status):
         raise CamError("conflict", f"{known.id} is already stored with other text; give the record a new id")
     return True

@@ -1,5 +1,8 @@
 """Secrets reach no file; what only looks like one is left alone. Every secret here is made up."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from cam.memory.redaction import redact
@@ -60,6 +63,19 @@ PEM = "-----BEGIN RSA PRIVATE" + " KEY-----\n{0}\n{0}\n-----END RSA PRIVATE KEY-
         ("CREATE USER app WITH PASSWORD '{}';", "swordfish"),
         ("ALTER USER app IDENTIFIED BY '{}';", "swordfish"),
         ("SECRET_KEY = '{}'", "django-insecure-a8$k2(x!9_q#m4"),
+        ("The password is {}.", "swordfish"),
+        ("the password for the staging db (eu) is {}, ask Ann", "letmein"),
+        ("the admin password was reset to `{}`", "qwerty"),
+        ("db:\n  POSTGRES_PASSWORD: {}\n  user: app", "swordfish"),
+        ("my password's {} for now", "hunter2"),
+        ("the password is still {}", "abc12"),
+        ("the PIN is {}.", "4821"),
+        ("the passcode is {} until Friday", "482913"),
+        ("the passphrase is {}", "correct-horse-battery-staple"),
+        ("the password will be {} from Monday", "hunter2"),
+        ("pw: {}", "hunter2"),
+        ("use {} as the password.", "hunter2"),
+        ("数据库密码是{}，别告诉别人", "hunter2"),
     ],
 )
 def test_a_secret_is_redacted_and_nothing_else(template, secret):
@@ -88,6 +104,13 @@ def test_a_secret_is_redacted_and_nothing_else(template, secret):
         "login(user=name, password=given); password = newPassword2; FIELD_PASSWORD = 'new_password'",
         "SORT_KEY=created_at_descending_1 and docker login -u app --password-stdin",
         "Bearer authentication needs a Bearer token",
+        "The password is required. The password is wrong! The password was stolen, and the password is optional.",
+        "The password is plaintext. The password is AES256. The password is lowercase and the password is tricky.",
+        "The password is checked twice; the password must be 8-64 characters, and the password is 1024 bytes long.",
+        "If the password is gravy, fail. The password is write-only. The password is part of the URL.",
+        "class Login:\n    password: string\n    old_password: SecretStr\n    new_password: bytes\n",
+        "Check the password's length. Nothing is sent to 1Password's servers.",
+        "argon2 is the password hasher, field1 is the password field, and the pin is 1024.",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
@@ -96,7 +119,18 @@ def test_ordinary_text_is_left_alone(text):
 
 @pytest.mark.parametrize(
     "piece",
-    ["://a:", "password ", "token=", "eyJ", "-----BEGIN PRIVATE KEY-----", "curl ", "sk-", "cookie:", "docker login "],
+    [
+        "://a:",
+        "password ",
+        "token=",
+        "eyJ",
+        "-----BEGIN PRIVATE KEY-----",
+        "curl ",
+        "sk-",
+        "cookie:",
+        "docker login ",
+        "pw is ",
+    ],
 )
 def test_repetitive_text_is_got_through(piece):
     text = piece * (30_000 // len(piece))
@@ -123,3 +157,21 @@ def test_no_write_path_lets_a_secret_reach_a_file(cam, home):
         results.append(cam.ingest(conversation(text, session="s3"), wait=0))
     assert [result["redacted"] for result in results] == [1] * 10
     assert holding("Zx9fakepw", cam.root, home) == []
+
+
+def test_a_password_in_plain_words_reaches_no_file(cam, home):
+    added = cam.add("Staging login", "The password is swordfish. I changed the password from hunter1 to hunter2.")
+    assert added["redacted"] == 3
+    assert holding("swordfish", cam.root, home) == holding("hunter", cam.root, home) == []
+
+
+def test_what_an_earlier_release_left_unredacted_is_still_known_when_it_comes_again(cam):
+    text = "The password is swordfish."
+    note = cam.add("Staging login", "Ask Ann.")["id"]
+    cam.ingest(conversation("Hello."))
+    with closing(sqlite3.connect(cam.root / ".cam" / "memory.db")) as db, db:
+        db.execute("UPDATE texts SET body = ?", (text,))
+    cam.mem_share(note)
+    assert cam.status()["shared_skipped"] == []
+    assert cam.mem_import(cam.mem_export())["duplicates"] == 2
+    assert cam.ingest(conversation(text))["duplicates"] == 1

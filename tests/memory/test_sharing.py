@@ -136,6 +136,16 @@ def test_sharing_warns_when_git_would_ignore_the_file(project, cam, caplog):
     assert "git ignores" in caplog.text
 
 
+def test_sharing_warns_when_git_would_take_the_private_memories_too(project, cam, caplog):
+    project.git("init", "-q")
+    added = cam.add("a", "b")["id"]
+    cam.mem_share(added)
+    assert "memory.db" not in caplog.text
+    project.write({".cam/.gitignore": "cam.db\n"})
+    cam.mem_share(added)
+    assert "git does not ignore .cam/memory.db" in caplog.text
+
+
 def test_private_things_are_not_shared(cam):
     with fails("usage", "private"):
         cam.mem_share(cam.add("Me", "Tabs", user=True)["id"])
