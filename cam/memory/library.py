@@ -72,7 +72,10 @@ class Library:
                 for spelling in dict.fromkeys((text, text.lower())):
                     matches = rows.select(db, query, (spelling, spelling + "\x7f", purged))
                     found += [Stored(store, memory) for memory in matches]
-        found = [match for match in found if match.memory.id == text.lower()][:1] or found
+        found = [match for match in found if match.memory.id == text.lower()] or found
+        if len({match.memory.id for match in found}) == 1:
+            # Both stores can hold an id. The project's answers, unless it has no text left.
+            found = sorted(found, key=lambda match: match.memory.status == "purged")[:1]
         if not found:
             raise CamError("not_found", f"no memory has the id {text}; `cam mem list` and `cam recall` show ids")
         if len(found) > 1:

@@ -204,6 +204,8 @@ def _replay(db: sqlite3.Connection, draft: Draft) -> tuple[Memory | None, Mappin
     row = draft.key and db.execute("SELECT digest, id, result FROM requests WHERE key = ?", (draft.key,)).fetchone()
     if not row:
         return None
+    if not row[0]:
+        raise CamError("conflict", f"this idempotency key stored {row[1]}, which was purged; use a new key")
     if row[0] != draft.request:
         raise CamError("conflict", f"this idempotency key already stored {row[1]}, with other content; use a new key")
     return rows.get(db, row[1]), json.loads(row[2])

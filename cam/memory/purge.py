@@ -36,7 +36,22 @@ def purge(library: Library, named: str, reason: str | None) -> Forgotten:
         except CamError:
             raise error from None
         return _purge_task(task)
+    # The copy goes first, while there is text to know it by.
+    for copy in _copies(library, stored):
+        _purge_memory(library, copy, reason)
     return _purge_memory(library, stored, reason)
+
+
+def _copies(library: Library, stored: Stored) -> list[Stored]:
+    """An import can put one memory in both the project's store and the user's. Messages can share an id by chance."""
+    memory, found = stored.memory, []
+    for store in library.stores():
+        if store is not stored.store:
+            with store.reading() as db:
+                twin = rows.get(db, memory.id)
+            if twin and (twin.kind == "note" or twin.status == "purged" or twin.body == memory.body):
+                found.append(Stored(store, twin))
+    return found
 
 
 def _purge_memory(library: Library, stored: Stored, reason: str | None) -> Forgotten:
@@ -59,8 +74,10 @@ def _purge_memory(library: Library, stored: Stored, reason: str | None) -> Forgo
                 library.shared.erase(memory.id)
             index.remove(db, [memory.seq])
             db.execute("DELETE FROM texts WHERE seq = ?", (memory.seq,))
-            for table in ("anchors", "history", "requests"):
+            for table in ("anchors", "history"):
                 db.execute(f"DELETE FROM {table} WHERE id = ?", (memory.id,))
+            # The key stays taken, or a retry would store the text again. The digest of the text goes.
+            db.execute("UPDATE requests SET digest = '' WHERE id = ?", (memory.id,))
             rows.update(db, memory.id, status="purged", topic=None)
             rows.record(db, memory.id, Event(int(now), "purge", reason))
     with store.exclusive() as db, files.explained(store.backups.folder):

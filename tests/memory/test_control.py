@@ -193,3 +193,28 @@ def test_anchors_are_stored_carried_and_replaced(project, home):
         assert cam.add("Connects", "Eagerly now", supersedes=added["id"])["anchors"] == added["anchors"]
         cam.mem_forget(added["id"], purge=True)
         assert holding("def v3", cam.root, home) == []
+
+
+def test_a_purge_reaches_the_copy_in_the_users_store(cam, home):
+    added = cam.add("Vault", "Quokkas guard the vault.")
+    cam.mem_import(cam.mem_export(), user=True)
+    cam.mem_forget(added["id"][:6], purge=True)
+    assert holding("quokka", cam.root, home) == []
+
+
+def test_a_message_that_only_shares_an_id_is_purged_by_a_call_of_its_own(cam, home):
+    cam.ingest(conversation("Quokkas guard the vault."))
+    cam.ingest(conversation("Wombats dig burrows.", scope="user"))
+    (shared_id,) = set(ids(cam.mem_list()))
+    cam.mem_forget(shared_id, purge=True)
+    assert holding("quokka", cam.root, home) == [] and cam.mem_show(shared_id)["body"] == "Wombats dig burrows."
+    cam.mem_forget(shared_id, purge=True)
+    assert holding("wombat", cam.root, home) == []
+
+
+def test_a_retry_does_not_bring_back_what_was_purged(cam, home):
+    added = cam.add("Vault", "Quokkas guard the vault.", idempotency_key="k")
+    cam.mem_forget(added["id"], purge=True)
+    with fails("conflict", "purged"):
+        cam.add("Vault", "Quokkas guard the vault.", idempotency_key="k")
+    assert holding("quokka", cam.root, home) == []
