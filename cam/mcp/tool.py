@@ -21,6 +21,8 @@ Schema = dict[str, Any]
 _SCALARS = {str: "string", bool: "boolean", int: "integer", float: "number"}
 _UNLISTED = ("hash_embed",)
 """Accepted, but left out of `tools/list`."""
+_TIMES = ("at", "since", "until", "now")
+"""Listed as strings, but answers give times as numbers, so one can come back as a number."""
 # Annotations may use these although their module imports them only for the type checker.
 _TYPING_NAMES = {**vars(typing), **vars(collections.abc), "os": os}
 
@@ -141,6 +143,8 @@ def _checked(name: str, value: Any, schema: Schema) -> Any:
         return [_checked(name, item, schema["items"]) for item in (value if isinstance(value, list) else [value])]
     if wanted == "integer" and isinstance(value, float) and value.is_integer():
         return int(value)
+    if name in _TIMES and type(value) in (int, float):
+        return str(value)
     found = "object" if isinstance(value, dict) else _SCALARS.get(type(value))
     if wanted and found != wanted and (found, wanted) != ("integer", "number"):
         raise CamError("usage", f"`{name}` must be of type {wanted}, not {value!r:.60}")

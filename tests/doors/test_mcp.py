@@ -52,6 +52,16 @@ def wire(*calls):
     return "".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in messages)
 
 
+def test_a_time_from_an_answer_can_be_sent_back_as_it_is(project):
+    async def script(call):
+        await call("cam_add", summary="Prices are in cents", body="Rounding lost money.", at=1_772_353_800)
+        (memory,) = await call("cam_mem_list")
+        assert await call("cam_mem_list", since=memory["created_at"]) == [memory]
+        assert await call("cam_mem_list", until=memory["created_at"]) == []
+
+    drive(script, project.root)
+
+
 def test_every_tool_answers(project):
     project.write(SHOP)
 
