@@ -220,3 +220,9 @@ def test_no_pack_exceeds_its_budget_or_repeats_itself(project, cam, seed):
             for number in re.findall(r"^(\d+) ", block, re.MULTILINE)
         ]
         assert len(set(shown)) == len(shown)
+
+
+def test_a_file_that_is_shown_whole_is_not_said_to_be_cut(project, cam):
+    project.write({"shop/tax.py": "table = {}\ndef rate(country):\n    return table.get(country, 20)\n"})
+    text = cam.context("default tax rate")["context"]
+    assert "return table.get" in text and "Also relevant" not in text and "Cut to fit" not in text

@@ -81,6 +81,7 @@ def _add_rest(
     sheet: Sheet, db: sqlite3.Connection, uses: Uses, wording: Wording, covered: set[tuple[str, int]], rest: list[Node]
 ) -> None:
     """A line for each, as grep would give it: the one that fits the task best."""
+    rest = [node for node in rest if node.kind != "file" or not _is_shown_whole(uses, node, covered)]
     listed = []
     for node in rest[:_MAX_ALSO]:
         matches = wording.by_line(node) if node.end_line > node.start_line else {}
@@ -94,6 +95,12 @@ def _add_rest(
         sheet.cut("cam read FILE:LINE")
     if len(listed) < len(rest):
         sheet.cut("cam search WORDS")
+
+
+def _is_shown_whole(uses: Uses, file: Node, covered: set[tuple[str, int]]) -> bool:
+    return all(
+        (file.path, number) in covered or not line.strip() for number, line in enumerate(uses.lines(file.path), 1)
+    )
 
 
 def _heading(node: Node) -> str:
