@@ -60,6 +60,10 @@ class Rules:
     """Whether `Type.method(x)` passes `x` as the receiver."""
     functional_interfaces: ClassVar[bool] = False
     """Whether a lambda can stand for an interface with one abstract method."""
+    spreads_arrays: ClassVar[bool] = False
+    """Whether an array that is passed for a parameter which gathers arguments stands for all of them."""
+    shallowest_member: ClassVar[bool] = False
+    """Whether the inherited member that is fewest steps away wins, whatever the order of the bases."""
     extensible: ClassVar[bool] = True
     """Whether any language of the family has extensions. Where none has, members are found faster."""
     local_extensions: ClassVar[bool] = False

@@ -115,6 +115,10 @@ WIDEST = 27
 """(*operands): the result of arithmetic, by `Rules.widening`."""
 ALL_OF = 28
 """(*types): an intersection."""
+WITHOUT = 29
+"""(value, other): the value's alternatives that are not of the other's type, as after a failed type test."""
+NARROWED = 30
+"""(value, other): the value, once a test has shown it to be of the other's type."""
 
 OPERANDS = {
     UNKNOWN: "",
@@ -133,6 +137,8 @@ OPERANDS = {
     EXPECTED: "e.e",
     PARAMETER: "e.",
     PAYLOAD: "ee.",
+    WITHOUT: "e",
+    NARROWED: "e",
 } | dict.fromkeys(
     (SAME, GENERIC, INSTANCE, CLASS_OF, CALL, FUNCTION, TUPLE, UNION, FIRST, REFINE, GUESS, WIDEST, ALL_OF), "e"
 )

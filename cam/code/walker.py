@@ -29,6 +29,7 @@ MAX_DEPTH = 70
 MAX_SIGNATURE = 240
 MAX_DOC = 1200
 
+_PATH = re.compile(r"[\w$]+(?:\.[\w$#]+){1,4}")
 _COMMENT_START = re.compile(rb"#|//|/\*|--")
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+!?|\*+/|\*(?= |$)|//+!?|#+|--+) ?|[ \t]*\*+/$", re.MULTILINE)
 
@@ -89,6 +90,8 @@ class Walker(Builder):
         """The type that the lambda about to be walked should have; see `expecting`."""
         self.type_want = ops.TYPE
         """What a type's first name is wanted as."""
+        self.tested_members: set[str] = set()
+        """The names of the members that a type test has been about; see `subject_key`."""
         self._depth = 0
         self._later: deque[tuple[Node, int, int, int, dict[str, int], list[int] | None]] = deque()
         self._led: dict[int, int] = {}
@@ -222,6 +225,35 @@ class Walker(Builder):
         if name is None:
             return NOTHING
         return self.use(ops.REFERENCES, self.expr(ops.MEMBER, receiver, text(name), want), name)
+
+    def subject_key(self, node: Node) -> str | None:
+        """The key in `locals` of what a type test is about, if that is a local variable or a path such as `a.b`."""
+        path = text(node)
+        if path in self.locals:
+            return path
+        if not _PATH.fullmatch(path) or not node.named_child_count:
+            return None
+        count, name = len(self.uses), path.rpartition(".")[2]
+        owner = self.walk(node.named_children[0])
+        del self.uses[count:]
+        self.tested_members.add(name)
+        key = self.member_key(node, owner)
+        self.locals.setdefault(key, self.expr(ops.FIRST, self.member(owner, name)))
+        return key
+
+    @staticmethod
+    def member_key(path: Node, owner: int) -> str:
+        """It holds the owner's value, so that what was proved lapses when the owner is set anew."""
+        return f"{text(path)} of {owner}"
+
+    def narrow_to(self, key: str, tested: int, passed: bool) -> None:
+        """Note that a test of whether a variable is of the type `tested` has passed, or failed."""
+        value = self.locals[key]
+        if passed:
+            self.bind(key, self.expr(ops.NARROWED, value, tested))
+        elif value and self.exprs[value][0] != ops.NULL and not self.is_reference(value):
+            # A variable that has no value yet is left for an assignment to settle.
+            self.bind(key, self.expr(ops.WITHOUT, value, tested))
 
     def named_type(self, node: Node) -> int:
         """A value of the type that an identifier names."""

@@ -138,3 +138,9 @@ def test_a_definition_beats_its_prototype(open_project):
     cam = open_project({"a.h": "int area(int);\n", "a.c": '#include "a.h"\nint area(int x) { return x; }\n'})
     assert cam.read("area")["file_path"] == "a.c"
     assert [hit["file_path"] for hit in cam.find("area")["hits"]] == ["a.c", "a.h"]
+
+
+def test_suggestions_keep_names_that_differ_only_in_case(open_project):
+    cam = open_project({"a.py": "class Reverse: ...\ndef reverse(): ...\n"})
+    with pytest.raises(CamError, match="Reverse, reverse"):
+        cam.read("revers")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from cam.code.language import Language
 
-VERSION = 1
+VERSION = 2
 """Of extraction and resolution together. A graph that another version built is rebuilt."""
 
 _EXTENSIONS_BY_LANGUAGE = {

@@ -26,6 +26,7 @@ class JvmRules(JavaRules):
     java_names: ClassVar[Mapping[str, str]] = {**_PRIMITIVES, "Any": "Object"}
     """The names that Java's stub has for the language's own types."""
     roles = {**ONE_NAMESPACE, "module": ops.TYPE | ops.VALUE | ops.CALLABLE}
+    spreads_arrays = False
 
     def prelude(self, world: World, name: str) -> tuple[Symbol, ...]:
         return tuple(world.prelude(self.language, f"{self.language}/prelude.stub").root.members.get(name, ()))

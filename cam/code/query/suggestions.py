@@ -46,4 +46,11 @@ def _spelled_like(db: sqlite3.Connection, name: str) -> list[str]:
             scored.append((0.6 + 0.3 * len(name) / len(lower) + 0.1 * lower.startswith(name), candidate))
         elif matcher.real_quick_ratio() > 0.7 and matcher.quick_ratio() > 0.7 and (ratio := matcher.ratio()) > 0.7:
             scored.append((ratio, candidate))
-    return [candidate for _, candidate in sorted(scored, key=lambda pair: (-pair[0], pair[1]))[:_MOST]]
+    best = [candidate for _, candidate in sorted(scored, key=lambda pair: (-pair[0], pair[1]))[:_MOST]]
+    return [each for candidate in best for each in _cases_of(db, candidate)][:_MOST]
+
+
+def _cases_of(db: sqlite3.Connection, name: str) -> list[str]:
+    """The names that differ from it in case alone, the most common first."""
+    sql = "SELECT name FROM nodes WHERE name = ? COLLATE NOCASE GROUP BY name COLLATE BINARY ORDER BY count(*) DESC, 1"
+    return [found for (found,) in db.execute(sql, (name,))]

@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from cam.code import ops
 from cam.code.language import Rules
 from cam.code.resolve.memo import memoized
-from cam.code.resolve.overloads import Arguments, Overloads, pair_up
+from cam.code.resolve.overloads import Arguments, Overloads, pair_up, passes_array
 from cam.code.resolve.symbols import Symbol
 from cam.code.resolve.values import (
     ALL_OF,
@@ -96,10 +98,19 @@ class Calls:
                 arguments,
                 nesting,
             )
-        arguments = arguments.for_callee(callee)
+        shifted = arguments.for_callee(callee)
+        if len(shifted) < len(arguments):
+            callee = self._on_argument(callee, arguments)
+        arguments = shifted
         best = self.overloads.best(callee, arguments)
         results = [self._instantiate(declarations.result(each), each, callee, arguments) for each in best[:4]]
         return results[0] if len(results) == 1 else union(results)
+
+    def _on_argument(self, callee: Bound, arguments: Arguments) -> Bound:
+        """In `Arc::clone(&x)`, the type takes its own arguments from `x`."""
+        owner = callee.receiver.args[0] if callee.receiver else UNKNOWN
+        view = None if owner.args else self.world.members.view(arguments.value(0), owner.symbol, arguments.rules)
+        return msgspec.structs.replace(callee, receiver=make(CLASS, [view])) if view and view.args else callee
 
     def _instantiate(self, value: Type, function: Symbol, callee: Bound, arguments: Arguments) -> Type:
         if not value.open:
@@ -107,7 +118,7 @@ class Calls:
         env = self._env(function, callee, arguments, variables(value))
         for variable in variables(value):
             if variable not in env and variable.parent is function:
-                env[variable] = self.world.declarations.default(variable)
+                env[variable] = substitute(self.world.declarations.default(variable), env)
         return substitute(value, env)
 
     def _env(self, function: Symbol, callee: Bound, arguments: Arguments, needed: list[Symbol]) -> dict[Symbol, Type]:
@@ -119,7 +130,10 @@ class Calls:
             types = declarations.params(function)
             for position, param in pair_up(function.d.params, arguments):
                 if types[param].open and any(variable not in env for variable in variables(types[param])):
-                    self.unify(types[param], arguments.value(position), env, arguments.rules)
+                    value = arguments.value(position)
+                    if arguments.rules.spreads_arrays and passes_array(function, arguments) and value.args:
+                        value = value.args[0] if function.d.params[param].rest else value
+                    self.unify(types[param], value, env, arguments.rules)
         return env
 
     def constructors(self, instance: Type) -> Bound | None:
@@ -211,7 +225,7 @@ class Calls:
             plain = [each for each in pattern.args if each.symbol.d.flags & ops.TYPE_VARIABLE]
             pairs = [(each, actual) for each in (*(each for each in pattern.args if each not in plain), *plain)]
         elif actual.symbol is UNION:
-            pairs = [(pattern, each) for each in alternatives(actual)]
+            self._unify_each(pattern, alternatives(actual), env, rules, nesting + 1)
         elif symbol is FUNCTION or actual.symbol is FUNCTION:
             wanted = self.as_function(pattern, rules)
             given = make(FUNCTION, actual.args) if actual.symbol is CLASS else self.as_function(actual, rules)
@@ -222,6 +236,17 @@ class Calls:
                 pairs = list(zip(pattern.args, view.args, strict=False))
         for inner, part in pairs:
             self.unify(inner, guessed(part) if actual.guess else part, env, rules, nesting + 1)
+
+    def _unify_each(
+        self, pattern: Type, actuals: Sequence[Type], env: dict[Symbol, Type], rules: Rules, nesting: int
+    ) -> None:
+        """Bind each variable to the union of what the alternatives make of it."""
+        trials = [dict(env) for _ in actuals]
+        for actual, trial in zip(actuals, trials, strict=True):
+            self.unify(pattern, actual, trial, rules, nesting)
+        for variable in [variable for trial in trials for variable in trial]:
+            if variable not in env:
+                env[variable] = union(trial[variable] for trial in trials if variable in trial)
 
     def same_params(self, function: Symbol, other: Symbol, receiver: Type | None = None) -> bool:
         """Whether two overloads take the same types, with `other` seen on `receiver`."""

@@ -14,11 +14,13 @@ from cam.code.resolve.symbols import Unit, wanted
 from cam.code.resolve.values import (
     ALL_OF,
     CLASS,
+    FORMS,
     FUNCTION,
     NULL,
     OPAQUE,
     SUPER,
     TUPLE,
+    UNION,
     UNKNOWN,
     Bound,
     Found,
@@ -217,6 +219,28 @@ class Evaluator:
         flat = [part for value in known for part in (value.args if value.symbol is ALL_OF else (value,))]
         return make(ALL_OF, flat) if len(flat) > 1 else flat[0] if flat else UNKNOWN
 
+    def _without(self, operation: Expr) -> Type:
+        value = self.value(operation[1])
+        if value.symbol is not UNION:
+            return value
+        tested = alternatives(self.value(operation[2]))
+        kept = [each for each in alternatives(value) if not any(self._is_a(each, other) for other in tested)]
+        return union(kept) if kept else value
+
+    def _narrowed(self, operation: Expr) -> Type:
+        """A test never widens: what was known to be of a subtype stays so."""
+        value, tested = self.value(operation[1]), self.value(operation[2])
+        known, types = () if value.guess else alternatives(value), alternatives(tested)
+        kept = [each for each in known if any(self._is_a(each, other) for other in types)]
+        if not kept:
+            return refine(tested, value)
+        wider = [each for each in known if each not in kept]
+        return union([*kept, *(each for each in types if any(self._is_a(each, other) for other in wider))])
+
+    def _is_a(self, value: Type, other: Type) -> bool:
+        named = other.symbol.unit is not FORMS
+        return named and self.world.members.view(value, other.symbol, self.unit.rules) is not None
+
 
 _VALUES: dict[int, Callable[[Evaluator, Expr], Type]] = {
     ops.UNKNOWN: lambda self, operation: UNKNOWN,
@@ -241,4 +265,6 @@ _VALUES: dict[int, Callable[[Evaluator, Expr], Type]] = {
     ops.PAYLOAD: Evaluator._payload,
     ops.WIDEST: Evaluator._widest,
     ops.ALL_OF: Evaluator._all_of,
+    ops.WITHOUT: Evaluator._without,
+    ops.NARROWED: Evaluator._narrowed,
 }

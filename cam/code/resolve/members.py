@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from cam.code import ops
@@ -62,7 +63,16 @@ class Members:
                 # A shared ancestor comes after all who inherit from it.
                 order[ancestor.symbol] = order.pop(ancestor.symbol, ancestor)
         order.pop(symbol, None)
+        if symbol.unit.rules.shallowest_member and len(bases) > 1:
+            return tuple(order[each] for each in self._by_depth(symbol) if each in order)[:MAX_ANCESTORS]
         return tuple(order.values())[:MAX_ANCESTORS]
+
+    def _by_depth(self, symbol: Symbol) -> list[Symbol]:
+        queue = [symbol]
+        for each in islice(queue, MAX_ANCESTORS):
+            bases = () if each.unit is FORMS else self.world.declarations.bases(each)
+            queue += [base for base in dict.fromkeys(base.symbol for base in bases) if base not in queue]
+        return queue
 
     def lineage(self, value: Type) -> Iterator[Type]:
         """The value as its own type, then as each that it inherits from."""

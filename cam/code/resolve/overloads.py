@@ -33,6 +33,8 @@ ANYTHING = 40
 POSSIBLE = 50
 """A library's types are involved, whose relations are not known."""
 CONVERTED = 45
+UNBOXED = 39
+"""Any parameter that takes the box itself comes first."""
 UNSURE = 30
 NEVER = -1
 
@@ -107,7 +109,7 @@ class Overloads:
         if signatures:
             return [rated[0][0]]
         if arguments.rules.exact_generics:
-            whole = [each for each, fits in rated if _passes_array(each, arguments) and min(fits) == EXACT]
+            whole = [each for each, fits in rated if passes_array(each, arguments) and min(fits) == EXACT]
             if whole:
                 return self.distinct(whole, callee)
         if not any(arguments.value(position) is UNKNOWN for position in range(len(arguments))):
@@ -180,7 +182,8 @@ class Overloads:
             fits = [self.fit(value, Type(bound.symbol), rules) for bound in bounds if bound.symbol.unit is not FORMS]
             return max(min(fits) - 1, NEVER) if fits else ANYTHING
         if wanted.unit.library and wanted.d.name == rules.root_type:
-            return ANYTHING
+            # A value of some library's type may well suit a narrower overload.
+            return UNSURE if value is OPAQUE else ANYTHING
         if value.symbol is FUNCTION:
             return self._fit_function(value, param, rules)
         if value is OPAQUE:
@@ -203,7 +206,9 @@ class Overloads:
         if wanted in lineage:
             return EXACT - min(lineage.index(wanted), 30)
         if symbol.unit.library and (conversions := rules.conversions.get(symbol.d.name)) is not None:
-            return EXACT - 1 - conversions.index(wanted.d.name) if wanted.d.name in conversions else NEVER
+            unboxes = wanted.d.name in rules.value_types and symbol.d.name not in rules.value_types
+            best = UNBOXED if unboxes else EXACT - 1
+            return best - conversions.index(wanted.d.name) if wanted.d.name in conversions else NEVER
         if not rules.overloads and wanted.d.kind == "trait":
             return UNSURE  # It may fit by its shape.
         if symbol.d.flags & ops.TYPE_VARIABLE or symbol.unit is FORMS or UNKNOWN.symbol in lineage:
@@ -220,7 +225,7 @@ def _is_unclear(value: Type) -> bool:
     return value is UNKNOWN or value is OPAQUE or value.symbol is CLASS
 
 
-def _passes_array(function: Symbol, arguments: Arguments) -> bool:
+def passes_array(function: Symbol, arguments: Arguments) -> bool:
     """Whether the last argument is all that the function would gather, gathered already."""
     params = function.d.params
     if len(params) != len(arguments) or not params or not params[-1].rest:

@@ -11,7 +11,7 @@ from cam.code import ops
 from cam.code.facts import FILE, NOTHING
 from cam.code.languages.go.constraints import in_default_build
 from cam.code.languages.go.expressions import Expressions
-from cam.code.languages.go.packages import OTHER_BUILD, interface_key, space_of
+from cam.code.languages.go.packages import OTHER_BUILD, UNNAMED, interface_key, name_key, space_of
 from cam.code.walker import child, parts, text
 
 _KINDS = {"struct_type": "struct", "interface_type": "trait"}
@@ -27,7 +27,8 @@ class GoWalker(Expressions):
     def file(self, root: Node) -> None:
         clause = child(root, "package_clause")
         external = text(clause).endswith("_test")
-        self.defs[FILE].space = space_of(posixpath.dirname(self.path), external_tests=external)
+        space = self.defs[FILE].space = space_of(posixpath.dirname(self.path), external_tests=external)
+        self.provides.update(name_key(space, text(name)) for name in parts(clause))
         if not in_default_build(self.path, self.source[: clause.start_byte if clause else 0]):
             self.tags.append(OTHER_BUILD)
         self.children(root)
@@ -35,8 +36,15 @@ class GoWalker(Expressions):
     def on_import_spec(self, node: Node) -> None:
         path = text(node.child_by_field_name("path")).strip('"`')
         package = self.use(ops.IMPORTS, self.expr(ops.MODULE, path, FILE), node)
-        name = text(node.child_by_field_name("name")) or _package_name(path)
+        alias = text(node.child_by_field_name("name"))
+        name = alias or _package_name(path)
         self.import_name("*" if name == "." else name, package, exported=False)
+        if not alias and not (name == posixpath.basename(path) and self._qualifies(name, node.end_byte)):
+            self.import_name("*", self.expr(ops.MODULE, path + UNNAMED, FILE), exported=False)
+
+    def _qualifies(self, name: str, start: int) -> bool:
+        """Go forbids an unused import, so a name that qualifies nothing is not the package's."""
+        return self.source.find(f"{name}.".encode(), start) >= 0
 
     def on_function_declaration(self, node: Node, kind: str = "function") -> None:
         body = node.child_by_field_name("body")

@@ -114,6 +114,10 @@ class Expressions(Walker):
             callee = self.expr(ops.FIRST, self.walk(function))
         if explicit:
             callee = self.expr(ops.GENERIC, callee, *[self.type(each) for each in explicit])
+        if len(arguments) == 1 and arguments[0].type == "call_expression":
+            # `Must(open())` passes on all the results, of which the first tells the type.
+            value = self.walk(arguments[0])
+            return self.called(callee, name, [self.first(self.expr(ops.POSITION, value, 0), value)])
         return self.call(callee, name, arguments)
 
     def on_type_conversion_expression(self, node: Node) -> int:

@@ -19,11 +19,18 @@ if TYPE_CHECKING:
 
 OTHER_BUILD = "not in the default build"
 """A file's tag."""
+UNNAMED = " by its own name"
+"""Ends the path of an import whose name only the package knows, and the empty space that stands in for it."""
 
 
 def space_of(folder: str, *, external_tests: bool = False) -> str:
     """The space of a folder's package. Dots would make it a nested one."""
     return "/" + folder.replace(".", "%2E") + (" test" if external_tests else "")
+
+
+def name_key(space: str, name: str) -> str:
+    """What a file provides by its package clause."""
+    return f"go package {space} named {name}"
 
 
 def interface_key(method: str) -> str:
@@ -37,14 +44,24 @@ class GoRules(Rules):
     roles = ONE_NAMESPACE
     explicit_self = True
     local_extensions = True
+    shallowest_member = True
 
     def module(self, world: World, scope: Symbol, text: str) -> Found | None:
+        suffix = UNNAMED if text.endswith(UNNAMED) else ""
+        text = text.removesuffix(UNNAMED)
         for path, folder in _modules(world):
             if text == path or text.startswith(path + "/"):
                 space = space_of(joined(folder, text[len(path) + 1 :]))
                 if world.has_package(self, space):
-                    return Bound((world.package(self, space),))
-        return Bound((world.foreign(self, text.rpartition("/")[2]),))
+                    return Bound((world.package(self, space + suffix),))
+        return None if suffix else Bound((world.foreign(self, text.rpartition("/")[2]),))
+
+    def unbound(self, world: World, scope: Symbol, name: str, want: int) -> Found | None:
+        for source, _ in world.names.globs(scope) if "*" in scope.imports else ():
+            space = source.symbol.d.name.removesuffix(UNNAMED)
+            if space != source.symbol.d.name and world.provider_paths(name_key(space, name)):
+                return Bound((world.package(self, space),))
+        return world.library(self, name)
 
     def narrow(self, world: World, scope: Symbol, symbols: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
         """Of the variants for several builds: the file's own, else the default build's."""

@@ -28,6 +28,7 @@ class JavaRules(Rules):
     overloads = True
     calls_constructors = True
     functional_interfaces = True
+    spreads_arrays = True
     root_type = "Object"
     sequence_type = "Array"
     # A primitive type goes by its keyword, and its box by its class.

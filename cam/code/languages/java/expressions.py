@@ -10,6 +10,12 @@ from cam.code.walker import Walker, child, parts, text
 
 _BOOLEAN_OPERATORS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 
+_FACTORIES = frozenset(
+    {"comparing", "comparingInt", "comparingLong", "comparingDouble"}
+    | {"toList", "toUnmodifiableList", "toSet", "toMap", "groupingBy", "partitioningBy"}
+)
+"""The makers of comparators and collectors, which learn their item's type from where they are passed."""
+
 
 class Expressions(Walker):
     comments = frozenset({"line_comment", "block_comment"})
@@ -100,7 +106,13 @@ class Expressions(Walker):
         receiver, name = self.field(node, "object"), node.child_by_field_name("field")
         return self.expr(ops.INSTANCE, receiver) if text(name) == "this" else self.access(receiver, name)
 
+    def takes_expected(self, node: Node) -> bool:
+        if node.type == "method_invocation":
+            return text(node.child_by_field_name("name")) in _FACTORIES
+        return node.type in self.lambdas
+
     def on_method_invocation(self, node: Node) -> int:
+        expected, self.expected = self.expected, NOTHING
         name, target = node.child_by_field_name("name") or node, node.child_by_field_name("object")
         if target is None:
             callee = self.name(text(name), ops.CALLABLE)
@@ -111,6 +123,9 @@ class Expressions(Walker):
             callee = self.member(receiver, text(name), ops.CALLABLE)
         if explicit := node.child_by_field_name("type_arguments"):
             callee = self.expr(ops.GENERIC, callee, *[self.type(each) for each in parts(explicit)])
+        elif expected:
+            item = self.first(self.argument(expected, "Collector"), self.argument(expected, "Comparator"))
+            callee = self.expr(ops.GENERIC, callee, item)
         return self.call(callee, name, parts(node.child_by_field_name("arguments")))
 
     def on_method_reference(self, node: Node) -> int:

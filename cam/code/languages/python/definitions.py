@@ -316,7 +316,9 @@ class Definitions(Expressions):
     def _assign_attribute(self, node: Node, declared: int, value: int) -> None:
         name = node.child_by_field_name("attribute")
         receiver = self.field(node, "object")
-        self.access(receiver, name)
+        member = self.access(receiver, name)
+        if text(name) in self.tested_members and (key := self.member_key(node, receiver)) in self.locals:
+            self.bind(key, self.first(value, member))
         if name is not None and self.exprs[receiver][0] == ops.THIS:
             inside = self.statement.start_byte <= node.start_byte < self.statement.end_byte
             self.attributes.append(

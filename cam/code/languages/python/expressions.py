@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from tree_sitter import Node
 
 from cam.code import ops
@@ -24,7 +26,8 @@ class Expressions(Annotations):
         owner, word = self.walk(node.child(0)), text(name)
         if word == "__class__":
             return self.expr(ops.CLASS_OF, owner)
-        return self.use(ops.REFERENCES, self.expr(ops.MEMBER, owner, word, ops.VALUE), name)
+        value = self.use(ops.REFERENCES, self.expr(ops.MEMBER, owner, word, ops.VALUE), name)
+        return self.locals.get(self.member_key(node, owner), value) if word in self.tested_members else value
 
     def on_string(self, node: Node) -> int:
         if self.source[node.start_byte] not in b"'\"":
@@ -68,6 +71,23 @@ class Expressions(Annotations):
                 self.walk(arguments[1])
                 return value
         return self.call(callee, name, arguments)
+
+    def call(self, callee: int, name: Node, arguments: Sequence[Node]) -> int:
+        """Lambdas are walked last, since any other argument may tell their parameters' types."""
+        values, waiting = [], []
+        for position, node in enumerate(arguments):
+            named = node.type == "keyword_argument"
+            inner = node.child_by_field_name("value") if named else node
+            if inner is not None and inner.type == "lambda":
+                keyword = text(node.child_by_field_name("name")) if named else ""
+                waiting.append((position, keyword, inner))
+                values.append(self.expr(ops.KEYWORD, keyword, NOTHING) if named else NOTHING)
+            else:
+                values.append(self.walk(node))
+        for position, keyword, inner in waiting:
+            value = self.expecting(inner, self.expr(ops.EXPECTED, callee, position, *values))
+            values[position] = self.expr(ops.KEYWORD, keyword, value) if keyword else value
+        return self.called(callee, name, values)
 
     def on_keyword_argument(self, node: Node) -> int:
         return self.expr(ops.KEYWORD, text(node.child_by_field_name("name")), self.field(node, "value"))
@@ -127,7 +147,8 @@ class Expressions(Annotations):
     on_expression_list = on_tuple
 
     def on_list(self, node: Node) -> int:
-        return self.std(node.type, self.union([self.walk(each) for each in parts(node)]))
+        items = [self.item_of(self.last(n)) if n.type == "list_splat" else self.walk(n) for n in parts(node)]
+        return self.std(node.type, self.union(items))
 
     on_set = on_list
 
@@ -187,7 +208,7 @@ class Expressions(Annotations):
 
     def _given(self, condition: Node | None, holds: bool, node: Node | None) -> int:
         """Walk `node` knowing how a condition came out."""
-        narrowed = {name: self.locals.get(name, NOTHING) for name, _ in self._tests(condition, holds)}
+        narrowed = {name: self.locals.get(name, NOTHING) for name, *_ in self._tests(condition, holds)}
         self.narrow(condition, holds)
         value = self.walk(node)
         for name, before in narrowed.items():
@@ -206,13 +227,28 @@ class Expressions(Annotations):
         return value
 
     def narrow(self, condition: Node | None, holds: bool) -> None:
-        """Give local variables the types that `isinstance` tests prove."""
-        for name, classes in self._tests(condition, holds):
+        """Give variables and attributes the types that `isinstance` tests prove or leave."""
+        for name, classes, passed in self._tests(condition, holds):
             count = len(self.uses)
-            self.bind(name, self.expr(ops.REFINE, self.type(classes), self.locals[name]))
+            self.narrow_to(name, self.type(classes), passed)
             del self.uses[count:]
 
-    def _tests(self, condition: Node | None, holds: bool) -> list[tuple[str, Node]]:
+    def merge(self, outcomes: list[dict[str, int]]) -> None:
+        """Where branches meet that only tested a variable, and one is for the tests that failed, it is as before."""
+        for name in {name for outcome in outcomes for name in outcome if name in self.locals}:
+            before = self.locals[name]
+            values = {outcome.get(name, before) for outcome in outcomes}
+            failed = any(value == before or self.exprs[value][0] == ops.WITHOUT for value in values)
+            if len(values) > 1 and failed and all(self._narrows(value, before) for value in values):
+                outcomes = [{key: value for key, value in each.items() if key != name} for each in outcomes]
+        super().merge(outcomes)
+
+    def _narrows(self, value: int, before: int) -> bool:
+        while value != before and (operation := self.exprs[value])[0] in (ops.NARROWED, ops.WITHOUT):
+            value = operation[1]
+        return value == before
+
+    def _tests(self, condition: Node | None, holds: bool) -> list[tuple[str, Node, bool]]:
         if condition is None or self.source.find(b"isinstance", condition.start_byte, condition.end_byte) < 0:
             return []
         tests, queue = [], [(condition, holds)]
@@ -221,8 +257,8 @@ class Expressions(Annotations):
                 queue += [(each, true == (node.type != "not_operator")) for each in parts(node)]
             elif node.type == "boolean_operator" and true == (text(node.child_by_field_name("operator")) == "and"):
                 queue += [(each, true) for each in parts(node)]
-            elif node.type == "call" and true and last_name(node) == "isinstance":
+            elif node.type == "call" and last_name(node) == "isinstance":
                 arguments = parts(node.child_by_field_name("arguments"))
-                if len(arguments) == 2 and text(arguments[0]) in self.locals:
-                    tests.append((text(arguments[0]), arguments[1]))
+                if len(arguments) == 2 and (key := self.subject_key(arguments[0])):
+                    tests.append((key, arguments[1], true))
         return tests

@@ -114,6 +114,11 @@ class PythonWalker(Definitions):
                 self._dotted(node)
             elif node.type == "identifier":
                 self.bind(text(node), matched if whole else part if self.exprs[part][0] == ops.MEMBER else NOTHING)
+            elif node.type == "as_pattern" and (shape := child(inner[0], "class_pattern")):
+                count = len(self.uses)
+                self.bind(text(inner[-1]), self.expr(ops.INSTANCE, self._dotted(parts(shape)[0])))
+                del self.uses[count:]
+                queue.append((inner[0], part, whole))
             elif node.type in ("case_pattern", "as_pattern", "dotted_name"):
                 queue += [(each, part, whole and each.type != "identifier") for each in inner]
             else:

@@ -12,6 +12,7 @@ from cam.code.languages.rust.types import Types, last_segment
 from cam.code.walker import parts, text
 
 _CONSTRUCTORS = frozenset({"new", "from", "default", "with_capacity"})
+_OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "|": "bitor", "&": "bitand", "^": "bitxor"}
 _FILLS = {"push": 1, "push_back": 1, "insert": 2}
 """The methods that tell what a container that started empty holds, and their number of arguments."""
 
@@ -121,10 +122,9 @@ class Expressions(Types):
         return self.expr(ops.FIRST, self.last(node))
 
     def on_binary_expression(self, node: Node) -> int:
-        left = self.field(node, "left")
-        self.field(node, "right")
-        arithmetic = text(node.child_by_field_name("operator")) in ("+", "-", "*", "/", "|", "&", "^")
-        return self.expr(ops.FIRST, left) if arithmetic else self.std("bool")
+        left, right = self.field(node, "left"), self.field(node, "right")
+        method = _OPERATORS.get(text(node.child_by_field_name("operator")))
+        return self.first(self.send(left, method, right), left) if method else self.std("bool")
 
     def on_type_cast_expression(self, node: Node) -> int:
         self.field(node, "value")

@@ -194,7 +194,8 @@ class Items(Expressions):
             start = len(self.defs)
             self.children(node.child_by_field_name("body"))
             if trait is not None:
-                outputs = [d.type for d in self.defs[start:] if d.kind == "type_alias" and d.scope == index]
+                aliases = [d for d in self.defs[start:] if d.kind == "type_alias" and d.scope == index]
+                outputs = [d.type for d in sorted(aliases, key=lambda d: d.name != "Item")]
                 with_output = outputs and text(last_segment(trait)) in _WITH_OUTPUT
                 block.bases = (self.applied(base, outputs[:1]) if with_output else base,)
 

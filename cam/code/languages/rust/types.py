@@ -149,7 +149,7 @@ class Types(Walker):
             self.walk(each) if each == guard else self.pattern(each, value)
 
     def bind_tuple_pattern(self, node: Node, value: int) -> None:
-        for position, each in enumerate(_positions(node)):
+        for position, each in _positions(node):
             self.pattern(each, value and self.expr(ops.POSITION, value, position))
 
     def bind_slice_pattern(self, node: Node, value: int) -> None:
@@ -158,8 +158,8 @@ class Types(Walker):
 
     def bind_tuple_struct_pattern(self, node: Node, value: int) -> None:
         shape = self._shape(node)
-        for position, each in enumerate(_positions(node)[1:]):
-            self.pattern(each, self._part(shape, value, position))
+        for position, each in _positions(node, 1):
+            self.pattern(each, self._part(shape, value, position) if position >= 0 else NOTHING)
 
     def bind_struct_pattern(self, node: Node, value: int) -> None:
         shape = self._shape(node)
@@ -178,6 +178,8 @@ class Types(Walker):
         return self.expr(ops.PAYLOAD, shape, value, which)
 
 
-def _positions(pattern: Node) -> list[Node]:
-    """The parts of a tuple pattern, `_` among them."""
-    return [each for each in pattern.children if each.type == "_" or (each.is_named and not each.is_extra)]
+def _positions(pattern: Node, skip: int = 0) -> list[tuple[int, Node]]:
+    """The parts of a tuple pattern, `_` among them, with their positions. Those after `..` count from the end."""
+    items = [each for each in pattern.children if each.type == "_" or (each.is_named and not each.is_extra)][skip:]
+    gap = next((at for at, each in enumerate(items) if each.type == "remaining_field_pattern"), len(items))
+    return [(at if at <= gap else at - len(items), each) for at, each in enumerate(items)]

@@ -138,6 +138,7 @@ class Classes(Expressions):
         flags |= ops.PROPERTY if child(node, "get", "set") else 0
         flags |= ops.PRIVATE if word.startswith("#") else 0
         static = child(node, "static") is not None
+        flags |= ops.STATIC if static else 0
         index = self.define(kind, name if text(name) == word else word, node, body=body, flags=flags)
         if word == "constructor":
             self._parameter_properties(node)

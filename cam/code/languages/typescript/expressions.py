@@ -12,8 +12,15 @@ from cam.code.languages.typescript.types import Types
 from cam.code.walker import Walker, child, parts, text
 
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
+_SELECTORS = frozenset({"filter", "find", "findLast"})
+"""The methods whose result a type guard narrows."""
 MAX_TESTS = 24
 """Parts of a condition that are looked at."""
+
+
+def _is_tuple(node: Node) -> bool:
+    """Whether it is a short array, written out so that each item's position is known."""
+    return node.type == "array" and 0 < node.named_child_count <= 12 and not child(node, "spread_element")
 
 
 class Expressions(Types):
@@ -31,6 +38,7 @@ class Expressions(Types):
 
     return_type = NOTHING
     """What the function being walked is declared, or expected, to return."""
+    _yields: list[int] | None = None
 
     on_identifier = on_shorthand_property_identifier = Walker.identifier
 
@@ -50,7 +58,16 @@ class Expressions(Types):
         # By position, since the fields are unreliable under `typeof`.
         inner = node.named_children
         owner, name = self.walk(inner[0]), inner[-1]
-        return self.expr(ops.INSTANCE, owner) if text(name) == "prototype" else self.access(owner, name)
+        word = text(name)
+        value = self.expr(ops.INSTANCE, owner) if word == "prototype" else self.access(owner, name)
+        return self.locals.get(self.member_key(node, owner), value) if word in self.tested_members else value
+
+    def forget_tests(self, target: Node) -> None:
+        """What was proved of a member lapses when it is set."""
+        name = text(target.child_by_field_name("property"))
+        if name in self.tested_members and (key := self.subject_key(target)):
+            while self.exprs[self.locals[key]][0] in (ops.NARROWED, ops.WITHOUT):
+                self.locals[key] = self.exprs[self.locals[key]][1]
 
     def on_subscript_expression(self, node: Node) -> int:
         owner, index = self.field(node, "object"), node.child_by_field_name("index")
@@ -91,6 +108,9 @@ class Expressions(Types):
             module = self.use(ops.IMPORTS, self.expr(ops.MODULE, text(arguments[0])[1:-1], 0), node)
             return self.std("Promise", module) if function.type == "import" else module
         callee, name = self.callee(function)
+        if len(arguments) == 1 and _is_tuple(arguments[0]) and text(function) == "Promise.all":
+            results = [self.awaited(self.walk(each)) for each in parts(arguments[0])]
+            return self.std("Promise", self.expr(ops.TUPLE, *results))
         operation = self.exprs[callee]
         if operation[0] == ops.MEMBER and operation[2] in ("call", "apply", "bind") and self.is_reference(operation[1]):
             for each in arguments:
@@ -103,6 +123,12 @@ class Expressions(Types):
             )
         if explicit := self.arguments_of(node):
             callee = self.expr(ops.GENERIC, callee, *explicit) if self.is_reference(callee) else callee
+        elif operation[0] == ops.MEMBER and operation[2] in _SELECTORS and len(arguments) == 1 and self.typed:
+            guard = arguments[0]
+            if guard.type == "identifier" or child(guard, "type_predicate_annotation"):
+                value = self.expecting(guard, self.expr(ops.EXPECTED, callee, 0, NOTHING))
+                proved = self.argument(self.expr(ops.CALL, value, NOTHING), "Proof")
+                return self.called(self.expr(ops.GENERIC, callee, proved), name, [value])
         return self.call(callee, name, arguments)
 
     def on_spread_element(self, node: Node) -> int:
@@ -133,6 +159,8 @@ class Expressions(Types):
 
     def on_as_expression(self, node: Node) -> int:
         subject, *target = parts(node)
+        if not target and _is_tuple(subject):
+            return self.expr(ops.TUPLE, *map(self.walk, parts(subject)))  # `as const`
         declared = self.type(target[0]) if target else NOTHING
         value = self.expecting(subject, declared)
         return self.expr(ops.FIRST, declared if target and node.type == "as_expression" else value)
@@ -151,7 +179,10 @@ class Expressions(Types):
         self.narrow(condition, True)
         first = self.walk(branches[0])
         self.release(mark)
-        return self.union([first, *map(self.walk, branches[1:])])
+        self.narrow(condition, False)
+        others = [self.walk(each) for each in branches[1:]]
+        self.release(mark)
+        return self.union([first, *others])
 
     def on_binary_expression(self, node: Node) -> int:
         operator, left = text(node.child_by_field_name("operator")), node.child_by_field_name("left")
@@ -195,12 +226,14 @@ class Expressions(Types):
         """Walk a function that should have the type `expected`; returns its parameters and its result."""
         self.expected = expected
         types = self.expected_parameters(len(self.parameter_nodes(node)))
-        body, outer = node.child_by_field_name("body"), self.return_type
+        body, outer = node.child_by_field_name("body"), (self.return_type, self._yields)
+        yields: list[int] = []
+        self._yields = yields
         with self.function_body(hoisting=True) as results:
             if this is not None:
                 self.bind("this", this)
             params = self.parameters(node, types)
-            annotation = node.child_by_field_name("return_type")
+            annotation = node.child_by_field_name("type" if node.type == "construct_signature" else "return_type")
             declared = self.type(annotation)
             promised = declared or (expected and self.expr(ops.CALL, expected, self.expr(ops.KEYWORD, "*", NOTHING)))
             asynchronous = child(node, "async") is not None
@@ -209,11 +242,18 @@ class Expressions(Types):
                 results.append(self.expecting(body, self.return_type))
             else:
                 self.children(body)
-        self.return_type = outer
+        self.return_type, self._yields = outer
         if annotation is not None:
             return params, declared
+        if yields:
+            return params, self.std("Generator", self.union(yields))
         inferred = self.union(results)
         return params, self.std("Promise", self.awaited(inferred)) if asynchronous else inferred
+
+    def on_yield_expression(self, node: Node) -> None:
+        value = self.last(node)
+        if self._yields is not None:
+            self._yields.append(self.argument(value, "Iterable") if child(node, "*") else value)
 
     # Statements
 
@@ -228,27 +268,31 @@ class Expressions(Types):
         self.narrow(condition, True)
         self.walk(body)
         self.release(mark)
-        self.field(node, "alternative")
+        if alternative := node.child_by_field_name("alternative"):
+            self.narrow(condition, False)
+            self.walk(alternative)
+            self.release(mark)
         final = (parts(body) or [body])[-1] if body is not None and body.type == "statement_block" else body
         if final is not None and final.type in ("return_statement", "throw_statement", "continue_statement"):
             self.narrow(condition, False)
 
     def narrow(self, condition: Node | None, holds: bool) -> None:
-        """Give local variables the types that `instanceof` and type guards prove."""
+        """Give variables and members the types that `instanceof` and type guards prove."""
         queue = [(condition, holds)] if condition is not None else []
         for node, true in islice(queue, MAX_TESTS):
             operator = text(node.child_by_field_name("operator"))
             if node.type == "parenthesized_expression" or operator in ("!", "&&" if true else "||"):
                 queue += [(each, true != (operator == "!")) for each in parts(node)]
-            elif operator == "instanceof" and true and (name := text(node.child_by_field_name("left"))) in self.locals:
+            elif operator == "instanceof" and (key := self.subject_key(node.named_children[0])):
                 count = len(self.uses)
-                self.bind(name, self.expr(ops.INSTANCE, self.field(node, "right")))
+                self.narrow_to(key, self.expr(ops.INSTANCE, self.field(node, "right")), true)
                 del self.uses[count:]
-            elif node.type == "call_expression" and true and self.typed:
+            elif node.type == "call_expression" and self.typed:
                 guard, *_, holder = node.named_children
-                if guard.type == "identifier" and (name := text(holder)[1:-1]) in self.locals:
-                    verdict = self.expr(ops.CALL, self.variable(guard, ops.CALLABLE), self.locals[name])
-                    self.bind(name, self.first(self.argument(verdict, "Proof"), self.locals[name]))
+                alone = guard.type == "identifier" and holder.named_child_count == 1
+                if alone and (key := self.subject_key(holder.named_children[0])):
+                    verdict = self.expr(ops.CALL, self.variable(guard, ops.CALLABLE), self.locals[key])
+                    self.narrow_to(key, self.argument(verdict, "Proof"), true)
 
     def on_for_in_statement(self, node: Node) -> None:
         source = self.field(node, "right")

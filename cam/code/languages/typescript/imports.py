@@ -123,6 +123,7 @@ class ScriptWalker(Classes):
             return self.walk(right)
         target = self.walk(left)
         value = self.expecting(right, target)
+        self.forget_tests(left)
         if left.type == "identifier":
             self.assign(text(left), value)
         elif (

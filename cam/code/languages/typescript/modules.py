@@ -8,11 +8,13 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+
 from cam.code import ops
 from cam.code.language import ONE_NAMESPACE, Rules
 from cam.code.resolve.folders import folders_above, joined
 from cam.code.resolve.memo import memoized
-from cam.code.resolve.values import Bound, Found
+from cam.code.resolve.values import CLASS, LIBRARY_MEMBER, UNKNOWN, Bound, Found, Type
 
 if TYPE_CHECKING:
     from cam.code.resolve.symbols import Symbol
@@ -23,6 +25,7 @@ _COMPILED = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 _BUILT = re.compile(r"^(?:dist|build|lib|out|esm|cjs|types)(?:/(?:esm|cjs|es|types|src))?/")
 _NOT_JSON = re.compile(r'("(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*")|,(?=\s*[}\]])')
+_OBJECT_MEMBERS = frozenset({"constructor", "hasOwnProperty", "toString", "valueOf"})
 _GLOBALS = frozenset(
     """
     console process window document globalThis global self navigator location history localStorage sessionStorage crypto
@@ -50,6 +53,22 @@ class ScriptRules(Rules):
         return _bare(world, folder, text) or (
             None if text.startswith(("@/", "~", "#", "$lib")) else Bound((world.foreign(self, text),))
         )
+
+    def member(self, world: World, receiver: Type, name: str, want: int, file: Symbol) -> Found:
+        members = world.members
+        found = members.member(receiver, name, want, file)
+        if isinstance(found, Bound) and len(found.symbols) > 1 and found.receiver is not None:
+            # A static method and an instance's can share a name.
+            static = found.receiver.symbol is CLASS
+            symbols = tuple(each for each in found.symbols if bool(each.d.flags & ops.STATIC) == static)
+            if symbols and all(each.is_function for each in found.symbols):
+                return msgspec.structs.replace(found, symbols=symbols)
+        if isinstance(found, Bound) and found.symbols[0] is LIBRARY_MEMBER and name not in _OBJECT_MEMBERS:
+            # Any name is a key of a record, or of a type with an index signature.
+            table = members.view(receiver, world.std(self, "Indexed"), self)
+            if table and table.args and not members.view(receiver, world.std(self, "Array"), self):
+                return found if table.args[0] is UNKNOWN else table.args[0]
+        return found
 
     def missing_member(self, world: World, module: Symbol, name: str, want: int) -> Found | None:
         # The default import of a CommonJS module, or of a component, is the module itself.
