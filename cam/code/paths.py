@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from itertools import takewhile
 
 _TEST = re.compile(
     r"""
@@ -22,3 +24,8 @@ _TEST = re.compile(
 def is_test(path: str) -> bool:
     """Whether a file holds tests or their support, by the naming conventions of its ecosystem."""
     return _TEST.search(path) is not None
+
+
+def shared_depth(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many leading folders two lists of them have in common."""
+    return sum(takewhile(bool, map(str.__eq__, one, other)))

@@ -8,9 +8,10 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
-from itertools import islice, takewhile
+from itertools import islice
 from typing import NamedTuple
 
+from cam.code.paths import shared_depth
 from cam.code.query import nodes
 from cam.code.query.nodes import Node
 from cam.code.search.words import WordIndex, identifiers, name_term, stem_term, stems, stems_of
@@ -180,7 +181,7 @@ def _paths(change: Change, spoken: dict[str, set[str]], paths: Iterable[str], ev
             if place.package == own.package:
                 evidence.add(path, "same_folder", 1, f"beside {name}")
                 evidence.add(path, "small_folder", crowds[place.folder] ** -0.5, f"beside {name}")
-            common_depth = sum(takewhile(bool, map(str.__eq__, place.package, own.package)))
+            common_depth = shared_depth(place.package, own.package)
             evidence.add(path, "near", 1 / (1 + len(place.package) + len(own.package) - 2 * common_depth))
             both, either = (place.words | place.folder_words), (own.words | own.folder_words)
             evidence.add(path, "like_path", weight(both & either) / (weight(both | either) + 0.01))

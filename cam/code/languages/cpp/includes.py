@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from cam.code.languages.cpp import marks
+from cam.code.paths import shared_depth
 from cam.code.resolve.folders import joined
 from cam.code.resolve.memo import memoized
 
@@ -44,8 +45,8 @@ def nearest(here: str, paths: Sequence[str]) -> list[str]:
     folders = here.split("/")[:-1]
 
     def nearness(path: str) -> tuple[bool, bool, bool, int, bool]:
-        shared = posixpath.commonprefix([folders, path.split("/")[:-1]])
-        return path == here, platform(path) == platform(here), not platform(path), len(shared), "linux" in path
+        shared = shared_depth(folders, path.split("/")[:-1])
+        return path == here, platform(path) == platform(here), not platform(path), shared, "linux" in path
 
     ranks = {path: nearness(path) for path in paths}
     best = max(ranks.values(), default=None)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from cam.code import ops
 from cam.code.language import METHODS_APART, Rules
+from cam.code.paths import shared_depth
 from cam.code.resolve.folders import folders_above, joined
 from cam.code.resolve.memo import memoized
 from cam.code.resolve.symbols import wanted
@@ -204,4 +205,4 @@ def _dependency(world: World, folder: str, name: str) -> Bound | None:
                 if isinstance(package := _setting(table, key, "package"), str):
                     name = package.replace("-", "_")
     roots = _libraries(world).get(name, [])
-    return world.file(*sorted(roots, key=lambda root: -len(posixpath.commonprefix([root, folder]))))
+    return world.file(*sorted(roots, key=lambda root: -shared_depth(root.split("/"), folder.split("/"))))
