@@ -24,6 +24,12 @@ REPOSITORIES = {
     "nats-io/nats.go": "850f889cf3d6",
     "grpc/grpc-go": "4793ad047466",
     "pallets/flask": "2ac89889f4cc",
+    "tokio-rs/axum": "3d78036dcac2",
+    "hyperium/hyper": "8fcaf1a62787",
+    "BurntSushi/ripgrep": "3fce3b5bb023",
+    "vuejs/core": "e2bede96134f",
+    "honojs/hono": "28a9c128912d",
+    "jhy/jsoup": "46b620860af9",
 }
 """Each with the commit to mine back from."""
 
