@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ Result = Mapping[str, Any]
 
 OURS = ("#0b5cad", "#6aaed6")
 OTHERS = ("#8c8c8c", "#c4c4c4")
+PEERS = {"cam": OURS[0], "codegraph": OTHERS[0]}
 STYLE: dict[Any, Any] = {"font.size": 9, "svg.hashsalt": "cam", "svg.fonttype": "none"}
 
 
@@ -40,6 +42,32 @@ def bars(
     axes.set_xticks([])
     axes.tick_params(length=0)
     axes.spines[["top", "right", "bottom"]].set_visible(False)
+
+
+def callgraph(result: Result) -> Figure:
+    rows = {f"{row['repo'].partition('/')[2]} ({row['language']})": row for row in result["repositories"]}
+    rows = dict(sorted(rows.items(), key=lambda item: item[1]["language"]))
+    tools = {tool: colour for tool, colour in PEERS.items() if all(tool in row for row in rows.values())}
+    figure, axes = panels("Call edges against compilers (higher is better)", 2 * len(tools), len(rows))
+    for panel, (measure, tool) in zip(axes, product(("precision", "recall"), tools), strict=True):
+        values = {name: row[tool][measure] for name, row in rows.items()}
+        bars(panel, f"{measure}, {tool}", values, [tools[tool]], most=1.1)
+    return figure
+
+
+def speed(result: Result) -> Figure:
+    tools = {tool: colour for tool, colour in PEERS.items() if tool in result}
+    figure, axes = panels(f"Whole processes on {result['files']:,} files (lower is better)", 4, len(tools))
+    titles = {
+        "index_s": ("full index", "%.1f s"),
+        "peak_mb": ("its peak memory", "%.0f MB"),
+        "sync_s": ("sync after an edit", "%.2f s"),
+        "callers_s": ("callers query", "%.2f s"),
+    }
+    for panel, (measure, (title, form)) in zip(axes, titles.items(), strict=True):
+        values = {tool: result[tool][measure] for tool in tools}
+        bars(panel, title, values, list(tools.values()), most=1.25 * max(values.values()), form=form)
+    return figure
 
 
 def longmemeval(model: Result, hashed: Result) -> Figure:
@@ -75,6 +103,8 @@ def recall_speed(result: Result) -> Figure:
 
 
 CHARTS: dict[Callable[..., Figure], tuple[str, ...]] = {
+    callgraph: ("callgraph",),
+    speed: ("speed",),
     longmemeval: ("longmemeval-minilm-static", "longmemeval-hash"),
     nothing_fits: ("nothing_fits-minilm-static", "nothing_fits-hash"),
     recall_speed: ("recall_speed",),
