@@ -35,6 +35,15 @@ class Reached(NamedTuple):
     """The changed symbol at the end of the chain."""
     overrides: bool = False
 
+    @property
+    def route(self) -> str:
+        """How it gets to the change in several steps. `used` is named so that it can be told from `origin`."""
+        used, origin = self.used, self.origin
+        name = used.qualified_name
+        if used.name == origin.name:
+            name = used.virtual_path.split("/", used.path.count("/"))[-1]
+        return f"reaches {origin.qualified_name} through {name}"
+
 
 def seeds(change: Change) -> list[Node]:
     found = [node for file in change.files.values() for node in file.symbols.values()]
@@ -83,7 +92,7 @@ def gather(db: sqlite3.Connection, change: Change, reached: list[Reached], evide
         names = listed([each.origin.qualified_name for each in group])
         note = f"{'implements' if signal == 'implements' else 'uses'} {names}"
         if group[0].steps > 1:
-            note = f"reaches {group[0].origin.qualified_name} through {called(group[0].used, group[0].origin)}"
+            note = group[0].route
         strengths = {each.used.row: each.strength for each in reversed(group)}
         evidence.add(path, signal, min(sum(strengths.values()), 1.5) / 1.5, note)
         if signal == "uses":
@@ -92,11 +101,6 @@ def gather(db: sqlite3.Connection, change: Change, reached: list[Reached], evide
         if file.node is not None:
             _coupling(db, file.node, evidence)
             _used(db, file.node, set(file.symbols), file.edited_lines, evidence)
-
-
-def called(used: Node, origin: Node) -> str:
-    """A name for `used` that tells it from `origin`."""
-    return used.virtual_path.split("/", used.path.count("/"))[-1] if used.name == origin.name else used.qualified_name
 
 
 def _coupling(db: sqlite3.Connection, file: Node, evidence: Evidence) -> None:

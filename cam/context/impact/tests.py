@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cam.code.query import nodes
 from cam.code.query.nodes import Node
 from cam.context.impact.change import Change
-from cam.context.impact.reach import Reached, called
+from cam.context.impact.reach import Reached
 from cam.context.impact.results import AffectedFile
 
 _MAX_IN_A_FILE = 2
@@ -38,9 +38,7 @@ def choose(
                 links[file.path].append((2.0, Pick(node, "changed")))
     for each in reached:
         if each.node.test:
-            reason = f"uses {each.origin.qualified_name}"
-            if each.steps > 1:
-                reason = f"reaches {each.origin.qualified_name} through {called(each.used, each.origin)}"
+            reason = each.route if each.steps > 1 else f"uses {each.origin.qualified_name}"
             links[each.node.path].append((each.strength, Pick(each.node, reason)))
     scores = {file["path"]: file["score"] / max(files[0]["score"], 0.001) for file in files}
     strongest = max((strength for group in links.values() for strength, _ in group if strength <= 1), default=0.0)
