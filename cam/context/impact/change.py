@@ -137,9 +137,10 @@ class Change:
             file = self._file(self._path_of(each.paths, folder))
             file.hunks += each.hunks
             file.whole |= not each.hunks
-            owners = _owners(file) if file.node else []
-            lines = diffs.Lines(file.lines if owners else [])
-            for hunk in each.hunks if owners else ():
+            if file.node is None:
+                continue
+            owners, lines = _owners(file), diffs.Lines(file.lines)
+            for hunk in each.hunks:
                 for first, last in hunk.touched(lines):
                     file.edited_lines.update((first, last))
                     around = [node for node in owners[min(max(first, 0), len(owners) - 1)] if last <= node.end_line]
