@@ -33,10 +33,11 @@ def add_memories(sheet: Sheet, memories: Sequence[Shown], share: int, *, bodies:
     shown: list[Shown] = []
     told: set[str] = set()
     floor = max(sheet.room - share, 0)
-    for waiting, memory in zip(range(len(distinct), 0, -1), distinct.values(), strict=True):
+    needs = [cost(memory["summary"], memory["body"]) + 80 for memory in distinct.values()]
+    for at, memory in enumerate(distinct.values()):
         left = sheet.room_in(_MEMORIES) - floor
         # Later ones are left what they need, up to a half.
-        later = sum(cost(each["summary"], each["body"]) + 80 for each in list(distinct.values())[-waiting:][1:])
+        later = sum(needs[at + 1 :])
         lines, whole = _lines(memory, max(left - later, left // 2, min(left, 400)), told, bodies=bodies)
         added = cost(*lines) <= left and sheet.add(_MEMORIES, lines, {"type": "memory", "id": memory["id"]})
         if added:
