@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlencode
 
-from cam.context.anchors.sources import short_hash
+from cam.context.anchors.sources import Code, short_hash
 
 Place = tuple[str, str | None]
 """A file's path, and a qualified name in it or None for the whole file."""
@@ -14,6 +15,8 @@ VERSION = "1"
 LINE_MARK = 4
 """Characters."""
 MAX_MARKED_LINES = 4000
+MAX_LISTED = 40
+"""Digests or marks in one field."""
 MANY = "many"
 """In `twins`: there were too many to list."""
 
@@ -53,6 +56,13 @@ class Fingerprint(NamedTuple):
         origin = (fields["path"], fields.get("name")) if "path" in fields else None
         since = min(int(newest), 2**62) if newest.isdecimal() else 0
         return cls(code, fields.get("file", ""), others, twins, since, origin, fields.get("lines", ""))
+
+
+def other_digests(codes: Sequence[Code]) -> tuple[str, ...]:
+    """The `others` of an anchor on these definitions, which have one name and one file."""
+    pinned = {code.digest for code in codes}
+    namesakes = codes[0].source.named(codes[0].qualified_name)
+    return tuple(code.digest for code in namesakes if code.digest not in pinned)[:MAX_LISTED]
 
 
 def mark(place: Place) -> str:

@@ -13,7 +13,16 @@ from cam.code.index.ignore import is_ignored
 from cam.code.query import nodes, symbols
 from cam.code.query.arguments import checked_text, relative
 from cam.code.query.nodes import Node
-from cam.context.anchors.fingerprint import MANY, MAX_MARKED_LINES, Fingerprint, Place, line_mark, mark
+from cam.context.anchors.fingerprint import (
+    MANY,
+    MAX_LISTED,
+    MAX_MARKED_LINES,
+    Fingerprint,
+    Place,
+    line_mark,
+    mark,
+    other_digests,
+)
 from cam.context.anchors.sources import Code, Sources
 from cam.memory.limits import ANCHOR_SOURCE
 from cam.memory.model import Anchor
@@ -21,7 +30,6 @@ from cam.memory.model import Anchor
 MAX_AUTOMATIC = 8
 _MAX_MENTIONS = 60
 _MAX_TEXT = 20_000
-_MAX_TWINS = 40
 _MAX_NAME = 200
 _NOT_PROSE = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|\b[a-z]{2,10}://\S+", re.DOTALL | re.MULTILINE)
 _MENTION = re.compile(r"(`?)(\.?[\w$][\w$-]*(?:(?:::|[./#])\.?[\w$][\w$-]*|:\d+)*)(\(|`)?")
@@ -74,15 +82,14 @@ def pin(db: sqlite3.Connection | None, codes: Sequence[Code], *, explicit: bool)
     """The anchor on one definition, or on several of one name in one file."""
     first = codes[0]
     source, digests = first.source, tuple(code.digest for code in codes)
-    others = [code.digest for code in source.named(first.qualified_name) if code.digest not in digests]
     twins = {code.place for code in source.like(first.kind) if code.digest in digests}
     newest = 0
     if db is not None:
-        twins.update(namesakes(db, first.place, _MAX_TWINS + 2))
+        twins.update(namesakes(db, first.place, MAX_LISTED + 2))
         newest = min(db.execute("SELECT coalesce(max(mtime_ns), 0) FROM files").fetchone()[0], time.time_ns())
     twins.discard(first.place)
-    marks = (MANY,) if len(twins) > _MAX_TWINS else tuple(sorted(map(mark, twins)))
-    fingerprint = Fingerprint(digests[:_MAX_TWINS], source.digest, tuple(others[:_MAX_TWINS]), marks, max(newest, 0))
+    marks = (MANY,) if len(twins) > MAX_LISTED else tuple(sorted(map(mark, twins)))
+    fingerprint = Fingerprint(digests[:MAX_LISTED], source.digest, other_digests(codes), marks, max(newest, 0))
     text = "\n".join(code.text for code in codes)
     if len(text) >= ANCHOR_SOURCE:
         fingerprint = fingerprint._replace(lines="".join(map(line_mark, text.split("\n")[:MAX_MARKED_LINES])))

@@ -9,7 +9,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from cam.code import languages, schema
-from cam.context.anchors.fingerprint import Fingerprint, Place, spell
+from cam.context.anchors.fingerprint import Fingerprint, Place, other_digests, spell
 from cam.context.anchors.sources import Code, Source, Sources
 from cam.memory.model import Anchor
 from cam.memory.results import AnchorState
@@ -115,8 +115,7 @@ def followed(anchor: Anchor, verdict: Verdict) -> Anchor:
     first, origin = verdict.codes[0], _origin(anchor)
     pinned = Fingerprint.decode(anchor.fingerprint)
     digests = tuple(code.digest for code in verdict.codes)
-    others = tuple(code.digest for code in first.source.named(first.qualified_name) if code.digest not in digests)
-    moved = pinned._replace(code=digests, file=first.source.digest, others=others[:40])
+    moved = pinned._replace(code=digests, file=first.source.digest, others=other_digests(verdict.codes))
     return anchor._replace(
         file_path=first.source.path,
         qualified_name=first.qualified_name,
