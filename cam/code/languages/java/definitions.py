@@ -7,7 +7,7 @@ from tree_sitter import Node
 from cam.code import ops
 from cam.code.facts import FILE, NOTHING, Param
 from cam.code.languages.java.expressions import Expressions
-from cam.code.walker import child, parts, text
+from cam.code.walker import Walker, child, parts, text
 
 _KINDS = {"interface_declaration": "trait", "annotation_type_declaration": "trait", "enum_declaration": "enum"}
 
@@ -25,6 +25,17 @@ def _head(node: Node) -> Node:
     return next((each for each in holder.children if not each.is_named), holder.next_sibling or node)
 
 
+def imported(walker: Walker, names: list[str], *, everything: bool) -> int:
+    """What an import's dotted name means, in Java or Kotlin. `everything` says that a `*` follows it."""
+    # By convention a package's names are in lower case; a project's own are found either way.
+    split = next((n for n, name in enumerate(names) if name[:1].isupper()), len(names))
+    split = split if everything else min(split, len(names) - 1)
+    value = walker.expr(ops.PACKAGE, ".".join(names[:split]))
+    for position, name in enumerate(names[split:], split + 1):
+        value = walker.member(value, name, ops.ANY if position == len(names) else ops.TYPE)
+    return value
+
+
 class JavaWalker(Expressions):
     def file(self, root: Node) -> None:
         package = parts(child(root, "package_declaration"))
@@ -38,13 +49,8 @@ class JavaWalker(Expressions):
 
     def on_import_declaration(self, node: Node) -> None:
         names = "".join(text(child(node, "scoped_identifier", "identifier")).split()).split(".")
-        # By convention a package's names are in lower case; a project's own are found either way.
-        split = next((n for n, name in enumerate(names) if name[:1].isupper()), len(names))
         everything = child(node, "asterisk") is not None
-        split = split if everything else min(split, len(names) - 1)
-        value = self.expr(ops.PACKAGE, ".".join(names[:split]))
-        for position, name in enumerate(names[split:], split + 1):
-            value = self.member(value, name, ops.ANY if position == len(names) else ops.TYPE)
+        value = imported(self, names, everything=everything)
         self.import_name("*" if everything else names[-1], self.use(ops.IMPORTS, value, node), exported=False)
 
     def on_class_declaration(self, node: Node) -> None:

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from cam.code import ops
 from cam.code.facts import FILE, NOTHING
+from cam.code.languages.java.definitions import imported
 from cam.code.languages.kit import after, each_of, first_part, last_part
 from cam.code.languages.kotlin.expressions import Expressions
 from cam.code.languages.kotlin.rules import COMPANION, LAMBDA, TWIN
@@ -35,11 +36,7 @@ class KotlinWalker(Expressions):
 
     def on_import_header(self, node: Node) -> None:
         names, everything = [text(each) for each in parts(child(node, "identifier"))], child(node, "wildcard_import")
-        split = next((n for n, name in enumerate(names) if name[:1].isupper()), len(names))
-        split = split if everything else min(split, len(names) - 1)
-        value = self.expr(ops.PACKAGE, ".".join(names[:split]))
-        for position, name in enumerate(names[split:], split + 1):
-            value = self.member(value, name, ops.ANY if position == len(names) else ops.TYPE)
+        value = imported(self, names, everything=everything is not None)
         alias = text(last_part(child(node, "import_alias"))) or "".join(names[-1:])
         self.import_name("*" if everything else alias, self.use(ops.IMPORTS, value, node), exported=False)
 
