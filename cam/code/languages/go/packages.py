@@ -109,16 +109,17 @@ def _method_names(world: World, symbol: Symbol) -> list[str]:
 @memoized(())
 def _interfaces_led_by(world: World, name: str) -> tuple[Symbol, ...]:
     """The interfaces whose first method of their own is `name`, and those that only embed such ones."""
-    found = []
-    for unit in world.providers(interface_key(name)):
-        for interface in world.all_members(unit.root):
-            if interface.d.kind == "trait" and name in [each.d.name for each in _methods(world, interface)[:1]]:
-                found.append(interface)
-    for unit in world.providers(interface_key("")) if found else ():
-        for interface in world.all_members(unit.root):
-            if interface.d.kind == "trait" and interface not in found:
-                found += [interface] if name in [each.d.name for each in _methods(world, interface)[:1]] else []
-    return tuple(found)
+
+    def among(key: str) -> list[Symbol]:
+        return [
+            interface
+            for unit in world.providers(key)
+            for interface in world.all_members(unit.root)
+            if interface.d.kind == "trait" and name in [each.d.name for each in _methods(world, interface)[:1]]
+        ]
+
+    found = among(interface_key(name))
+    return tuple(dict.fromkeys(found + among(interface_key("")))) if found else ()
 
 
 @memoized(())
