@@ -126,9 +126,9 @@ class DartWalker(Expressions):
         with self.inside(self._define("type_alias", names[-1 if listed else 0], node, None)) as definition:
             self._type_parameters(node)
             if listed is None:
-                definition.type = next(iter(self.types(following(node, "="))), NOTHING)
+                definition.type = self.first_type(following(node, "="))
             else:
-                result = next(iter(self.types(node.children[: node.children.index(names[-1])])), NOTHING)
+                result = self.first_type(node.children[: node.children.index(names[-1])])
                 definition.type = self.expr(ops.FUNCTION, result, *[each.type for each in self.parameters(listed)])
 
     def on_enum_constant(self, node: Node) -> None:
@@ -167,7 +167,7 @@ class DartWalker(Expressions):
             index = self.define("constant" if constant else "field", first_part(each), node, head=row[0])
             with self.owned_by(index) as definition, self.function_body():
                 definition.flags |= ops.PRIVATE if self.scope == FILE and definition.name.startswith("_") else 0
-                definition.type = next(iter(self.types(row)), NOTHING)
+                definition.type = self.first_type(row)
                 value = self.value(following(each, "="), definition.type)
                 definition.value = NOTHING if definition.type else value
 

@@ -55,9 +55,12 @@ class Expressions(Kit):
                 self.uses.append((ops.IMPLEMENTS, value, use[2], use[3]))
         return found
 
+    def first_type(self, row: Sequence[Node]) -> int:
+        return next(iter(self.types(row)), NOTHING)
+
     def declared(self, node: Node | None) -> int:
         """The first type among a node's children."""
-        return next(iter(self.types(node.children if node is not None else ())), NOTHING)
+        return self.first_type(node.children if node is not None else ())
 
     def type_function_type(self, node: Node) -> int:
         listed = each_of(child(node, "parameter_type_list"), "normal_parameter_type")
@@ -232,7 +235,7 @@ class Expressions(Kit):
 
     def on_initialized_variable_definition(self, node: Node) -> None:
         split = next((n for n, each in enumerate(node.children) if each.type == "identifier"), 0)
-        declared = next(iter(self.types(node.children[:split])), NOTHING)
+        declared = self.first_type(node.children[:split])
         for each in (node, *each_of(node, "initialized_identifier")):
             row = [part for part in following(each, "=") if part.type != "initialized_identifier"]
             value = self.value(row, declared)
