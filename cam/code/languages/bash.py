@@ -122,10 +122,11 @@ class BashWalker(Kit):
 
     def on_variable_assignment(self, node: Node, declaration: Node | None = None) -> None:
         name = node.child_by_field_name("name") or node
+        word = text(name)
         # By convention, a name in lower case is scratch.
-        lasting = declaration is not None or (self.results is None and text(name).isupper())
-        if lasting and name.type == "variable_name" and text(name) not in (*self._variables, *self.locals):
-            self._variables.add(text(name))
+        lasting = declaration is not None or (self.results is None and word.isupper())
+        if lasting and name.type == "variable_name" and word not in self._variables and word not in self.locals:
+            self._variables.add(word)
             with self.owned_by(self._define("constant", name, declaration or node)):
                 self.field(node, "value")
         else:
