@@ -111,13 +111,13 @@ def _coupling(db: sqlite3.Connection, file: Node, evidence: Evidence) -> None:
         ("dependency", "source", "target", f"{name} depends on it"),
     ):
         counts = db.execute(
-            f"""SELECT f.path, f.size, c.symbols FROM (SELECT {far} >> {SLOT_BITS} AS file, count(DISTINCT target) AS
+            f"""SELECT f.path, c.symbols FROM (SELECT {far} >> {SLOT_BITS} AS file, count(DISTINCT target) AS
             symbols FROM edges WHERE {near} BETWEEN ? AND ? GROUP BY 1) c CROSS JOIN files f ON f.id = c.file
             WHERE f.path != ?""",
             (*file.file_rows, file.path),
         ).fetchall()
-        most = max((count for *_, count in counts), default=1)
-        for path, _, count in counts:
+        most = max((count for _, count in counts), default=1)
+        for path, count in counts:
             evidence.add(path, signal, math.log1p(count) / math.log1p(most), note)
             evidence.add(path, f"{signal}_alone", 1 / math.sqrt(len(counts)), note)
 
