@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sqlite3
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -44,7 +43,7 @@ def add_code(sheet: Sheet, db: sqlite3.Connection, texts: Texts, wording: Wordin
     room = sheet.room_in(_CODE)
     room -= int(room * ALSO_SHARE) if len(picks) > 1 else 0
     picks = _distinct(picks, uses)
-    leading = _leading(picks, uses, max(1, room // SYMBOL_ROOM))[: min(sheet.slots, _MAX_SYMBOLS)]
+    leading = _leading(picks, uses, max(1, room // SYMBOL_ROOM))[: sheet.slots]
     users = [_users(db, Uses(db, texts), pick, rank, room) for rank, pick in enumerate(leading)]
     entries: list[_Entry] = []
     shares: list[int] = []
@@ -192,7 +191,7 @@ def _users(db: sqlite3.Connection, uses: Uses, pick: Pick, rank: int, room: int)
     }
     lines = []
     for label, group in groups.items():
-        rows = list(Counter(use.source for use in group))
+        rows = list(dict.fromkeys(use.source for use in group))
         sources = nodes.by_rows(db, rows[:40])
         names = [sources[row].path if sources[row].kind == "file" else sources[row].qualified_name for row in rows[:40]]
         unique = list(dict.fromkeys(names))
