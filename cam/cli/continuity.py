@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator
 from typing import Annotated
 
 from cam.cli import memory_text as text
-from cam.cli.kit import answer, flags, open_cam, read_text
+from cam.cli.kit import answer, counted, flags, open_cam, read_text
 from cam.cli.params import Argument, Option
 from cam.memory.fields import parse_json
 from cam.memory.results import Committed, Handoff, Receipt, Validation, WorkingState
@@ -202,13 +201,13 @@ def _state(state: WorkingState | None) -> Iterator[str]:
         return
     parts = {"task": state["current_task"], "next": state["next_action"], "blocked": state["blocked_reason"]}
     lines = [f"{name}: {value}" for name, value in parts.items() if value]
-    yield text.bounded([*lines, f"expires: {time.strftime('%Y-%m-%d %H:%M', time.localtime(state['expires_at']))}"], "")
+    yield text.bounded([*lines, f"expires: {text.local_time(state['expires_at'])}"], "")
     yield from text.redactions(state)
 
 
 def _receipt(receipt: Receipt) -> Iterator[str]:
     outcomes = {
-        "succeeded": f"{receipt['stored']:,} stored, {text.counted(receipt['duplicates'], 'duplicate')}",
+        "succeeded": f"{receipt['stored']:,} stored, {counted(receipt['duplicates'], 'duplicate')}",
         "pending": "kept on disk; `cam reconcile` or the next write stores it",
         "failed": "`cam reconcile` tries again",
         "dead_letter": "kept on disk; `cam reconcile --retry` tries again",
@@ -235,5 +234,5 @@ def _findings(validation: Validation) -> Iterator[str]:
 
 def _committed(result: Committed) -> Iterator[str]:
     done = "was committed before" if result.get("already_committed") else "is committed"
-    yield f"task {result['task_id']} {done}: {text.counted(len(result['memories']), 'operation')}"
+    yield f"task {result['task_id']} {done}: {counted(len(result['memories']), 'operation')}"
     yield from (f"  {memory['op']} {memory['id']}" for memory in result["memories"])

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from cam.base.wire import compact
-from cam.cli.kit import answer, flags, open_cam, write_lines
+from cam.cli.kit import answer, counted, flags, open_cam, write_lines
 from cam.cli.params import Argument, Option
 
 if TYPE_CHECKING:
@@ -187,7 +187,7 @@ def memory_lines(memories: Sequence[MemoryNote]) -> Iterator[str]:
 
 def _shown(result: Refs) -> str:
     total, shown = result["total"], len(result["refs"])
-    uses = f"{total:,} use{'s' * (total != 1)}"
+    uses = counted(total, "use")
     return uses if shown == total else f"{shown:,} of {uses}"
 
 

@@ -6,7 +6,7 @@ import signal
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
-from cam.cli.kit import answer, open_cam
+from cam.cli.kit import answer, counted, open_cam
 from cam.cli.params import Option
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def watch(
 
 def _size(report: IndexReport) -> str:
     counts = {"file": report["files"], "node": report["nodes"], "edge": report["edges"]}
-    size = ", ".join(f"{count:,} {noun}{'' if count == 1 else 's'}" for noun, count in counts.items())
+    size = ", ".join(counted(count, noun) for noun, count in counts.items())
     return f"{size}; {report['skipped']:,} skipped (`cam status` says why)" if report["skipped"] else size
 
 

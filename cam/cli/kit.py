@@ -62,6 +62,10 @@ def write_lines(lines: Iterable[str]) -> None:
     sys.stdout.flush()
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def _inert(text: str) -> str:
     """Stored text must not drive the terminal that shows it."""
     controls = (*range(9), *range(11, 32), *range(127, 160))

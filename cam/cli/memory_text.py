@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from cam.base import boundary
+from cam.cli.kit import counted
 from cam.memory.results import (
     AddedMemory,
     AnchorState,
@@ -26,10 +27,6 @@ def bounded(lines: Iterable[str], otherwise: str) -> str:
 
 def line(text: str) -> str:
     return " ".join(text.split())
-
-
-def counted(count: int, one: str, many: str | None = None) -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def redactions(result: Mapping[str, Any]) -> list[str]:
@@ -69,8 +66,8 @@ def _hit(hit: RecallHit) -> Iterator[str]:
 def detail(memory: MemoryDetail) -> str:
     facts = {
         "type": memory["type"],
-        "created": _time(memory["created_at"]),
-        "confirmed": memory["updated_at"] != memory["created_at"] and _time(memory["updated_at"]),
+        "created": local_time(memory["created_at"]),
+        "confirmed": memory["updated_at"] != memory["created_at"] and local_time(memory["updated_at"]),
         "retention": f"{memory['retention']:.2f}",
         "parent": memory["parent_id"],
         "supersedes": " ".join(memory.get("supersedes", ())),
@@ -85,7 +82,7 @@ def detail(memory: MemoryDetail) -> str:
 def timeline(memories: Sequence[MemoryPreview]) -> str:
     def lines() -> Iterator[str]:
         for memory in memories:
-            yield _heading(memory, f"{_time(memory['created_at'])}  {line(memory['summary'])}")
+            yield _heading(memory, f"{local_time(memory['created_at'])}  {line(memory['summary'])}")
             yield from _anchors([anchor for anchor in memory["anchors"] if anchor["state"] in ("changed", "gone")])
 
     return bounded(lines(), "no memories")
@@ -94,7 +91,7 @@ def timeline(memories: Sequence[MemoryPreview]) -> str:
 def log(revisions: Sequence[MemoryDetail]) -> str:
     def lines() -> Iterator[str]:
         for revision in revisions:
-            yield _heading(revision, f"{_time(revision['created_at'])}  {line(revision['summary'])}")
+            yield _heading(revision, f"{local_time(revision['created_at'])}  {line(revision['summary'])}")
             yield from _history(revision)
             yield revision.get("diff", revision["body"].rstrip())
             yield ""
@@ -158,8 +155,10 @@ def _anchors(anchors: Sequence[AnchorState]) -> Iterator[str]:
 
 def _history(memory: MemoryDetail) -> Iterator[str]:
     for event in memory.get("history", ()):
-        yield f"  {_time(event['at'])} {event['action']}" + (f": {line(event['reason'])}" if "reason" in event else "")
+        yield f"  {local_time(event['at'])} {event['action']}" + (
+            f": {line(event['reason'])}" if "reason" in event else ""
+        )
 
 
-def _time(seconds: int) -> str:
+def local_time(seconds: int) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(max(seconds, 0)))
