@@ -22,6 +22,7 @@ import json
 import math
 import os
 import platform
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -142,6 +143,11 @@ def scratch(config: str = "") -> Iterator[Path]:
             os.environ["CAM_HOME"] = before or ""
 
 
+def copy_project(source: Path, into: Path, *ignored: str) -> None:
+    """Copy a checkout into a scratch project, without its `.cam` and anything named in `ignored`."""
+    shutil.copytree(source, into, symlinks=True, ignore=shutil.ignore_patterns(".cam", *ignored), dirs_exist_ok=True)
+
+
 def each(work: Callable[[Item], Result], items: Sequence[Item], workers: int, label: str) -> list[Result]:
     """`work`'s result for each item, in order. With several workers it must be a module's function, or a `partial`."""
     results = []
@@ -172,6 +178,12 @@ class _Lines:
 
     def finish(self, label: str) -> None:
         pass
+
+
+def milliseconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return (time.perf_counter() - start) * 1000
 
 
 def mean(values: Sequence[float]) -> float:

@@ -7,7 +7,6 @@ To run codegraph beside cam: npm install --ignore-scripts @colbymchenry/codegrap
 from __future__ import annotations
 
 import random
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -52,8 +51,7 @@ def measure(codegraph: str | None, show: int, path: Path) -> dict[str, Any]:
     row = {key: data[key] for key in ("repo", "commit", "language", "oracle")}
     source = harness.dataset("callgraph_" + name.replace("-", "_"))
     with harness.scratch() as project:
-        ignored = shutil.ignore_patterns(".cam", ".codegraph", ".git")
-        shutil.copytree(source, project, symlinks=True, ignore=ignored, dirs_exist_ok=True)
+        harness.copy_project(source, project, ".codegraph", ".git")
         with Cam(project) as cam:
             records: list[Record] = list(cam.export())
         verdict = gold.judge(records)

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import json
 import random
-import shutil
 import subprocess
 import sys
 import time
@@ -77,9 +76,7 @@ def main() -> None:
     options = parser.parse_args()
     with harness.scratch() as root, Cam(root) as cam:
         if options.source:
-            shutil.copytree(
-                options.source, root, symlinks=True, ignore=shutil.ignore_patterns(".cam"), dirs_exist_ok=True
-            )
+            harness.copy_project(options.source, root)
         (root / "hook_probe.py").write_text("def probe():\n    return None\n")
         cam.index()
         fill(cam, options.memories)

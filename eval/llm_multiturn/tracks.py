@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import shutil
 import tomllib
 from pathlib import Path
 from typing import NamedTuple
@@ -75,7 +74,7 @@ def code(name: str, budget: int) -> Track:
         if not holds(dump, each["evidence"]):
             raise harness.EvalError(f"{repository} lacks the evidence for {each['ask']!r}; is it the pinned revision?")
     with harness.scratch() as project:
-        shutil.copytree(repository, project, True, shutil.ignore_patterns(".git", ".cam"), dirs_exist_ok=True)
+        harness.copy_project(repository, project, ".git")
         with Cam(project) as cam:
             turns = [
                 Turn(

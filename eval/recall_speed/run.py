@@ -9,8 +9,6 @@ import os
 import random
 import subprocess
 import sys
-import time
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -27,10 +25,9 @@ from eval.recall_speed import made_up
 BATCH = 5000
 
 
-def milliseconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return (time.perf_counter() - start) * 1000
+def process_ms(command: list[str]) -> float:
+    run = partial(subprocess.run, command, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+    return harness.milliseconds(run)
 
 
 def fill(project: Path, size: int) -> float:
@@ -39,7 +36,7 @@ def fill(project: Path, size: int) -> float:
     with Cam(project) as cam:
 
         def store(_: int) -> float:
-            return milliseconds(partial(cam.add_batch, list(islice(notes, BATCH))))
+            return harness.milliseconds(partial(cam.add_batch, list(islice(notes, BATCH))))
 
         return round(sum(harness.each(store, range(0, size, BATCH), 1, f"Storing {size:,} notes")) / 1000, 1)
 
@@ -58,8 +55,11 @@ def warm(project: Path, asked: list[str]) -> dict[str, float | None]:
         def ask(question: str) -> None:
             answered.append(bool(cam.recall(question)))
 
-        recalls = [milliseconds(partial(ask, question)) for question in asked]
-        adds = [milliseconds(partial(cam.add, note["summary"], note["body"])) for note in made_up.notes(len(asked), 3)]
+        recalls = [harness.milliseconds(partial(ask, question)) for question in asked]
+        adds = [
+            harness.milliseconds(partial(cam.add, note["summary"], note["body"]))
+            for note in made_up.notes(len(asked), 3)
+        ]
     return {
         "recall_p50_ms": harness.percentile(recalls, 0.5),
         "recall_p95_ms": harness.percentile(recalls, 0.95),
@@ -80,8 +80,7 @@ def peak_megabytes() -> int | None:
 def whole_process(project: Path, asked: list[str]) -> float:
     """The median milliseconds."""
     command = [sys.executable, "-m", "cam", "--project", str(project), "--json", "recall"]
-    run = partial(subprocess.run, stdin=subprocess.DEVNULL, capture_output=True, check=True)
-    return harness.percentile([milliseconds(partial(run, [*command, question])) for question in asked], 0.5)
+    return harness.percentile([process_ms([*command, question]) for question in asked], 0.5)
 
 
 def measure(project: Path, size: int, count: int) -> dict[str, Any]:
@@ -104,11 +103,10 @@ def large_model(tokens: int, size: int, count: int) -> dict[str, Any]:
         folder = project.parent / "model"
         made_up.write_model(folder, tokens)
         os.environ["CAM_EMBED_MODEL"] = str(folder)
-        run = partial(subprocess.run, stdin=subprocess.DEVNULL, capture_output=True, check=True)
         add = [sys.executable, "-m", "cam", "--project", str(project), "add", "--summary", "first", "--body", "start"]
-        first = milliseconds(partial(run, add))
+        first = process_ms(add)
         own = "import sys, model2vec; model2vec.StaticModel.from_pretrained(sys.argv[1]).encode('a question')"
-        reference = milliseconds(partial(run, [sys.executable, "-c", own, str(folder)]))
+        reference = process_ms([sys.executable, "-c", own, str(folder)])
         row = measure(project, size, count)
         return {"tokens": tokens, **row, "first_start_ms": round(first), "model2vec_start_ms": round(reference)}
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import shutil
 import sys
-import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -39,9 +37,7 @@ ROUNDS = 3
 
 
 def timed(ask: Callable[[str], object], question: str) -> float:
-    start = time.perf_counter()
-    ask(question)
-    return round((time.perf_counter() - start) * 1000, 2)
+    return round(harness.milliseconds(partial(ask, question)), 2)
 
 
 def main() -> None:
@@ -52,7 +48,7 @@ def main() -> None:
     embedder = recalling.settle_embedder(options)
     figures = {}
     with harness.scratch() as project:
-        shutil.copytree(source, project, True, shutil.ignore_patterns(".cam"), dirs_exist_ok=True)
+        harness.copy_project(source, project)
         with Cam(project) as cam:
             cam.sync()
             cam.follow()

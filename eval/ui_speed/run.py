@@ -59,7 +59,7 @@ def main() -> None:
     if (chromium := shutil.which("chromium")) is None:
         raise harness.EvalError("there is no chromium on PATH; install it")
     with harness.scratch() as project:
-        shutil.copytree(harness.dataset("django"), project, ignore=shutil.ignore_patterns(".cam"), dirs_exist_ok=True)
+        harness.copy_project(harness.dataset("django"), project)
         views = {
             "tree": "memories",
             "timeline": "timeline?offset=400",
