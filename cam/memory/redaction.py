@@ -93,10 +93,6 @@ def _is(pattern: str, value: str) -> bool:
     return _compiled(pattern).search(value) is not None
 
 
-def _always(match: re.Match[str], value: str) -> bool:
-    return True
-
-
 def _real(match: re.Match[str], value: str) -> bool:
     return not _is(_PLACEHOLDER, value)
 
