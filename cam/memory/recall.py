@@ -137,7 +137,7 @@ def recall(
         for position, search in enumerate(searches)
         for candidate in search.candidates([match for match in matches if match.scope == position])
     ]
-    candidates = [_behind_its_note(candidate, candidates) for candidate in candidates]
+    candidates = _behind_their_notes(candidates)
 
     if options.limit > limit < len(candidates):
         logging.getLogger("cam").warning("one recall gives at most %d hits; narrow it with a filter", limit)
@@ -174,14 +174,18 @@ def _ranked(searches: list[_Search], rank_in: Callable[[list[Scope]], list[Match
         return rank_in([search.scope(copies.enter_context(search.store.copied_index())) for search in searches])
 
 
-def _behind_its_note(candidate: _Candidate, candidates: list[_Candidate]) -> _Candidate:
+def _behind_their_notes(candidates: list[_Candidate]) -> list[_Candidate]:
     """A message is no more relevant than a written memory that says the same."""
-    if candidate.memory.kind != "message":
-        return candidate
-    said = candidate.memory.body.strip()
-    twins = (other for other in candidates if other.memory.kind == "note" and other.memory.body.strip() == said)
-    relevance = min([candidate.match.relevance, *(twin.match.relevance for twin in twins)])
-    return candidate._replace(match=candidate.match._replace(relevance=relevance))
+    notes: dict[str, list[float]] = {}
+    for candidate in candidates:
+        if candidate.memory.kind == "note":
+            notes.setdefault(candidate.memory.body.strip(), []).append(candidate.match.relevance)
+
+    def behind(message: _Candidate) -> _Candidate:
+        relevance = min([message.match.relevance, *notes.get(message.memory.body.strip(), ())])
+        return message._replace(match=message.match._replace(relevance=relevance))
+
+    return [behind(candidate) if candidate.memory.kind == "message" else candidate for candidate in candidates]
 
 
 def _factor(memory: Memory, viewer: Viewer) -> float:
