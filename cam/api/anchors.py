@@ -10,9 +10,7 @@ from typing import TYPE_CHECKING
 
 from cam.api.continuity import ContinuityOperations
 from cam.api.explore import ExploreOperations
-from cam.api.graph import GraphOperations
 from cam.api.index import rebuilding
-from cam.api.memory import MemoryOperations
 
 if TYPE_CHECKING:
     import sqlite3
@@ -29,7 +27,7 @@ _MAX_NOTES = 20
 _patient = ContextVar("patient", default=True)
 
 
-class AnchorOperations(ExploreOperations, ContinuityOperations, MemoryOperations, GraphOperations):
+class AnchorOperations(ExploreOperations, ContinuityOperations):
     @contextmanager
     def _in_passing(self) -> Iterator[None]:
         """For hooks and turns. Inside, anchors do without a graph that would first have to be built."""
