@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Unpack, cast
 
 from cam.api.anchors import AnchorOperations
 from cam.api.index import rebuilding
+from cam.api.memory import english_only
 from cam.memory.results import TimeFilters
 
 if TYPE_CHECKING:
@@ -43,11 +44,10 @@ class BridgeOperations(AnchorOperations):
 
         With no task it is an orientation: the most used memories, and what the project depends on most.
         """
-        from cam.base import config
         from cam.memory import fields, language, limits
 
         text = "" if task is None else fields.plain(task, "the task", limits.QUERY, blank=True)
-        if config.load().language == "english":
+        if english_only():
             language.require_english(text, "the task")
         return self._pack(text, budget, max_items, agent, filters, hash_embed=hash_embed, in_passing=False)
 

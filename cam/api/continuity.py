@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from cam.api.memory import HIDDEN, MemoryOperations
+from cam.api.memory import HIDDEN, MemoryOperations, english_only
 from cam.base.errors import CamError
 from cam.memory.results import Committed, Handoff, JobCounts, PreparedTurn, Receipt, Validation, WorkingState
 
@@ -143,7 +143,7 @@ class ContinuityOperations(MemoryOperations):
         text = clean.text(fact, "the fact", limits.QUERY)
         store = self._memories.store(user=user)
         related = self._related([text], user=user, hash_embed=hash_embed)
-        handoff = tasks.create(store, "remember", [], related, self._clock(), english=_english(), fact=text)
+        handoff = tasks.create(store, "remember", [], related, self._clock(), english=english_only(), fact=text)
         if clean.redacted:
             handoff["redacted"] = clean.redacted
         self._after_write(store)
@@ -169,7 +169,7 @@ class ContinuityOperations(MemoryOperations):
             missing = "no memory has drifted" if drifted else f"{session or 'cam'} has no undigested messages"
             raise CamError("not_found", f"there is nothing to consolidate: {missing}")
         kind = "drifted" if drifted else "session"
-        handoff = tasks.create(store, kind, events, related, self._clock(), english=_english())
+        handoff = tasks.create(store, kind, events, related, self._clock(), english=english_only())
         if remaining:
             handoff["remaining"] = remaining
         return handoff
@@ -178,14 +178,14 @@ class ContinuityOperations(MemoryOperations):
         """Check a task's `output.json` against its schema, then against the memories."""
         from cam.memory.handoff import checks, tasks
 
-        return checks.validate(tasks.find(self._memories.stores(), dir, self.root), english=_english())
+        return checks.validate(tasks.find(self._memories.stores(), dir, self.root), english=english_only())
 
     def mem_commit(self, dir: str | os.PathLike[str]) -> Committed:
         """Apply a validated task, atomically and once."""
         from cam.memory.handoff import commit, tasks
 
         task = tasks.find(self._memories.stores(), dir, self.root)
-        committed = commit.commit(task, self._pinner(), self._clock(), english=_english())
+        committed = commit.commit(task, self._pinner(), self._clock(), english=english_only())
         self._after_write(task.store)
         return committed
 
@@ -241,12 +241,6 @@ class ContinuityOperations(MemoryOperations):
             for memory in shown
         ]
         return events, [tasks.related(memory) for memory in shown], len(drifted) - len(shown)
-
-
-def _english() -> bool:
-    from cam.base import config
-
-    return config.load().language == "english"
 
 
 def _seconds(wait: float) -> float:

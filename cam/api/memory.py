@@ -97,11 +97,10 @@ class MemoryOperations(Core):
         **filters: Unpack[MemoryFilters],
     ) -> list[RecallHit]:
         """The project's, the team's and the user's memories that best answer `query`; none if nothing fits."""
-        from cam.base import config
         from cam.memory import fields, language, limits
 
         text = fields.plain(query, "the query", limits.QUERY)
-        if config.load().language == "english":
+        if english_only():
             language.require_english(text, "the query")
         self._warn_outside_a_project(filters)
         return self._recall(
@@ -329,10 +328,9 @@ class MemoryOperations(Core):
         return health.repair(self._memories)
 
     def _add(self, records: Sequence[tuple[str | None, Any]], *, similar: bool, hash_embed: bool) -> list[AddedMemory]:
-        from cam.base import config
         from cam.memory.notes import Writer
 
-        english = config.load().language == "english"
+        english = english_only()
         writer = Writer(self._memories, self._viewer(), self._pinner(), english=english, hash_embed=hash_embed)
         added = writer.add(records, similar=similar)
         for memory in added:
@@ -346,3 +344,9 @@ class MemoryOperations(Core):
                 from cam.memory.spool import Spool
 
                 Spool(store, self._clock).drain_quietly()
+
+
+def english_only() -> bool:
+    from cam.base import config
+
+    return config.load().language == "english"
