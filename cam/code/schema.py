@@ -68,6 +68,16 @@ INDEXES = (
 )
 
 
+def below(folder: str) -> tuple[str, str]:
+    """Bounds that every path below a folder lies strictly between."""
+    return (folder + "/", folder + "0") if folder else ("", "\U0010ffff")
+
+
+def has_folder(db: sqlite3.Connection, folder: str) -> bool:
+    found = db.execute("SELECT 1 FROM files WHERE path > ? AND path < ? AND indexed", below(folder)).fetchone()
+    return found is not None
+
+
 def generation(db: sqlite3.Connection) -> object:
     """A value that stays the same for as long as the graph does. A rebuilt graph starts from a random one."""
     return db.execute("SELECT generation FROM state").fetchone()[0]

@@ -13,7 +13,7 @@ from cam.code.facts import Facts
 from cam.code.index import disk, stamps
 from cam.code.index.jobs import Linked
 from cam.code.resolve import Resolver
-from cam.code.schema import EDGE_KINDS, SLOT_BITS
+from cam.code.schema import EDGE_KINDS, SLOT_BITS, has_folder
 
 _KINDS = {kind: number for number, kind in enumerate(EDGE_KINDS)}
 
@@ -49,11 +49,7 @@ class StoredCorpus:
         return self._db.execute("SELECT 1 FROM files WHERE path = ? AND indexed", (path,)).fetchone() is not None
 
     def has_folder(self, path: str) -> bool:
-        below = (path + "/", path + "0") if path else ("", "\U0010ffff")
-        return (
-            self._db.execute("SELECT 1 FROM files WHERE path > ? AND path < ? AND indexed", below).fetchone()
-            is not None
-        )
+        return has_folder(self._db, path)
 
     def providers(self, key: str) -> Sequence[str]:
         rows = self._db.execute("SELECT path FROM provides JOIN files ON id = file WHERE key = ?", (key,))

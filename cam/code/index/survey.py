@@ -12,6 +12,7 @@ from cam.code.index import disk, ignore, stamps
 from cam.code.index.ignore import Rules
 from cam.code.index.store import FILE, FOLDER
 from cam.code.languages import MANIFESTS, language_of
+from cam.code.schema import below
 
 
 class Source(NamedTuple):
@@ -201,9 +202,7 @@ class Survey:
         rows = [(path, kind)]
         if kind == FOLDER:
             self.moved = True
-            rows += self._db.execute(
-                "SELECT path, kind FROM seen WHERE path > ? AND path < ?", (path + "/", path + "0")
-            )
+            rows += self._db.execute("SELECT path, kind FROM seen WHERE path > ? AND path < ?", below(path))
         for gone, gone_kind in rows:
             self._db.execute("DELETE FROM seen WHERE path = ?", (gone,))
             if gone_kind == FOLDER:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 import posixpath
-import sqlite3
 from pathlib import Path
 from typing import NamedTuple
 
 from cam.base.errors import CamError
 from cam.code.query.nodes import Node
-from cam.code.schema import NODE_KINDS
+from cam.code.schema import NODE_KINDS, below
 
 MAX_TEXT = 4096
 """Characters in a symbol, a path or a query."""
@@ -71,16 +70,6 @@ def inside(root: Path, text: str, what: str = "path") -> str:
 
 def outside(root: Path, text: str) -> CamError:
     return CamError("usage", f"{text} leads outside the project; give a path below {root}")
-
-
-def below(folder: str) -> tuple[str, str]:
-    """Bounds that every path below a folder lies strictly between."""
-    return (folder + "/", folder + "0") if folder else ("", "\U0010ffff")
-
-
-def has_folder(db: sqlite3.Connection, folder: str) -> bool:
-    found = db.execute("SELECT 1 FROM files WHERE path > ? AND path < ? AND indexed", below(folder)).fetchone()
-    return found is not None
 
 
 class Filters(NamedTuple):
