@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
 from cam.code.ops import ANY, CALLABLE, MACRO, TYPE, VALUE
+from cam.code.paths import shared_depth
 
 if TYPE_CHECKING:
     from cam.code.resolve.symbols import Symbol
@@ -124,7 +125,7 @@ class Rules:
     def narrow(self, world: World, scope: Symbol, symbols: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
         """Of namesakes in several files, those that `scope` sees. By default, the ones in the nearest folder."""
         here = scope.unit.path.split("/")
-        nearness = [_shared_prefix(here, symbol.unit.path.split("/")) for symbol in symbols]
+        nearness = [shared_depth(here, symbol.unit.path.split("/")) for symbol in symbols]
         best = max(nearness)
         return tuple(symbol for symbol, near in zip(symbols, nearness, strict=True) if near == best)
 
@@ -139,10 +140,6 @@ class Rules:
     def implicit_bases(self, world: World, symbol: Symbol) -> Iterable[Symbol]:
         """The interfaces that a type satisfies without saying so."""
         return ()
-
-
-def _shared_prefix(left: Sequence[str], right: Sequence[str]) -> int:
-    return next((n for n, (a, b) in enumerate(zip(left, right, strict=False)) if a != b), len(left))
 
 
 class Language(NamedTuple):
