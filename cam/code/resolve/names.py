@@ -10,7 +10,7 @@ from cam.code import ops
 from cam.code.resolve.evaluator import Evaluator
 from cam.code.resolve.memo import memoized
 from cam.code.resolve.symbols import Symbol, wanted
-from cam.code.resolve.values import CLASS, UNKNOWN, Bound, Found, Type, make
+from cam.code.resolve.values import CLASS, UNKNOWN, Bound, Found, Type
 
 if TYPE_CHECKING:
     from cam.code.resolve.world import World
@@ -186,6 +186,3 @@ class Names:
     @memoized(UNKNOWN)
     def module(self, scope: Symbol, text: str) -> Found:
         return scope.unit.rules.module(self.world, scope, text) or UNKNOWN
-
-    def package(self, scope: Symbol, space: str) -> Type:
-        return make(self.world.package(scope.unit.rules, space))
