@@ -230,10 +230,8 @@ class Calls:
             wanted = self.as_function(pattern, rules)
             given = make(FUNCTION, actual.args) if actual.symbol is CLASS else self.as_function(actual, rules)
             pairs = list(zip(wanted.args, given.args, strict=False)) if wanted and given else ()
-        else:
-            views = (members.view(each, symbol, rules) for each in members.delegations(actual, rules))
-            if view := next(filter(None, views), None):
-                pairs = list(zip(pattern.args, view.args, strict=False))
+        elif view := members.delegated_view(actual, symbol, rules):
+            pairs = list(zip(pattern.args, view.args, strict=False))
         for inner, part in pairs:
             self.unify(inner, guessed(part) if actual.guess else part, env, rules, nesting + 1)
 

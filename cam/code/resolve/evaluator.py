@@ -27,7 +27,6 @@ from cam.code.resolve.values import (
     Type,
     alternatives,
     guessed,
-    is_foreign,
     is_vague,
     make,
     refine,
@@ -158,12 +157,10 @@ class Evaluator:
         for value in alternatives(self.value(index)):
             view: Type | None = value
             if name and not is_vague(value):
-                target = self.world.std(rules, name)
-                views = (members.view(each, target, rules) for each in members.delegations(value, rules))
-                view = next(filter(None, views), None)
+                view = members.delegated_view(value, self.world.std(rules, name), rules)
             if view is not None and position < len(view.args):
                 results.append(guessed(view.args[position]) if value.guess else view.args[position])
-            elif value is OPAQUE and is_foreign(value):
+            elif value is OPAQUE:
                 results.append(OPAQUE)
         return union(results)
 

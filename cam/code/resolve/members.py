@@ -117,6 +117,10 @@ class Members:
                 value = guessed(inner) if value.guess else inner
                 yield value
 
+    def delegated_view(self, value: Type, target: Symbol, rules: Rules) -> Type | None:
+        """Like `view`, for the first of the value's delegations that is a `target`."""
+        return next(filter(None, (self.view(each, target, rules) for each in self.delegations(value, rules))), None)
+
     def extensions(self, symbol: Symbol, member: str) -> list[Symbol]:
         """The blocks elsewhere that give a type `member`, or bases if that is ""."""
         if symbol.d.flags & ops.TYPE_VARIABLE or symbol.unit is FORMS or not symbol.d.name:
