@@ -110,7 +110,7 @@ class BridgeOperations(AnchorOperations):
                 found = self._searcher.rank(db, words, Filters(), selection.SHORTLIST) if searchable else []
                 wording = Wording(words, Uses(db, self._texts))
                 picks = selection.choose(db, self.root, words, wording, found, anchored[:5])
-            share = max(int(page.room * _MEMORY_SHARE), min(page.room, 400)) if picks else page.room
+            share = _room_for_memories(page, has_code=bool(picks))
             shown = {memory["id"] for memory in memories.add_memories(page, hits, share)}
             if db and picks:
                 code.add_code(page, db, self._texts, wording, picks)
@@ -137,7 +137,7 @@ class BridgeOperations(AnchorOperations):
         with self._graph.reading(fresh=not in_passing) as db:
             landmarks = self._landmarks_of(db) if db else None
             has_code = landmarks is not None and bool(landmarks.symbols or landmarks.modules)
-            share = max(int(page.room * _MEMORY_SHARE), min(page.room, 400)) if has_code else page.room
+            share = _room_for_memories(page, has_code=has_code)
             memories.add_memories(page, used, share, bodies=False)
             if db and landmarks:
                 orientation.add_landmarks(page, db, landmarks)
@@ -156,3 +156,7 @@ class BridgeOperations(AnchorOperations):
         if landmarks is None or landmarks.generation != schema.generation(db):
             landmarks = self._landmarks = orientation.survey(db)
         return landmarks
+
+
+def _room_for_memories(page: Sheet, *, has_code: bool) -> int:
+    return max(int(page.room * _MEMORY_SHARE), min(page.room, 400)) if has_code else page.room
