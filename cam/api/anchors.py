@@ -45,11 +45,8 @@ class AnchorOperations(ExploreOperations, ContinuityOperations):
         from cam.code.query.arguments import relative
 
         paths = {path for given in file_paths if (path := relative(self.root, given))}
-        memories = [memory for _, memory in self._memories.anchored(paths)]
         with self._in_passing():
-            verdicts = self._verdicts(
-                [each for memory in memories for each in memory.anchors if each.file_path in paths]
-            )
+            memories, verdicts = self._anchored_in(paths)
             found: list[MemoryDetail] = []
             for memory in memories:
                 drifted = [each for each in memory.anchors if each in verdicts and verdicts[each].drifted]
@@ -144,8 +141,7 @@ class AnchorOperations(ExploreOperations, ContinuityOperations):
         paths = {each["file_path"] for each in changed}
         symbols = {(each["file_path"], each["qualified_name"]) for each in changed if each["kind"] != "file"}
         whole = {each["file_path"] for each in changed if each.get("whole")}
-        memories = [memory for _, memory in self._memories.anchored(paths)]
-        verdicts = self._verdicts([each for memory in memories for each in memory.anchors if each.file_path in paths])
+        memories, verdicts = self._anchored_in(paths)
         in_doubt = {
             anchor: verdict
             for anchor, verdict in verdicts.items()
@@ -156,6 +152,12 @@ class AnchorOperations(ExploreOperations, ContinuityOperations):
             or any(contains(verdict.place, symbol) or contains(symbol, verdict.place) for symbol in symbols)
         }
         return _notes(memories, in_doubt)
+
+    def _anchored_in(self, paths: set[str]) -> tuple[list[Memory], dict[Anchor, Verdict]]:
+        """The current memories with anchors in these files, and how those anchors stand."""
+        memories = [memory for _, memory in self._memories.anchored(paths)]
+        anchors = [each for memory in memories for each in memory.anchors if each.file_path in paths]
+        return memories, self._verdicts(anchors)
 
     @rebuilding
     def _verdicts(self, anchors: Sequence[Anchor]) -> dict[Anchor, Verdict]:
