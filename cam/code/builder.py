@@ -8,8 +8,7 @@ from contextlib import contextmanager
 from cam.code import ops
 from cam.code.facts import FILE, NOTHING, Binding, Def, Expr, Facts
 from cam.code.language import Rules
-
-TYPE_KINDS = frozenset({"class", "struct", "enum", "trait", "type_alias"})
+from cam.code.schema import TYPE_KINDS
 
 
 class Builder:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
 from cam.code.ops import ANY, CALLABLE, MACRO, TYPE, VALUE
 from cam.code.paths import shared_depth
+from cam.code.schema import TYPE_KINDS
 
 if TYPE_CHECKING:
     from cam.code.resolve.symbols import Symbol
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from cam.code.resolve.world import World
     from cam.code.walker import Walker
 
-_TYPES = dict.fromkeys(("class", "struct", "enum", "trait", "type_alias"), TYPE | VALUE | CALLABLE)
+_TYPES = dict.fromkeys(TYPE_KINDS, TYPE | VALUE | CALLABLE)
 
 ONE_NAMESPACE: Mapping[str, int] = _TYPES | {
     **dict.fromkeys(("function", "method", "field", "constant"), VALUE | CALLABLE),

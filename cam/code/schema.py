@@ -12,6 +12,7 @@ NODE_KINDS = (
     *("file", "function", "method", "struct", "class", "trait", "enum", "enum_variant"),
     *("type_alias", "constant", "field", "module", "macro"),
 )
+TYPE_KINDS = frozenset({"class", "struct", "enum", "trait", "type_alias"})
 
 TABLES = (
     """CREATE TABLE files (

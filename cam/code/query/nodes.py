@@ -9,10 +9,10 @@ from typing import NamedTuple, TypeVar
 
 from cam.code.results import Hit, Resolved
 from cam.code.schema import SLOT_BITS
+from cam.code.schema import TYPE_KINDS as TYPE_KINDS
 
 Row = TypeVar("Row", bound=tuple[object, ...])
 
-TYPE_KINDS = frozenset({"class", "struct", "enum", "trait", "type_alias"})
 CALLABLE_KINDS = frozenset({"function", "method"})
 LAST_SLOT = (1 << SLOT_BITS) - 1
 

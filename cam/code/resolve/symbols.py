@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from cam.code import ops
-from cam.code.builder import TYPE_KINDS
 from cam.code.facts import Binding, Def, Facts
 from cam.code.resolve.changes import name_key
+from cam.code.schema import TYPE_KINDS
 
 if TYPE_CHECKING:
     from cam.code.language import Rules
