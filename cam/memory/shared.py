@@ -202,10 +202,6 @@ def _same_words(known: Memory, read: Memory) -> bool:
 
 def _git(root: Path, *words: str) -> str:
     """What git prints; nothing where there is no git."""
-    import subprocess
+    from cam.base import git
 
-    try:
-        done = subprocess.run(["git", *words], cwd=root, stdin=subprocess.DEVNULL, capture_output=True, timeout=5)
-    except (OSError, subprocess.SubprocessError):
-        return ""
-    return done.stdout.decode(errors="replace").strip()
+    return (git.run(root, *words, seconds=5) or "").strip()

@@ -146,6 +146,14 @@ def test_sharing_warns_when_git_would_take_the_private_memories_too(project, cam
     assert "git does not ignore .cam/memory.db" in caplog.text
 
 
+def test_sharing_runs_no_program_that_the_repository_names(project, cam):
+    project.write({"a.py": ""}).git("init", "-q")
+    project.git("add", "a.py")
+    project.git("config", "core.fsmonitor", "touch ran #")
+    assert cam.mem_share(cam.add("a", "b")["id"])["created"]
+    assert not (cam.root / "ran").exists()
+
+
 def test_private_things_are_not_shared(cam):
     with fails("usage", "private"):
         cam.mem_share(cam.add("Me", "Tabs", user=True)["id"])

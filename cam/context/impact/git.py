@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
-import subprocess
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from cam.base import git
 from cam.base.errors import CamError
 
 _SECONDS = 20
@@ -15,8 +14,6 @@ _RECENT_COMMITS = 300
 _OWN_COMMITS = 100
 _HORIZON = 6000
 """How many commits back a file's own history is looked for, which bounds the time in a long history."""
-# A repository's settings can name programs for git to run, and can change what it prints.
-_SETTINGS = ("core.fsmonitor=false", "core.quotePath=false", "log.showSignature=false", "log.follow=false")
 _PLAIN = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-renames", "--relative")
 
 
@@ -26,21 +23,7 @@ class Commit(NamedTuple):
 
 
 def _run(folder: Path, *words: str) -> str | None:
-    """What git prints, or None if it fails or is missing."""
-    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-    try:
-        done = subprocess.run(
-            ["git", *settings, "--literal-pathspecs", "--no-optional-locks", *words],
-            cwd=folder,
-            env={**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_SECONDS,
-            check=True,
-        )
-    except (OSError, ValueError, subprocess.SubprocessError):
-        return None
-    return done.stdout.decode(errors="replace")
+    return git.run(folder, "--literal-pathspecs", *words, seconds=_SECONDS)
 
 
 def is_repository(folder: Path) -> bool:
