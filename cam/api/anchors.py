@@ -65,11 +65,9 @@ class AnchorOperations(ExploreOperations, ContinuityOperations):
         with self._graph.reading(fresh=bool(about)) as db:
             named = pinning.explicit(db, sources, about) if about and db else []
             found = pinning.automatic(db, sources, words)
-        places = [(anchor.file_path, anchor.qualified_name) for anchor in named]
+        places = [anchor.place for anchor in named]
         return named + [
-            anchor
-            for anchor in found
-            if not any(pinning.contains((anchor.file_path, anchor.qualified_name), place) for place in places)
+            anchor for anchor in found if not any(pinning.contains(anchor.place, place) for place in places)
         ]
 
     def _anchor_states(self, anchors: Sequence[Anchor]) -> list[AnchorState]:
@@ -115,9 +113,7 @@ class AnchorOperations(ExploreOperations, ContinuityOperations):
             strays = self._strays.near(db, store, self._tracker.sources, node) if db and store.exists else []
         place = node.path, None if node.kind == "file" else node.qualified_name
         memories = [memory for _, memory in self._memories.anchored({node.path, *(each.file_path for each in strays)})]
-        here = [
-            each for memory in memories for each in memory.anchors if (each.file_path, each.qualified_name) == place
-        ]
+        here = [each for memory in memories for each in memory.anchors if each.place == place]
 
         def is_about(anchor: Anchor, verdict: Verdict) -> bool:
             from cam.context.anchors.tracking import pinned_code

@@ -43,7 +43,7 @@ class Cleaner:
         """One for each place. Secrets in the code do not count as the caller's."""
         places: dict[tuple[str, str | None], Anchor] = {}
         for anchor in anchors:
-            places.setdefault((anchor.file_path, anchor.qualified_name), anchor)
+            places.setdefault(anchor.place, anchor)
         limits.check("the number of anchors", len(places), limits.RELATIONS, "name fewer")
         return tuple(
             anchor._replace(signature=_excerpt(anchor.signature), source=_excerpt(anchor.source))

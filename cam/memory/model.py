@@ -26,6 +26,10 @@ class Anchor(NamedTuple):
     """Named with `--about`, rather than found in the text."""
 
     @property
+    def place(self) -> tuple[str, str | None]:
+        return self.file_path, self.qualified_name
+
+    @property
     def path(self) -> str:
         return f"{self.file_path}/{self.qualified_name}" if self.qualified_name else self.file_path
 

@@ -65,7 +65,7 @@ def closest(anchor: Anchor, found: Sequence[Code]) -> list[Code]:
 
 def files_with_its_name(db: sqlite3.Connection, sources: Sources, anchor: Anchor, pinned: Fingerprint) -> list[Source]:
     """The other files that have gained a symbol of the anchor's name, or that have its file's base name."""
-    places = namesakes(db, (anchor.file_path, anchor.qualified_name), 20 * _MAX_FILES)
+    places = namesakes(db, anchor.place, 20 * _MAX_FILES)
     paths = [place[0] for place in places if mark(place) not in pinned.twins and place[0] != anchor.file_path]
     return [source for path in paths[:_MAX_FILES] if (source := sources.get(path))]
 

@@ -68,7 +68,7 @@ class Strays:
                 lost = {place for place in places if not present[place]}
                 memories = rows.anchored(db, {path for path, _ in lost}) if lost else []
                 anchors = (anchor for memory in memories for anchor in memory.anchors)
-                self._known = stamp, [anchor for anchor in anchors if (anchor.file_path, anchor.qualified_name) in lost]
+                self._known = stamp, [anchor for anchor in anchors if anchor.place in lost]
             return self._known[1]
 
 

@@ -108,7 +108,7 @@ class Tracker:
 
 def followed(anchor: Anchor, verdict: Verdict) -> Anchor:
     """The anchor at the place where its code was found, remembering where it was pinned."""
-    if verdict.drifted or not verdict.codes or verdict.place == (anchor.file_path, anchor.qualified_name):
+    if verdict.drifted or not verdict.codes or verdict.place == anchor.place:
         return anchor
     from cam.context.anchors.changes import excerpt
 
@@ -135,12 +135,12 @@ def pinned_code(anchor: Anchor, source: Source, qualified_name: str | None) -> l
 
 
 def _origin(anchor: Anchor) -> Place:
-    return Fingerprint.decode(anchor.fingerprint).origin or (anchor.file_path, anchor.qualified_name)
+    return Fingerprint.decode(anchor.fingerprint).origin or anchor.place
 
 
 def _nearby(anchor: Anchor, source_at: Callable[[str], Source | None]) -> Verdict | None:
     """The verdict, unless the code has left both the file where it was pinned and the one where it was last seen."""
-    pinned, here = Fingerprint.decode(anchor.fingerprint), (anchor.file_path, anchor.qualified_name)
+    pinned, here = Fingerprint.decode(anchor.fingerprint), anchor.place
     origin = pinned.origin or here
     files = [(place, source) for place in dict.fromkeys((origin, here)) if (source := source_at(place[0]))]
     for place, source in files:
@@ -175,7 +175,7 @@ def _moved(anchor: Anchor, found: list[Code]) -> Verdict:
     places = list(dict.fromkeys(code.place for code in found))
     if len(places) > 1:
         listed = ", ".join(map(spell, places[:3]))
-        return Verdict("gone", (anchor.file_path, anchor.qualified_name), note=f"the same code is now in {listed}")
+        return Verdict("gone", anchor.place, note=f"the same code is now in {listed}")
     return Verdict("moved", places[0], found)
 
 
@@ -188,7 +188,7 @@ def _gone(anchor: Anchor, source: Source | None) -> Verdict:
         note = f"`{what}` is no longer in {anchor.file_path}" + (f" ({problem})" if problem else "")
         if similar := _most_similar(anchor, source):
             note += f"; {similar} resembles it"
-    return Verdict("gone", (anchor.file_path, anchor.qualified_name), note=note)
+    return Verdict("gone", anchor.place, note=note)
 
 
 def _most_similar(anchor: Anchor, source: Source) -> str | None:
