@@ -125,7 +125,7 @@ def read_json(path: Path) -> Any:
 @contextmanager
 def scratch(config: str = "") -> Iterator[Path]:
     """An empty project, with a CAM_HOME of its own that holds `config`, and shares only the user's models."""
-    from cam.base.search.model_files import models_folder
+    from cam.base.embedding.model_files import models_folder
 
     models, before = models_folder(), os.environ.get("CAM_HOME")
     with tempfile.TemporaryDirectory(prefix="cam-eval-") as folder:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from cam.base.search.embedders import embedder, embedder_status
+from cam.base.embedding.embedders import embedder, embedder_status
 from cam.base.search.terms import match_any
 from eval import harness
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 class AdminOperations(BridgeOperations):
     def status(self, *, hash_embed: bool = False) -> Status:
         """What is indexed and remembered, and the embedder in use. It indexes, loads and downloads nothing."""
-        from cam.base.search.embedders import embedder_status
+        from cam.base.embedding.embedders import embedder_status
 
         return {
             "root": str(self.root),

@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from cam.base.search.embedders import EmbedderStatus
+from cam.base.embedding.embedders import EmbedderStatus
 from cam.code.index.results import GraphStatus
 from cam.memory.results import MemoryStatus
 

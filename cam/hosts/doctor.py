@@ -22,8 +22,8 @@ from typing import Literal, NotRequired, TypedDict
 
 from cam.api import Cam
 from cam.base import config
+from cam.base.embedding import embedders
 from cam.base.errors import CamError
-from cam.base.search import embedders
 from cam.base.version import __version__
 from cam.code import languages
 from cam.hosts import edits, installer

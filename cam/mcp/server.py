@@ -19,8 +19,8 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
 from cam.base import progress
+from cam.base.embedding import embedders
 from cam.base.errors import CamError
-from cam.base.search import embedders
 from cam.base.version import __version__
 from cam.base.wire import compact, error_object, explain
 from cam.mcp import tools

@@ -12,8 +12,8 @@ from contextlib import suppress
 import uvicorn
 
 from cam.api import Cam
+from cam.base.embedding.embedders import set_downloads
 from cam.base.errors import CamError
-from cam.base.search.embedders import set_downloads
 from cam.ui.app import Page
 
 

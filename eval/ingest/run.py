@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
-from cam.base.search.embedders import embedder_status
+from cam.base.embedding.embedders import embedder_status
 from eval import harness
 
 VOCABULARY = 20_000

@@ -332,7 +332,7 @@ def test_a_project_that_is_cloned_afresh_is_the_one_served(project, monkeypatch,
 STALLED = """
 import threading
 from cam.__main__ import main
-from cam.base.search import model_files
+from cam.base.embedding import model_files
 from cam.code.index import events
 model_files.download = events.listen = lambda *_, **__: threading.Event().wait()
 main()

@@ -21,7 +21,7 @@ PATIENT = [CAM[0], "-c", "import cam.hosts.hooks as hooks; hooks.GIVE_UP_SECONDS
 @pytest.fixture
 def cam(project, monkeypatch):
     monkeypatch.chdir(project.write({"tax.py": TAX}).root)
-    monkeypatch.setattr("cam.base.search.embedders._downloads", "wait")
+    monkeypatch.setattr("cam.base.embedding.embedders._downloads", "wait")
     with Cam(project.root) as opened:
         opened.add("Gateway retries are capped at three", "A fourth retry gets the account banned.")
         opened.add("Releases are cut on Mondays", "The tag triggers the upload.")

@@ -8,7 +8,7 @@ from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from cam import Cam
-from cam.base.search import embedders
+from cam.base.embedding import embedders
 
 MEANINGS = ["car automobile", "engine motor", "broken faulty", "soup broth", "onion", "recipe", "the", "is", "disk"]
 

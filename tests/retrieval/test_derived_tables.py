@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 
 from cam import Cam
-from cam.base.search import embedders
-from cam.base.search.static_model import StaticModel
+from cam.base.embedding import embedders
+from cam.base.embedding.static_model import StaticModel
 from cam.memory.retrieval import index
 
 

@@ -12,9 +12,9 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 from cam import CamError
-from cam.base.search import embedders, vocabulary
-from cam.base.search.model_files import files_in
-from cam.base.search.static_model import StaticModel
+from cam.base.embedding import embedders, vocabulary
+from cam.base.embedding.model_files import files_in
+from cam.base.embedding.static_model import StaticModel
 from eval.recall_speed import made_up
 
 DEFAULT = embedders.DEFAULT_MODEL

@@ -1,1 +1,1 @@
-"""What both planes search with. `terms`, `passages`, `fusion` and `embedders` load no numpy."""
+"""What both planes search words with: terms, passages and the fusion of rankings."""

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from cam.api import Cam
 from cam.base import boundary
+from cam.base.embedding import embedders
 from cam.base.errors import CamError
 from cam.base.project import Project
-from cam.base.search import embedders
 from cam.hosts.hooks.conversation import Conversation
 from cam.hosts.hooks.events import Event
 

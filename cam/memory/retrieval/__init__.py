@@ -19,7 +19,7 @@ To search one store or several as one, outside any transaction:
 once and a hook `set_downloads("never")`; `embedder()` then gives None until the model is there, and BM25 answers.
 """
 
-from cam.base.search.embedders import Embedder, EmbedderStatus, embedder, embedder_status, set_downloads
+from cam.base.embedding.embedders import Embedder, EmbedderStatus, embedder, embedder_status, set_downloads
 from cam.memory.retrieval.groups import Scope
 from cam.memory.retrieval.index import Index, Prepared, prepare
 from cam.memory.retrieval.ranking import Match, rank

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cam.base.search.embedders import Embedder
+from cam.base.embedding.embedders import Embedder
 from cam.memory.retrieval.bm25 import Found, Scores
 from cam.memory.retrieval.corpus import Corpus
 from cam.memory.retrieval.query import Query

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cam.base.embedding.embedders import Embedder, may_wait
 from cam.base.errors import CamError
 from cam.base.search import terms
-from cam.base.search.embedders import Embedder, may_wait
 from cam.memory.retrieval import tables
 from cam.memory.retrieval.cutting import cut
 from cam.memory.retrieval.meaning import embed

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cam.base.search.embedders import Embedder
+from cam.base.embedding.embedders import Embedder
 from cam.base.search.terms import STOP_WORDS
 from cam.memory.retrieval.snapshot import Floats
 

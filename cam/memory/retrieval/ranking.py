@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cam.base.clock import DAY
-from cam.base.search.embedders import Embedder
+from cam.base.embedding.embedders import Embedder
 from cam.base.search.fusion import fuse
 from cam.memory.retrieval import bm25
 from cam.memory.retrieval.bm25 import Scores

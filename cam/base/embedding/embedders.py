@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, NotRequired, Protocol, TypedDict
 
 from cam.base import config
+from cam.base.embedding import model_files
+from cam.base.embedding.model_files import ModelError, ModelFiles
 from cam.base.errors import CamError
 from cam.base.project import env
-from cam.base.search import model_files
-from cam.base.search.model_files import ModelError, ModelFiles
 
 if TYPE_CHECKING:
     import numpy as np
@@ -88,7 +88,7 @@ def embedder(hash_embed: bool = False) -> Embedder | None:
         except ModelError as error:
             if not choice.may_fall_back:
                 raise CamError("config", _failure(choice, str(error))) from error
-    from cam.base.search.hashing import HashEmbedder
+    from cam.base.embedding.hashing import HashEmbedder
 
     return HashEmbedder()
 
@@ -151,7 +151,7 @@ def _model(choice: _Choice) -> Embedder | None:
 
 
 def _open(choice: _Choice, files: ModelFiles) -> Embedder:
-    from cam.base.search.static_model import StaticModel
+    from cam.base.embedding.static_model import StaticModel
 
     try:
         return StaticModel(files)

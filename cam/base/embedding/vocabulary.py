@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 
 from tokenizers import Tokenizer, models
 
-from cam.base.search.model_files import models_folder
+from cam.base.embedding.model_files import models_folder
 
 BULK_CHARS = 100_000
 """From this much text in one call on, loading the whole vocabulary pays."""

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cam.base.search.model_files import ModelFiles
-from cam.base.search.vocabulary import open_vocabulary
+from cam.base.embedding.model_files import ModelFiles
+from cam.base.embedding.vocabulary import open_vocabulary
 
 _DTYPES = {"F16": "<f2", "F32": "<f4", "F64": "<f8", "I8": "i1", "U8": "u1", "I16": "<i2", "I32": "<i4", "I64": "<i8"}
 _MAX_HEADER_BYTES = 1 << 20
