@@ -2,7 +2,7 @@
 
 from cam.api.admin_results import Settings, Status
 from cam.code.index.results import FileProblem, GraphStatus, IndexReport, SyncReport
-from cam.code.results import (
+from cam.code.query.results import (
     Ambiguous,
     Candidate,
     Entry,

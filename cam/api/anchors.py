@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import sqlite3
 
     from cam.code.query.nodes import Node
-    from cam.code.results import MemoryNote
+    from cam.code.query.results import MemoryNote
     from cam.context.anchors.stored import Strays
     from cam.context.anchors.tracking import Tracker, Verdict
     from cam.context.impact.results import Changed

@@ -149,7 +149,7 @@ class BridgeOperations(AnchorOperations):
         return [self.mem_show(each["id"]) for each in self.mem_list(limit=limit, messages=False, **filters)]
 
     def _landmarks_of(self, db: sqlite3.Connection) -> Landmarks:
-        from cam.code import schema
+        from cam.code.model import schema
         from cam.context.pack import orientation
 
         landmarks = self._landmarks

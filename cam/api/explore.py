@@ -10,7 +10,7 @@ from cam.api.graph import GraphOperations
 from cam.api.index import rebuilding
 
 if TYPE_CHECKING:
-    from cam.code.results import MemoryNote, Searched
+    from cam.code.query.results import MemoryNote, Searched
     from cam.code.search.ranking import Searcher
     from cam.code.search.words import WordIndex
     from cam.context.impact.results import Changed, Impact
@@ -48,7 +48,7 @@ class ExploreOperations(GraphOperations):
         `diff` is a git revision or range, or the text of a unified diff, applied or not. With no target and no diff
         it is the uncommitted change. `intent` says in words what the change is for.
         """
-        from cam.code.paths import is_test
+        from cam.code.model.paths import is_test
         from cam.code.query import nodes
         from cam.code.query.arguments import checked_count, checked_text
         from cam.context.impact import ranking, runners, tests

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from cam.code.query.find import Names
     from cam.code.query.nodes import Node
     from cam.code.query.refs import Walks
-    from cam.code.query.texts import Texts
-    from cam.code.results import Ambiguous, Entry, ExportedEdge, ExportedNode, Found, MemoryNote, Refs, Source
+    from cam.code.query.results import Ambiguous, Entry, ExportedEdge, ExportedNode, Found, MemoryNote, Refs, Source
+    from cam.code.query.sources import Texts
 
 
 class GraphOperations(IndexOperations):
@@ -144,7 +144,7 @@ class GraphOperations(IndexOperations):
 
     @cached_property
     def _texts(self) -> Texts:
-        from cam.code.query.texts import Texts
+        from cam.code.query.sources import Texts
 
         return Texts(self.root)
 

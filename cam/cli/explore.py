@@ -10,7 +10,7 @@ from cam.cli.kit import answer, open_cam, read_text
 from cam.cli.params import Argument, Option
 
 if TYPE_CHECKING:
-    from cam.code.results import Searched
+    from cam.code.query.results import Searched
     from cam.context.impact.results import Impact
 
 _CHANGES_SHOWN = 8

@@ -12,7 +12,7 @@ from cam.cli.kit import answer, counted, flags, open_cam, write_lines
 from cam.cli.params import Argument, Option
 
 if TYPE_CHECKING:
-    from cam.code.results import Ambiguous, Entry, Found, MemoryNote, Ref, Refs, Source
+    from cam.code.query.results import Ambiguous, Entry, Found, MemoryNote, Ref, Refs, Source
 
 Kind = Annotated[str | None, Option(help="Only this kind of symbol: function, method, class, struct, trait, ...")]
 File = Annotated[str | None, Option(help="Only symbols whose file's path holds this text.")]

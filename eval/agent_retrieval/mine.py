@@ -16,7 +16,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from cam.code.languages import language_of
-from cam.code.paths import is_test
+from cam.code.model.paths import is_test
 from eval import checkouts, harness
 
 REPOSITORIES = {

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
-from cam.code.paths import is_test
+from cam.code.model.paths import is_test
 from cam.context.impact import ranking, weights
 from cam.context.impact.change import Change
 from eval import fitting, harness

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cam import Cam
-from cam.code.paths import is_test
-from cam.code.results import ExportedNode
+from cam.code.model.paths import is_test
+from cam.code.query.results import ExportedNode
 from eval import checkouts
 
 TUNING = {

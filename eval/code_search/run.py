@@ -16,8 +16,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from cam import Cam
 from cam.base.search import terms
-from cam.code.paths import is_test
-from cam.code.results import ExportedNode
+from cam.code.model.paths import is_test
+from cam.code.query.results import ExportedNode
 from eval import checkouts, harness
 from eval.code_search import queries
 

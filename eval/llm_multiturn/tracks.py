@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cam import Cam
-from cam.code.paths import is_test
+from cam.code.model.paths import is_test
 from eval import harness
 
 QUESTIONS = Path(__file__).parent / "questions"

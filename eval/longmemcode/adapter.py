@@ -11,7 +11,7 @@ from typing import Any
 
 from cam import Cam
 from cam.code.languages import language_of
-from cam.code.results import ExportedNode
+from cam.code.query.results import ExportedNode
 from eval.longmemcode import scip, scip_rust
 
 Speller = Callable[[Path, str, Sequence[ExportedNode]], Iterable[scip.Spelling]]

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from cam.code.results import ExportedNode
+from cam.code.query.results import ExportedNode
 
 _SUFFIXES = {"function": "().", "method": "().", "field": ".", "constant": ".", "module": "/", "macro": "!"}
 

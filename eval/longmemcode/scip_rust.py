@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from tree_sitter import Node
 from tree_sitter_language_pack import get_parser
 
-from cam.code.results import ExportedNode
+from cam.code.query.results import ExportedNode
 from eval.longmemcode.scip import Spelling, descriptor, escaped
 
 _TARGET_FOLDERS = ("tests", "examples", "benches")

@@ -14,7 +14,7 @@ from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from cam.base.decoding import decode
-from cam.code.paths import is_test
+from cam.code.model.paths import is_test
 from cam.memory import limits, redaction
 from eval import harness
 

@@ -10,10 +10,10 @@ UNITS = {" MB": 2**20, " days": 86_400, "": 1}
 ROWS = {
     "A source file": ["code.index.disk:MAX_FILE_BYTES"],
     "Definitions": ["code.index.extraction:MAX_DEFINITIONS"],
-    "Parsing": ["code.index.workers:JOB_SECONDS"],
+    "Parsing": ["code.index.pool:JOB_SECONDS"],
     "A line of an ignore": ["code.index.ignore:_MAX_PATTERN"],
     "A path": ["code.query.arguments:MAX_TEXT"],
-    "A file for": ["code.query.texts:MAX_FILE_BYTES"],
+    "A file for": ["code.query.sources:MAX_FILE_BYTES"],
     "`ref --depth`": ["code.query.refs:MAX_DEPTH"],
     "Uses": ["code.query.refs:MAX_USES"],
     "Candidates": ["code.query.symbols:MAX_CANDIDATES"],

@@ -7,7 +7,7 @@ import pytest
 
 from cam import Cam, CamError
 from cam.code.index.ignore import is_ignored
-from cam.code.paths import is_test
+from cam.code.model.paths import is_test
 from tests.index.helpers import changes, indexed, names, posix_only, skipped
 
 DEF = "def f():\n    pass\n"

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from cam import Cam, CamError
-from cam.code.index import sync, update, workers
+from cam.code.index import pool, sync, update
 from tests.index import helpers
 from tests.index.helpers import PAIR, calls, chain, changes, fresh_export, linux_only, names, posix_only, running, until
 from tests.support import CAM, Project
@@ -45,20 +45,20 @@ worker.main()
 @pytest.fixture
 def hanging(monkeypatch, tmp_path):
     """Workers fail on the files named in SABOTAGE. The returned file appears once one hangs."""
-    workers.dismiss_spare()
+    pool.dismiss_spare()
     monkeypatch.setenv("HANGING", str(tmp_path / "hanging"))
-    monkeypatch.setattr(workers, "_PROGRAM", SABOTAGE)
+    monkeypatch.setattr(pool, "_PROGRAM", SABOTAGE)
     yield tmp_path / "hanging"
-    workers.dismiss_spare()
+    pool.dismiss_spare()
 
 
 def script(body):
     """A library user's script, with no `__main__` guard."""
-    return [sys.executable, "-c", f"import cam\nfrom cam.code.index import update, workers\n{body}"]
+    return [sys.executable, "-c", f"import cam\nfrom cam.code.index import update, pool\n{body}"]
 
 
 def test_a_worker_that_crashes_or_hangs_costs_one_file(project, cam, hanging, monkeypatch):
-    monkeypatch.setattr(workers, "JOB_SECONDS", 1.5)
+    monkeypatch.setattr(pool, "JOB_SECONDS", 1.5)
     project.write({**PAIR, "crash.py": "", "hang.py": "", "raise.py": ""})
     assert calls(cam) == ["g -> b.py:f"]
     assert helpers.skipped(cam) == {
@@ -71,10 +71,10 @@ def test_a_worker_that_crashes_or_hangs_costs_one_file(project, cam, hanging, mo
 
 def test_workers_that_cannot_start_are_an_error_and_blame_no_file(project, cam, hanging, monkeypatch):
     project.write(PAIR)
-    monkeypatch.setattr(workers, "_PROGRAM", "raise SystemExit")
+    monkeypatch.setattr(pool, "_PROGRAM", "raise SystemExit")
     with pytest.raises(CamError, match="cannot start a worker"):
         cam.index()
-    monkeypatch.setattr(workers, "_PROGRAM", SABOTAGE)
+    monkeypatch.setattr(pool, "_PROGRAM", SABOTAGE)
     assert calls(cam) == ["g -> b.py:f"]
 
 
@@ -91,7 +91,7 @@ def test_closing_stops_an_index_in_another_thread(project, cam, hanging):
 @pytest.mark.parametrize("ending", ["kill", "close stdin"])
 def test_workers_go_with_the_server(project, hanging, ending):
     project.write({"hang.py": ""})
-    command = script(f"workers._PROGRAM = {SABOTAGE!r}\nfrom cam.__main__ import main\nmain()")
+    command = script(f"pool._PROGRAM = {SABOTAGE!r}\nfrom cam.__main__ import main\nmain()")
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
     messages = [
         {"id": 1, "method": "initialize", "params": hello},
@@ -104,19 +104,19 @@ def test_workers_go_with_the_server(project, hanging, ending):
         family = [server.pid, *helpers.children(server.pid)]
         assert len(family) > 1
         server.kill() if ending == "kill" else server.stdin.close()
-        until(lambda: all(map(helpers.is_gone, family)), workers.JOB_SECONDS - 2)
+        until(lambda: all(map(helpers.is_gone, family)), pool.JOB_SECONDS - 2)
 
 
 def test_a_warm_worker_outlives_the_thread_that_started_it(project, cam):
-    workers.dismiss_spare()
+    pool.dismiss_spare()
     project.write(PAIR)
     first = threading.Thread(target=cam.sync)
     first.start()
     first.join()
-    (warm,) = workers._spare
+    (warm,) = pool._spare
     project.write({"c.py": ""})
     assert changes(cam.sync()) == (1, 0, 0)
-    assert list(workers._spare) == [warm]
+    assert list(pool._spare) == [warm]
 
 
 def test_a_script_without_a_guard_runs_once_and_imports_nothing_of_the_project(project, tmp_path):

@@ -11,14 +11,14 @@ from contextlib import suppress
 from itertools import count
 
 from cam.base.decoding import decode
-from cam.code import facts as codec
-from cam.code.extract import extract
-from cam.code.facts import FILE, Facts
+from cam.code.extract.parsing import extract
 from cam.code.index import disk
 from cam.code.index.jobs import Extract, Extracted
-from cam.code.paths import is_test
+from cam.code.model import facts as codec
+from cam.code.model.facts import FILE, Facts
+from cam.code.model.paths import is_test
+from cam.code.model.schema import SLOT_BITS
 from cam.code.resolve.changes import changed_keys
-from cam.code.schema import SLOT_BITS
 
 MAX_DEFINITIONS = 200_000
 

@@ -8,12 +8,12 @@ import zlib
 from array import array
 from collections.abc import Sequence
 
-from cam.code import facts as codec
-from cam.code.facts import Facts
 from cam.code.index import disk, stamps
 from cam.code.index.jobs import Linked
-from cam.code.resolve import Resolver
-from cam.code.schema import EDGE_KINDS, SLOT_BITS, has_folder
+from cam.code.model import facts as codec
+from cam.code.model.facts import Facts
+from cam.code.model.schema import EDGE_KINDS, SLOT_BITS, has_folder
+from cam.code.resolve.linker import Resolver
 
 _KINDS = {kind: number for number, kind in enumerate(EDGE_KINDS)}
 
@@ -25,7 +25,7 @@ _WARM_UP = 10
 
 
 class StoredCorpus:
-    """The graph's tables as a `cam.code.links.Corpus`."""
+    """The graph's tables as a `cam.code.resolve.links.Corpus`."""
 
     def __init__(self, db: sqlite3.Connection, root: str, now_ns: int) -> None:
         self.root_name = os.path.basename(root)

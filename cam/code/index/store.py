@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 from cam.base import db as base
 from cam.base.project import refuse_link
-from cam.code import languages, schema
+from cam.code import languages
+from cam.code.model import schema
 
 APPLICATION_ID = 0x43414D47  # "CAMG"
 
 FORMAT = 2
-"""Of the tables here and in `cam.code.schema`. A graph in another format is rebuilt."""
+"""Of the tables here and in `cam.code.model.schema`. A graph in another format is rebuilt."""
 
 DAMAGE = (zlib.error,)
 """What reading damaged facts raises. Their checksum catches what SQLite does not."""

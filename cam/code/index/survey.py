@@ -12,7 +12,7 @@ from cam.code.index import disk, ignore, stamps
 from cam.code.index.ignore import Rules
 from cam.code.index.store import FILE, FOLDER
 from cam.code.languages import MANIFESTS, language_of
-from cam.code.schema import below
+from cam.code.model.schema import below
 
 
 class Source(NamedTuple):

@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from cam.base.db import transaction, use_wal
-from cam.code import schema
 from cam.code.index import stamps, store
 from cam.code.index.survey import Survey
 from cam.code.languages import EXTENSIONS
+from cam.code.model import schema
 
 _CACHE_KIB = 32 * 1024
 
@@ -57,8 +57,8 @@ def run(
         if not (any(changes) or survey.inputs or state.pending or suspects is None):
             return changes
 
+        from cam.code.index.pool import Pool
         from cam.code.index.update import LINK_HERE, Update
-        from cam.code.index.workers import Pool
 
         with Pool(check) as pool:
             update = Update(db, root, now_ns, pool)

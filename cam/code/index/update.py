@@ -15,12 +15,12 @@ from typing import Any
 
 from cam.base import progress
 from cam.base.errors import CamError
-from cam.code import schema
 from cam.code.index import stamps, store
 from cam.code.index.dependents import Dependents
 from cam.code.index.jobs import Extract, Extracted, Failed, Link, Linked
+from cam.code.index.pool import Pool
 from cam.code.index.survey import Survey
-from cam.code.index.workers import Pool
+from cam.code.model import schema
 
 LINK_HERE = 150
 """Up to this many files are linked without workers."""
@@ -73,7 +73,7 @@ class Update:
 
     def _remove(self, survey: Survey) -> None:
         """Note what the files that went, and the inputs that changed, mean for the others."""
-        from cam.code import facts
+        from cam.code.model import facts
         from cam.code.resolve.changes import changed_keys, input_keys
 
         for path in survey.inputs:

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from cam.code.language import Language
+    from cam.code.resolve.rules import Language
 
 VERSION = 2
 """Of extraction and resolution together. A graph that another version built is rebuilt."""

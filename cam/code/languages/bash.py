@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import FILE, NOTHING
-from cam.code.language import ONE_NAMESPACE, Language, Rules
+from cam.code.extract.walker import text
 from cam.code.languages.kit import Kit, each_of
+from cam.code.model import expressions as ops
+from cam.code.model.facts import FILE, NOTHING
 from cam.code.resolve.folders import folders_above, joined
 from cam.code.resolve.memo import memoized
+from cam.code.resolve.rules import ONE_NAMESPACE, Language, Rules
 from cam.code.resolve.values import UNKNOWN, Bound, Found
-from cam.code.walker import text
 
 if TYPE_CHECKING:
     from cam.code.resolve.symbols import Symbol

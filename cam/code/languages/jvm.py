@@ -8,10 +8,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, ClassVar
 
-from cam.code import ops
-from cam.code.language import ONE_NAMESPACE
 from cam.code.languages.java import JavaRules
+from cam.code.model import expressions as ops
 from cam.code.resolve.overloads import NEVER, POSSIBLE, UNSURE
+from cam.code.resolve.rules import ONE_NAMESPACE
 from cam.code.resolve.values import LIBRARY_MEMBER, NULL, UNKNOWN, Bound, Found, Type
 
 if TYPE_CHECKING:

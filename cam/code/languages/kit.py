@@ -8,9 +8,9 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import NOTHING
-from cam.code.walker import Walker, parts, text
+from cam.code.extract.walker import Walker, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import NOTHING
 
 Argument = tuple[str, Node | None]
 """An argument's keyword, which is "" if it has none, and its value."""

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import FILE, NOTHING, Param
-from cam.code.language import Language, Rules
+from cam.code.extract.walker import child, parts, text
 from cam.code.languages.kit import Kit, each_of, first_part, last_part
+from cam.code.model import expressions as ops
+from cam.code.model.facts import FILE, NOTHING, Param
 from cam.code.resolve.folders import folders_above, joined
+from cam.code.resolve.rules import Language, Rules
 from cam.code.resolve.values import Bound, Found
-from cam.code.walker import child, parts, text
 
 if TYPE_CHECKING:
     from cam.code.resolve.symbols import Symbol

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cam.base.errors import CamError
+from cam.code.model.schema import NODE_KINDS, below
 from cam.code.query.nodes import Node
-from cam.code.schema import NODE_KINDS, below
 
 MAX_TEXT = 4096
 """Characters in a symbol, a path or a query."""

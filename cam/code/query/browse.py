@@ -8,12 +8,12 @@ from collections import defaultdict
 from pathlib import Path
 
 from cam.base.errors import CamError
+from cam.code.model.schema import below, has_folder
 from cam.code.query import nodes, symbols
 from cam.code.query.arguments import checked_text, inside, outside
 from cam.code.query.nodes import Node
-from cam.code.query.texts import read_text, split_lines
-from cam.code.results import Ambiguous, Entry, Source
-from cam.code.schema import below, has_folder
+from cam.code.query.results import Ambiguous, Entry, Source
+from cam.code.query.sources import read_text, split_lines
 
 _MAX_SIGNATURE = 200
 _MAX_INDENT = 20

@@ -6,10 +6,10 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from cam.code.model.schema import EDGE_KINDS, SLOT_BITS
 from cam.code.query import nodes
 from cam.code.query.arguments import Filters
-from cam.code.results import ExportedEdge, ExportedNode
-from cam.code.schema import EDGE_KINDS, SLOT_BITS
+from cam.code.query.results import ExportedEdge, ExportedNode
 
 Record = ExportedNode | ExportedEdge
 

@@ -7,10 +7,10 @@ import sqlite3
 import threading
 from pathlib import Path
 
+from cam.code.model.schema import SLOT_BITS, generation
 from cam.code.query import nodes, qualifiers, symbols
 from cam.code.query.arguments import Filters
-from cam.code.results import Found
-from cam.code.schema import SLOT_BITS, generation
+from cam.code.query.results import Found
 
 _MAX_LOOKUPS = 4000
 """Beyond this many names, one scan of the index beats looking each up."""

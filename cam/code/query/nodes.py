@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from cam.code.results import Hit, Resolved
-from cam.code.schema import SLOT_BITS
-from cam.code.schema import TYPE_KINDS as TYPE_KINDS
+from cam.code.model.schema import SLOT_BITS
+from cam.code.model.schema import TYPE_KINDS as TYPE_KINDS
+from cam.code.query.results import Hit, Resolved
 
 Row = TypeVar("Row", bound=tuple[object, ...])
 

@@ -6,9 +6,9 @@ import re
 import sqlite3
 from pathlib import Path
 
+from cam.code.model.schema import EDGE_KINDS, SLOT_BITS
 from cam.code.query import nodes
 from cam.code.query.nodes import Node
-from cam.code.schema import EDGE_KINDS, SLOT_BITS
 
 _SEPARATOR = re.compile(r"::|->|[./\\#]")
 _FOLDER_MODULES = frozenset({"__init__", "index", "mod", "lib", "main", "init"})

@@ -9,14 +9,14 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple, cast
 
 from cam.base.errors import CamError
+from cam.code.model.schema import EDGE_KINDS, SLOT_BITS, generation
 from cam.code.query import nodes
 from cam.code.query.arguments import Filters
 from cam.code.query.browse import members_of
 from cam.code.query.nodes import Node, numbers
+from cam.code.query.results import Confidence, Direction, Ref, Refs, Resolved
+from cam.code.query.sources import Texts, quote
 from cam.code.query.symbols import is_constructor
-from cam.code.query.texts import Texts, quote
-from cam.code.results import Confidence, Direction, Ref, Refs, Resolved
-from cam.code.schema import EDGE_KINDS, SLOT_BITS, generation
 
 MAX_DEPTH = 10
 MAX_USES = 200_000

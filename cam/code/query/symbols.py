@@ -10,11 +10,11 @@ import sqlite3
 from pathlib import Path
 
 from cam.base.errors import CamError
+from cam.code.model.schema import NODE_KINDS
 from cam.code.query import nodes, qualifiers
 from cam.code.query.arguments import Filters, checked_text, outside, relative
 from cam.code.query.nodes import Node
-from cam.code.results import Ambiguous, Candidate
-from cam.code.schema import NODE_KINDS
+from cam.code.query.results import Ambiguous, Candidate
 
 MAX_CANDIDATES = 20
 _ID = re.compile(rf"(.+?):({'|'.join(NODE_KINDS)}):(.+):(\d{{1,9}})(?:#(\d{{1,9}}))?")

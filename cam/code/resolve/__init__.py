@@ -1,5 +1,1 @@
-"""One resolver for all languages: from the facts of many files to the edges of one."""
-
-from cam.code.resolve.linker import Resolver
-
-__all__ = ["Resolver"]
+"""One resolver for all languages: from the facts of many files to the edges of one. `linker` is the way in."""

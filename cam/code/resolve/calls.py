@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from cam.code import ops
-from cam.code.language import Rules
+from cam.code.model import expressions as ops
 from cam.code.resolve.memo import memoized
 from cam.code.resolve.overloads import Arguments, Overloads, pair_up, passes_array
+from cam.code.resolve.rules import Rules
 from cam.code.resolve.symbols import Symbol
 from cam.code.resolve.values import (
     ALL_OF,

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 
-from cam.code import ops
-from cam.code.facts import Facts
+from cam.code.model import expressions as ops
+from cam.code.model.facts import Facts
 from cam.code.resolve.memo import key
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from cam.code import ops
+from cam.code.model import expressions as ops
 from cam.code.resolve.evaluator import Evaluator
 from cam.code.resolve.memo import memoized
 from cam.code.resolve.symbols import Symbol

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from cam.code import ops
-from cam.code.facts import Expr
+from cam.code.model import expressions as ops
+from cam.code.model.facts import Expr
 from cam.code.resolve.overloads import Arguments
 from cam.code.resolve.symbols import Unit, wanted
 from cam.code.resolve.values import (

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from cam.code import ops
-from cam.code.links import Corpus, Link, Links, Unresolved
+from cam.code.model import expressions as ops
+from cam.code.model.schema import EDGE_KINDS
 from cam.code.resolve.evaluator import Evaluator
+from cam.code.resolve.links import Corpus, Link, Links, Unresolved
 from cam.code.resolve.memo import TooDeep
 from cam.code.resolve.overloads import Arguments
 from cam.code.resolve.symbols import Symbol, Unit
 from cam.code.resolve.targets import Targets, are_variants, definitions_in, is_plain
 from cam.code.resolve.values import UNKNOWN, Bound, Type, make
 from cam.code.resolve.world import World
-from cam.code.schema import EDGE_KINDS
 
 
 class Resolver:

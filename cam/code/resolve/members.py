@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from cam.code import ops
-from cam.code.language import Rules
+from cam.code.model import expressions as ops
 from cam.code.resolve.memo import memoized
+from cam.code.resolve.rules import Rules
 from cam.code.resolve.symbols import Symbol, wanted
 from cam.code.resolve.values import (
     ALL_OF,

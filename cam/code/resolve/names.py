@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from cam.code import ops
+from cam.code.model import expressions as ops
 from cam.code.resolve.evaluator import Evaluator
 from cam.code.resolve.memo import memoized
 from cam.code.resolve.symbols import Symbol, wanted

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from cam.code import ops
-from cam.code.facts import Param
-from cam.code.language import Rules
+from cam.code.model import expressions as ops
+from cam.code.model.facts import Param
+from cam.code.resolve.rules import Rules
 from cam.code.resolve.symbols import Symbol
 from cam.code.resolve.values import (
     CLASS,

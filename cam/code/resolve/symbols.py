@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from cam.code import ops
-from cam.code.facts import Binding, Def, Facts
+from cam.code.model import expressions as ops
+from cam.code.model.facts import Binding, Def, Facts
+from cam.code.model.schema import TYPE_KINDS
 from cam.code.resolve.changes import name_key
-from cam.code.schema import TYPE_KINDS
 
 if TYPE_CHECKING:
-    from cam.code.language import Rules
+    from cam.code.resolve.rules import Rules
 
 
 class Symbol:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from cam.code import ops
+from cam.code.model import expressions as ops
 from cam.code.resolve.calls import is_routine
 from cam.code.resolve.overloads import Arguments, takes
 from cam.code.resolve.symbols import Symbol

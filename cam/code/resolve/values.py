@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import msgspec
 
-from cam.code import ops
-from cam.code.facts import Def, Facts
-from cam.code.language import Rules
+from cam.code.model import expressions as ops
+from cam.code.model.facts import Def, Facts
+from cam.code.resolve.rules import Rules
 from cam.code.resolve.symbols import Symbol, Unit
 
 MAX_WEIGHT = 48

@@ -7,23 +7,24 @@ from functools import cache
 from pathlib import Path
 from zlib import crc32
 
-from cam.code import languages, ops
-from cam.code.facts import Facts
-from cam.code.language import Rules
-from cam.code.links import Corpus
+from cam.code import languages
+from cam.code.model import expressions as ops
+from cam.code.model.facts import Facts
 from cam.code.resolve import changes
 from cam.code.resolve.calls import Calls
 from cam.code.resolve.declarations import Declarations
+from cam.code.resolve.links import Corpus
 from cam.code.resolve.members import Members
 from cam.code.resolve.memo import Memo, memoized
 from cam.code.resolve.names import Names
+from cam.code.resolve.rules import Rules
 from cam.code.resolve.symbols import Symbol, Unit
 from cam.code.resolve.values import Bound, empty_unit
 
 
 @cache
 def _stub_facts(language: str, name: str) -> Facts:
-    from cam.code.extract import extract
+    from cam.code.extract.parsing import extract
 
     return extract("", (Path(languages.__file__).parent / name).read_text("utf-8"), language)
 

@@ -14,8 +14,8 @@ from cam.base import db as base
 from cam.base import progress
 from cam.base.errors import CamError
 from cam.base.project import Project
-from cam.code import schema
-from cam.code.query.texts import read_text
+from cam.code.model import schema
+from cam.code.query.sources import read_text
 
 T = TypeVar("T")
 

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from cam.base.search import terms
+from cam.code.model.schema import SLOT_BITS
 from cam.code.query import nodes
 from cam.code.query.nodes import Node
-from cam.code.schema import SLOT_BITS
 from cam.code.search.derived import DerivedIndex
 
 FIELDS = ("name", "owner", "path", "signature", "doc", "body")

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from cam.base.project import Project
 from cam.base.search import terms
+from cam.code.model.schema import SLOT_BITS
 from cam.code.query import nodes
 from cam.code.query.arguments import Filters
 from cam.code.query.nodes import Node
-from cam.code.schema import SLOT_BITS
 from cam.code.search.documents import FIELDS, SymbolIndex, whole_term
 
 MAX_LIMIT = 1000

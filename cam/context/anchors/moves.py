@@ -15,7 +15,7 @@ from cam.code import languages
 from cam.code.index.ignore import is_ignored
 from cam.code.index.store import FOLDER
 from cam.code.query import nodes
-from cam.code.query.texts import read_text
+from cam.code.query.sources import read_text
 from cam.context.anchors.fingerprint import MANY, Fingerprint, mark
 from cam.context.anchors.pinning import namesakes
 from cam.context.anchors.sources import Code, Source, Sources

@@ -16,11 +16,11 @@ from cam.base import config
 from cam.base.errors import CamError
 from cam.code import languages
 from cam.code.query.nodes import CALLABLE_KINDS
-from cam.code.query.texts import read_text, split_lines
+from cam.code.query.sources import read_text, split_lines
 from cam.context.anchors.canonical import CLOSERS, OPENERS, Token, canonical
 
 if TYPE_CHECKING:
-    from cam.code.facts import Def, Facts
+    from cam.code.model.facts import Def, Facts
 
 MAX_PARSED = 1_000_000
 """Characters. A longer file is compared as plain text, unless a symbol in it is asked for."""
@@ -142,13 +142,13 @@ class Source:
 
     @cached_property
     def facts(self) -> Facts | None:
-        from cam.code.extract import extract
+        from cam.code.extract.parsing import extract
 
         return extract(self.path, self.text, self.language) if self.language else None
 
     @cached_property
     def tokens(self) -> list[tuple[int, str]]:
-        from cam.code.extract import tokens
+        from cam.code.extract.parsing import tokens
 
         return list(tokens(self.text, self.language)) if self.language else []
 

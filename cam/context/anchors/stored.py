@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from cam.base.errors import CamError
-from cam.code import schema
+from cam.code.model import schema
 from cam.code.query.nodes import Node
 from cam.context.anchors.fingerprint import Fingerprint, Place
 from cam.context.anchors.sources import Sources, kinds_like

@@ -8,7 +8,8 @@ from contextlib import AbstractContextManager
 from functools import cache
 from typing import Literal, NamedTuple
 
-from cam.code import languages, schema
+from cam.code import languages
+from cam.code.model import schema
 from cam.context.anchors.fingerprint import Fingerprint, Place, other_digests, spell
 from cam.context.anchors.sources import Code, Source, Sources
 from cam.memory.model import Anchor

@@ -12,7 +12,7 @@ from cam.base.errors import CamError
 from cam.code.query import nodes, symbols
 from cam.code.query.arguments import checked_text, inside, relative
 from cam.code.query.nodes import Node
-from cam.code.query.texts import read_text, split_lines
+from cam.code.query.sources import read_text, split_lines
 from cam.context.impact import diffs, git
 from cam.context.impact.results import Changed
 

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cam.code.languages import language_of
-from cam.code.paths import is_test
+from cam.code.model.paths import is_test
 from cam.code.query import nodes
 from cam.code.query.refs import Uses
-from cam.code.query.texts import Texts
+from cam.code.query.sources import Texts
 from cam.code.search.words import WordIndex, stems
 from cam.context.impact import history, reach, wording
 from cam.context.impact.change import Change, repositories

@@ -2,7 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
-from cam.code.results import MemoryNote
+from cam.code.query.results import MemoryNote
 
 
 class Changed(TypedDict):

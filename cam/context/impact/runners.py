@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from cam.base.errors import CamError
 from cam.code.query import nodes
 from cam.code.query.nodes import Node
-from cam.code.query.texts import read_text
+from cam.code.query.sources import read_text
 
 Commands = list[list[str]]
 

@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from cam.code.paths import shared_depth
+from cam.code.model.paths import shared_depth
 from cam.code.query import nodes
 from cam.code.query.nodes import Node
 from cam.code.search.words import WordIndex, identifiers, name_term, stem_term, stems, stems_of

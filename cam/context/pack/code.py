@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cam.code.query import browse, nodes
 from cam.code.query.nodes import Node
 from cam.code.query.refs import CALLS, IMPLEMENTS, REFERENCES, Uses
-from cam.code.query.texts import Texts, quote
+from cam.code.query.sources import Texts, quote
 from cam.context.pack.excerpts import Excerpt
 from cam.context.pack.results import ContextItem
 from cam.context.pack.selection import Pick

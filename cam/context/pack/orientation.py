@@ -6,7 +6,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from cam.code import schema
+from cam.code.model import schema
 from cam.code.query import browse, nodes
 from cam.code.query.nodes import Node
 from cam.code.query.refs import IMPORTS

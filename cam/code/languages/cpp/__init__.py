@@ -1,9 +1,9 @@
 """C and C++, which are one family. A `.h` file is parsed as C++."""
 
-from cam.code.language import Language
 from cam.code.languages.cpp.definitions import CppWalker
 from cam.code.languages.cpp.prepare import prepare
 from cam.code.languages.cpp.rules import CppRules
+from cam.code.resolve.rules import Language
 
 _RULES = CppRules()
 LANGUAGES = {name: Language(name, CppWalker, _RULES, prepare) for name in ("c", "cpp")}

@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from cam.code import ops
 from cam.code.languages.cpp import marks
 from cam.code.languages.cpp.includes import nearest, platform
+from cam.code.model import expressions as ops
 from cam.code.resolve.evaluator import Evaluator
 from cam.code.resolve.memo import memoized
 from cam.code.resolve.values import UNKNOWN, Bound

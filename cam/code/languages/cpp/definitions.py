@@ -8,14 +8,14 @@ from contextlib import contextmanager
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import FILE, NOTHING, Facts
-from cam.code.language import Rules
+from cam.code.extract.walker import child, parts, text
 from cam.code.languages.conditionals import rare_lines
 from cam.code.languages.cpp import marks
 from cam.code.languages.cpp.directives import Directives
 from cam.code.languages.cpp.types import TEMPLATES, Declarator, plain, split, unwrap
-from cam.code.walker import child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import FILE, NOTHING, Facts
+from cam.code.resolve.rules import Rules
 
 _KINDS = {
     "class_specifier": "class",

@@ -8,12 +8,12 @@ from contextlib import contextmanager
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import FILE, NOTHING
+from cam.code.extract.walker import parts, text
 from cam.code.languages.conditionals import LITERAL
 from cam.code.languages.cpp import marks
 from cam.code.languages.cpp.expressions import Expressions
-from cam.code.walker import parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import FILE, NOTHING
 
 _MACRO_CALLS = re.compile(rf"{LITERAL}|(?:\.|->|::|#)\s*\w+|\b(?P<name>[A-Za-z_]\w*)\s*\(", re.DOTALL)
 _BEFORE_CALL = re.compile(r"(?:\W|\b(?:return|else|do)|^)[\s\\]*$")

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from cam.code.languages.cpp import marks
-from cam.code.paths import shared_depth
+from cam.code.model.paths import shared_depth
 from cam.code.resolve.folders import joined
 from cam.code.resolve.memo import memoized
 

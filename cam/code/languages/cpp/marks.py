@@ -4,7 +4,7 @@ A parameter's `name` holds its type as spelt, by which a prototype finds its def
 includes, each with its opening `"` or `<`.
 """
 
-from cam.code import ops
+from cam.code.model import expressions as ops
 
 FAMILY = "cpp"
 POINTER = "__pointer"

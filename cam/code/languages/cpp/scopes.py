@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from cam.code import ops
 from cam.code.languages.cpp import bodies, marks
 from cam.code.languages.cpp.includes import is_header, nearest, sees
+from cam.code.model import expressions as ops
 from cam.code.resolve.evaluator import Evaluator
 from cam.code.resolve.memo import memoized
 from cam.code.resolve.symbols import Symbol, Unit, wanted

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import NOTHING, Param
+from cam.code.extract.walker import Walker, child, parts, text
 from cam.code.languages.cpp import marks
-from cam.code.walker import Walker, child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import NOTHING, Param
 
 TEMPLATES = frozenset({"template_type", "template_function", "template_method"})
 _POINTERS = frozenset(

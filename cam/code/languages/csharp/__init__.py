@@ -1,8 +1,8 @@
 """C#."""
 
-from cam.code.language import Language
 from cam.code.languages.conditionals import flatten
 from cam.code.languages.csharp.definitions import CSharpWalker
 from cam.code.languages.csharp.rules import CSharpRules
+from cam.code.resolve.rules import Language
 
 LANGUAGES = {"csharp": Language("csharp", CSharpWalker, CSharpRules(), flatten)}

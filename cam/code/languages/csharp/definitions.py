@@ -6,12 +6,12 @@ import re
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import FILE, Def
+from cam.code.extract.walker import child, parts, text
 from cam.code.languages.csharp import marks
 from cam.code.languages.csharp.expressions import Expressions, initial_value
 from cam.code.languages.csharp.types import modifiers, plain
-from cam.code.walker import child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import FILE, Def
 
 _KINDS = {"interface_declaration": "trait", "enum_declaration": "enum", "struct_declaration": "struct"}
 _REFERENCE = re.compile(r"""<(?:see|paramref|typeparamref)\s+\w+=["']([^"']*)["']\s*/>""")

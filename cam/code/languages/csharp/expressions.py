@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import NOTHING
+from cam.code.extract.walker import child, parts, text
 from cam.code.languages.csharp import marks
 from cam.code.languages.csharp.types import Types, modifiers, plain
-from cam.code.walker import child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import NOTHING
 
 _BOOLEAN_OPERATORS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 _NAMES = frozenset({"identifier", "generic_name", "member_access_expression", "member_binding_expression"})

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from cam.code import ops
-from cam.code.facts import Def
 from cam.code.languages.csharp import marks, scopes
+from cam.code.model import expressions as ops
+from cam.code.model.facts import Def
 from cam.code.resolve.memo import memoized
 from cam.code.resolve.overloads import NEVER, POSSIBLE, UNSURE
 from cam.code.resolve.symbols import Symbol

@@ -1,6 +1,6 @@
 """What the walker leaves for the rules, beyond the shared vocabulary."""
 
-from cam.code import ops
+from cam.code.model import expressions as ops
 
 FAMILY = "csharp"
 GLOBAL_USINGS = "csharp global:using"

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from cam.code import ops
-from cam.code.language import ONE_NAMESPACE, Rules
 from cam.code.languages.csharp import extensions, marks, scopes
+from cam.code.model import expressions as ops
+from cam.code.resolve.rules import ONE_NAMESPACE, Rules
 from cam.code.resolve.values import (
     CLASS,
     FORMS,

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from cam.code import ops
 from cam.code.languages.csharp import marks
+from cam.code.model import expressions as ops
 from cam.code.resolve.evaluator import Evaluator
 from cam.code.resolve.folders import folders_above, joined
 from cam.code.resolve.memo import memoized

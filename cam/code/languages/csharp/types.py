@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import NOTHING, Param
+from cam.code.extract.walker import Walker, child, parts, text
 from cam.code.languages.csharp import marks
-from cam.code.walker import Walker, child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import NOTHING, Param
 
 _KEYWORDS = {"string": "String", "object": "Object", "void": "", "dynamic": ""}
 

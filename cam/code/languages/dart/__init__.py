@@ -6,11 +6,11 @@ import posixpath
 import re
 from typing import TYPE_CHECKING
 
-from cam.code import ops
-from cam.code.language import Language, Rules
 from cam.code.languages.dart.definitions import PART, DartWalker
+from cam.code.model import expressions as ops
 from cam.code.resolve.folders import joined
 from cam.code.resolve.memo import memoized
+from cam.code.resolve.rules import Language, Rules
 from cam.code.resolve.values import Bound, Found
 
 if TYPE_CHECKING:

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import FILE, NOTHING
+from cam.code.extract.walker import child, parts, text
 from cam.code.languages.dart.expressions import Expressions, following
 from cam.code.languages.kit import after, each_of, first_part
-from cam.code.walker import child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import FILE, NOTHING
 
 PART = "part of a library"
 """A file's tag."""

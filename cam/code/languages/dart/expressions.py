@@ -9,10 +9,10 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import NOTHING, Param
+from cam.code.extract.walker import MAX_DEPTH, child, parts, text
 from cam.code.languages.kit import Kit, after, each_of, first_part
-from cam.code.walker import MAX_DEPTH, child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import NOTHING, Param
 
 _ACCESSES = ("unconditional_assignable_selector", "conditional_assignable_selector", "cascade_selector")
 _LINKS = ("selector", "argument_part", *_ACCESSES)

@@ -1,7 +1,7 @@
 """Go."""
 
-from cam.code.language import Language
 from cam.code.languages.go.definitions import GoWalker
 from cam.code.languages.go.packages import GoRules
+from cam.code.resolve.rules import Language
 
 LANGUAGES = {"go": Language("go", GoWalker, GoRules())}

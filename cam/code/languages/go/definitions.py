@@ -7,12 +7,12 @@ import re
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import FILE, NOTHING
+from cam.code.extract.walker import child, parts, text
 from cam.code.languages.go.constraints import in_default_build
 from cam.code.languages.go.expressions import Expressions
 from cam.code.languages.go.packages import OTHER_BUILD, UNNAMED, interface_key, name_key, space_of
-from cam.code.walker import child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import FILE, NOTHING
 
 _KINDS = {"struct_type": "struct", "interface_type": "trait"}
 

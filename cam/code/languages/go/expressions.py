@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import NOTHING, Param
-from cam.code.walker import Walker, parts, text
+from cam.code.extract.walker import Walker, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import NOTHING, Param
 
 
 class Expressions(Walker):

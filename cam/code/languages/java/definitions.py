@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import FILE, NOTHING, Param
+from cam.code.extract.walker import Walker, child, parts, text
 from cam.code.languages.java.expressions import Expressions
-from cam.code.walker import Walker, child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import FILE, NOTHING, Param
 
 _KINDS = {"interface_declaration": "trait", "annotation_type_declaration": "trait", "enum_declaration": "enum"}
 

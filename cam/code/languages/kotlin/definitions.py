@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import FILE, NOTHING
+from cam.code.extract.walker import child, parts, text
 from cam.code.languages.java.definitions import imported
 from cam.code.languages.kit import after, each_of, first_part, last_part
 from cam.code.languages.kotlin.expressions import Expressions
 from cam.code.languages.kotlin.rules import COMPANION, LAMBDA, TWIN
-from cam.code.walker import child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import FILE, NOTHING
 
 
 def _modifiers(node: Node) -> set[str]:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import NOTHING, Param
+from cam.code.extract.walker import child, parts, text
 from cam.code.languages.kit import Argument, Kit, after, each_of, first_part, last_part
 from cam.code.languages.kotlin.rules import LAMBDA, RECEIVER
-from cam.code.walker import child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import NOTHING, Param
 
 TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "not_nullable_type")
 

@@ -6,10 +6,10 @@ import re
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import NOTHING
+from cam.code.extract.walker import parts, text
 from cam.code.languages.kit import Kit
-from cam.code.walker import parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import NOTHING
 
 ITERABLE = "Traversable"
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import FILE, NOTHING
+from cam.code.extract.walker import child, parts, text
 from cam.code.languages.kit import each_of, first_part, last_part
 from cam.code.languages.php.expressions import Expressions, arguments
-from cam.code.walker import child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import FILE, NOTHING
 
 _KINDS = {"interface_declaration": "trait", "trait_declaration": "trait", "enum_declaration": "enum"}
 

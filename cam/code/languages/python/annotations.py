@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from tree_sitter import Node, Parser
 
-from cam.code import ops
-from cam.code.extract import grammar
-from cam.code.facts import NOTHING
-from cam.code.walker import Walker, parts, text
+from cam.code.extract.parsing import grammar
+from cam.code.extract.walker import Walker, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import NOTHING
 
 _WRAPPERS = frozenset({"Optional", "Final", "ClassVar", "Annotated", "Required", "NotRequired", "ReadOnly", "InitVar"})
 _VAGUE = frozenset({"Any", "object", "Final", "ClassVar", "TypeAlias", "Callable", "type", "Type"})

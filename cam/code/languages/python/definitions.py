@@ -7,12 +7,12 @@ import re
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import FILE, NOTHING, Param
+from cam.code.extract.walker import MAX_DOC, child, parts, text
 from cam.code.languages.python.annotations import last_name
 from cam.code.languages.python.expressions import Expressions
 from cam.code.languages.python.modules import FIXTURE
-from cam.code.walker import MAX_DOC, child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import FILE, NOTHING, Param
 
 _ENUMS = frozenset({"Enum", "IntEnum", "StrEnum", "Flag", "IntFlag", "TextChoices", "IntegerChoices"})
 _ALIAS = re.compile(r"(\w+\.)*([A-Z][a-z]\w*|list|dict|set|tuple|type)(\[| \|)")

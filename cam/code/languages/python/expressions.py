@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import NOTHING
+from cam.code.extract.walker import Walker, parts, text
 from cam.code.languages.python.annotations import Annotations, last_name
-from cam.code.walker import Walker, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import NOTHING
 
 _SPECIAL_CALLS = frozenset({"__class__", "super", "type", "cast"})
 _DISPLAYS = {"list_comprehension": "list", "set_comprehension": "set", "generator_expression": "Iterator"}

@@ -7,10 +7,10 @@ import sys
 import tomllib
 from typing import TYPE_CHECKING, Any
 
-from cam.code import ops
-from cam.code.language import ONE_NAMESPACE, Rules
+from cam.code.model import expressions as ops
 from cam.code.resolve.folders import folders_above
 from cam.code.resolve.memo import memoized
+from cam.code.resolve.rules import ONE_NAMESPACE, Rules
 from cam.code.resolve.values import UNKNOWN, Bound, Found, guessed
 
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import NOTHING
+from cam.code.extract.walker import child, parts, text
 from cam.code.languages.python.definitions import Definitions
-from cam.code.walker import child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import NOTHING
 
 _EXITS = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 

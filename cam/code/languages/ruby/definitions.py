@@ -8,12 +8,12 @@ from contextlib import contextmanager
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import FILE, NOTHING, Def
+from cam.code.extract.walker import child, parts, text
 from cam.code.languages.kit import first_part
 from cam.code.languages.ruby.expressions import Expressions
 from cam.code.languages.ruby.rules import EXTENDED, ROOT, constant_key, feature_key
-from cam.code.walker import child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import FILE, NOTHING, Def
 
 _CLASS_MAKERS = {("Struct", "new"), ("Data", "define"), ("Class", "new")}
 _VISIBILITY = frozenset({"private", "protected", "public", "module_function", "private_class_method"})

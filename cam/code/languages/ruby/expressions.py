@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import NOTHING, Param
+from cam.code.extract.walker import child, parts, text
 from cam.code.languages.kit import Kit, each_of, first_part
 from cam.code.languages.ruby.rules import IMPLICIT, IN_BLOCK, INHERITED, ROOT
-from cam.code.walker import child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import NOTHING, Param
 
 _SAME_OBJECT = frozenset({"dup", "clone", "freeze", "tap", "itself"})
 _OTHER_SELF = frozenset({"instance_eval", "instance_exec", "class_eval", "class_exec", "module_eval", "module_exec"})

@@ -9,10 +9,10 @@ from __future__ import annotations
 import posixpath
 from typing import TYPE_CHECKING
 
-from cam.code import ops
-from cam.code.language import ONE_NAMESPACE, Rules
+from cam.code.model import expressions as ops
 from cam.code.resolve.folders import folders_above, joined
 from cam.code.resolve.memo import memoized
+from cam.code.resolve.rules import ONE_NAMESPACE, Rules
 from cam.code.resolve.values import CLASS, LIBRARY_MEMBER, UNION, UNKNOWN, Bound, Found, Type
 
 if TYPE_CHECKING:

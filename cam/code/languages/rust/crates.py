@@ -6,11 +6,11 @@ import posixpath
 import tomllib
 from typing import TYPE_CHECKING, Any
 
-from cam.code import ops
-from cam.code.language import METHODS_APART, Rules
-from cam.code.paths import shared_depth
+from cam.code.model import expressions as ops
+from cam.code.model.paths import shared_depth
 from cam.code.resolve.folders import folders_above, joined
 from cam.code.resolve.memo import memoized
+from cam.code.resolve.rules import METHODS_APART, Rules
 from cam.code.resolve.symbols import wanted
 from cam.code.resolve.values import Bound, Found
 

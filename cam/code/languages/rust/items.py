@@ -7,13 +7,13 @@ import re
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import NOTHING, Param
+from cam.code.extract.walker import child, parts, text
 from cam.code.languages.rust.crates import FILES, declares_key, module_files
 from cam.code.languages.rust.expressions import Expressions
 from cam.code.languages.rust.types import last_segment
+from cam.code.model import expressions as ops
+from cam.code.model.facts import NOTHING, Param
 from cam.code.resolve.folders import joined
-from cam.code.walker import child, parts, text
 
 _STANDARD_DERIVES = frozenset({"Debug", "Clone", "Copy", "Default", "PartialEq", "Eq", "PartialOrd", "Ord", "Hash"})
 _WITH_OUTPUT = frozenset({"Iterator", "IntoIterator", "Deref", "Future"})

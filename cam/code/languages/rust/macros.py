@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 from tree_sitter import Node, Parser, Point, Range
 
-from cam.code import ops
-from cam.code.extract import grammar
-from cam.code.facts import NOTHING
+from cam.code.extract.parsing import grammar
+from cam.code.extract.walker import child, parts, text
 from cam.code.languages.rust.crates import macro_key
 from cam.code.languages.rust.items import Items
 from cam.code.languages.rust.types import last_segment
-from cam.code.walker import child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import NOTHING
 
 _SEPARATORS = frozenset({",", ";", "=>"})
 _PASS_THROUGH = frozenset({"dbg", "pin"})

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import NOTHING
-from cam.code.walker import Walker, child, parts, text
+from cam.code.extract.walker import Walker, child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import NOTHING
 
 _SCOPED = ("scoped_identifier", "scoped_type_identifier")
 _GENERIC = ("generic_type", "generic_type_with_turbofish", "generic_function")

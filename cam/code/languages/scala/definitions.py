@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import FILE, NOTHING, Param
+from cam.code.extract.walker import child, parts, text
 from cam.code.languages.kit import each_of, first_part, last_part
 from cam.code.languages.scala.expressions import Expressions
-from cam.code.walker import child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import FILE, NOTHING, Param
 
 CASE_CLASS = ops.OWN
 

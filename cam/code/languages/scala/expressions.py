@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import NOTHING, Param
+from cam.code.extract.walker import child, parts, text
 from cam.code.languages.kit import Argument, Kit, each_of, first_part, last_part
-from cam.code.walker import child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import NOTHING, Param
 
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "eq", "ne"})
 _BLOCKS = ("block", "indented_block", "colon_argument")

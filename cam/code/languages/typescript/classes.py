@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import FILE, NOTHING, Def
+from cam.code.extract.walker import child, parts, text
 from cam.code.languages.typescript.expressions import FUNCTIONS, Expressions
 from cam.code.languages.typescript.types import TYPE_NAME
-from cam.code.walker import child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import FILE, NOTHING, Def
 
 _WRAPPERS = ("parenthesized_expression", "as_expression", "satisfies_expression")
 

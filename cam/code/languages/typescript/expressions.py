@@ -6,10 +6,10 @@ from itertools import islice
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import NOTHING, Param
+from cam.code.extract.walker import Walker, child, parts, text
 from cam.code.languages.typescript.types import Types
-from cam.code.walker import Walker, child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import NOTHING, Param
 
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
 _SELECTORS = frozenset({"filter", "find", "findLast"})

@@ -5,11 +5,11 @@ from __future__ import annotations
 import msgspec
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.facts import FILE, NOTHING, Binding
+from cam.code.extract.walker import child, parts, text
 from cam.code.languages.typescript.classes import Classes, key_of, unwrapped
 from cam.code.languages.typescript.expressions import FUNCTIONS
-from cam.code.walker import child, parts, text
+from cam.code.model import expressions as ops
+from cam.code.model.facts import FILE, NOTHING, Binding
 
 _COMPONENT_WRAPPERS = ("memo", "forwardRef", "useCallback")
 

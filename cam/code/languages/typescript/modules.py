@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from cam.code import ops
-from cam.code.language import ONE_NAMESPACE, Rules
+from cam.code.model import expressions as ops
 from cam.code.resolve.folders import folders_above, joined
 from cam.code.resolve.memo import memoized
+from cam.code.resolve.rules import ONE_NAMESPACE, Rules
 from cam.code.resolve.values import CLASS, LIBRARY_MEMBER, UNKNOWN, Bound, Found, Type
 
 if TYPE_CHECKING:

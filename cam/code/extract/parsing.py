@@ -13,8 +13,8 @@ from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser, Tree
 
 from cam.code import languages
-from cam.code.facts import Facts
-from cam.code.language import Language
+from cam.code.model.facts import Facts
+from cam.code.resolve.rules import Language
 
 _TOKEN = re.compile(r"\w+|\S")
 

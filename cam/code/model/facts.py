@@ -17,7 +17,7 @@ NOTHING = 0
 """The index, in `Facts.exprs`, of the expression about which nothing is known."""
 
 Expr = tuple[Any, ...]
-"""An operation of `cam.code.ops` followed by its operands."""
+"""An operation of `cam.code.model.expressions` followed by its operands."""
 
 
 class Param(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -51,7 +51,7 @@ class Def(msgspec.Struct, array_like=True, gc=False):
     scope: int = FILE
     """The definition that it is written in."""
     flags: int = 0
-    """Of `cam.code.ops`."""
+    """Of `cam.code.model.expressions`."""
     type: int = NOTHING
     """The declared type: a variable's, a function's result, what an alias names, or what an extension extends."""
     value: int = NOTHING
@@ -80,7 +80,7 @@ class Facts(msgspec.Struct, array_like=True, gc=False):
     exprs: list[Expr]
     bindings: list[Binding]
     uses: list[tuple[int, int, int, int]]
-    """Each is (kind, expression, line, the definition that holds it), with a kind of `cam.code.ops`."""
+    """Each is (kind, expression, line, the definition that holds it), with a kind of `cam.code.model.expressions`."""
     provides: list[str]
     """The keys under which other files find this one without knowing its path."""
     tags: list[str] = []

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from cam.code import ops
-from cam.code.facts import FILE, NOTHING, Binding, Def, Expr, Facts
-from cam.code.language import Rules
-from cam.code.schema import TYPE_KINDS
+from cam.code.model import expressions as ops
+from cam.code.model.facts import FILE, NOTHING, Binding, Def, Expr, Facts
+from cam.code.model.schema import TYPE_KINDS
+from cam.code.resolve.rules import Rules
 
 
 class Builder:

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
-from cam.code.ops import ANY, CALLABLE, MACRO, TYPE, VALUE
-from cam.code.paths import shared_depth
-from cam.code.schema import TYPE_KINDS
+from cam.code.model.expressions import ANY, CALLABLE, MACRO, TYPE, VALUE
+from cam.code.model.paths import shared_depth
+from cam.code.model.schema import TYPE_KINDS
 
 if TYPE_CHECKING:
+    from cam.code.extract.walker import Walker
     from cam.code.resolve.symbols import Symbol
     from cam.code.resolve.values import Found, Type
     from cam.code.resolve.world import World
-    from cam.code.walker import Walker
 
 _TYPES = dict.fromkeys(TYPE_KINDS, TYPE | VALUE | CALLABLE)
 

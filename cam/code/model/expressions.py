@@ -13,7 +13,7 @@ ANY = VALUE | CALLABLE | TYPE | MACRO
 HEADER = 16
 """Added to a want in a base list or a glob import's path, which cannot depend on what they themselves bring in."""
 
-# Kinds of use, in the order of `cam.code.schema.EDGE_KINDS`.
+# Kinds of use, in the order of `cam.code.model.schema.EDGE_KINDS`.
 CALLS = 0
 REFERENCES = 1
 IMPLEMENTS = 2

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from cam.code.facts import Facts
+from cam.code.model.facts import Facts
 
 
 class Corpus(Protocol):

@@ -19,10 +19,10 @@ from typing import Any, ClassVar
 
 from tree_sitter import Node
 
-from cam.code import ops
-from cam.code.builder import Builder
-from cam.code.facts import NOTHING
-from cam.code.language import Rules
+from cam.code.extract.builder import Builder
+from cam.code.model import expressions as ops
+from cam.code.model.facts import NOTHING
+from cam.code.resolve.rules import Rules
 
 MAX_DEPTH = 70
 """Deeper subtrees are put off and walked from a fresh stack."""
