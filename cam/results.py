@@ -20,7 +20,7 @@ from cam.code.query.results import (
 )
 from cam.context.impact.results import AffectedFile, AffectedTest, Changed, Impact
 from cam.context.pack.results import ContextItem, ContextPack
-from cam.memory.results import (
+from cam.memory.model.results import (
     AddedBatch,
     AddedMemory,
     AnchorState,

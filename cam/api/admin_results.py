@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from cam.base.embedding.embedders import EmbedderStatus
 from cam.code.index.results import GraphStatus
-from cam.memory.results import MemoryStatus
+from cam.memory.model.results import MemoryStatus
 
 
 class Settings(TypedDict):

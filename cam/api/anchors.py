@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from cam.context.anchors.stored import Strays
     from cam.context.anchors.tracking import Tracker, Verdict
     from cam.context.impact.results import Changed
-    from cam.memory.model import Anchor, Memory
-    from cam.memory.results import AnchorState, MemoryDetail
+    from cam.memory.model.memory import Anchor, Memory
+    from cam.memory.model.results import AnchorState, MemoryDetail
 
 _MAX_NOTES = 20
 _patient = ContextVar("patient", default=True)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Unpack, cast
 from cam.api.anchors import AnchorOperations
 from cam.api.index import rebuilding
 from cam.api.memory import english_only
-from cam.memory.results import TimeFilters
+from cam.memory.model.results import TimeFilters
 
 if TYPE_CHECKING:
     import sqlite3
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from cam.context.pack.orientation import Landmarks
     from cam.context.pack.results import ContextPack
     from cam.context.pack.sheet import Sheet
-    from cam.memory.results import MemoryDetail, MemoryFilters
+    from cam.memory.model.results import MemoryDetail, MemoryFilters
 
 BUDGET = 2000
 _MEMORY_ROOM = 1500
@@ -44,7 +44,7 @@ class BridgeOperations(AnchorOperations):
 
         With no task it is an orientation: the most used memories, and what the project depends on most.
         """
-        from cam.memory import fields, language, limits
+        from cam.memory.model import fields, language, limits
 
         text = "" if task is None else fields.plain(task, "the task", limits.QUERY, blank=True)
         if english_only():
@@ -74,7 +74,7 @@ class BridgeOperations(AnchorOperations):
         in_passing: bool,
     ) -> ContextPack:
         from cam.context.pack import memories, sheet
-        from cam.memory.filters import Filters
+        from cam.memory.model.filters import Filters
 
         sheet.check(budget, max_items)
         Filters.of(filters, self._clock())
@@ -124,7 +124,7 @@ class BridgeOperations(AnchorOperations):
         from cam.base.errors import CamError
 
         if ids:
-            from cam.memory.recall import refresh
+            from cam.memory.recall.hits import refresh
 
             with suppress(CamError):
                 refresh([self._memories.locate(each) for each in ids], self._clock())

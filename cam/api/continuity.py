@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from cam.api.memory import HIDDEN, MemoryOperations, english_only
 from cam.base.errors import CamError
-from cam.memory.results import Committed, Handoff, JobCounts, PreparedTurn, Receipt, Validation, WorkingState
+from cam.memory.model.results import Committed, Handoff, JobCounts, PreparedTurn, Receipt, Validation, WorkingState
 
 if TYPE_CHECKING:
-    from cam.memory.spool import Spool
+    from cam.memory.continuity.spool import Spool
 
 _RELATED = 8
 _MOST_WAIT = 3_600
@@ -28,7 +28,7 @@ class ContinuityOperations(MemoryOperations):
         agent: str | None = None,
     ) -> WorkingState:
         """Record the work in hand for `ttl` seconds. Another task starts afresh; otherwise the rest stays."""
-        from cam.memory import state
+        from cam.memory.continuity import state
 
         store = self._memories.store()
         stored = state.put(store, agent, task, next, blocked, ttl, self._clock())
@@ -37,13 +37,13 @@ class ContinuityOperations(MemoryOperations):
 
     def state_get(self, *, agent: str | None = None) -> WorkingState | None:
         """The work in hand, unless it has expired."""
-        from cam.memory import state
+        from cam.memory.continuity import state
 
         return state.get(self._memories.store(), agent, self._clock())
 
     def state_clear(self, *, agent: str | None = None) -> None:
         """Drop the work in hand."""
-        from cam.memory import state
+        from cam.memory.continuity import state
 
         state.clear(self._memories.store(), agent)
 
@@ -52,7 +52,7 @@ class ContinuityOperations(MemoryOperations):
 
         If the database is not free within `wait` seconds, the write goes to the spool and is `pending`.
         """
-        from cam.memory import conversations
+        from cam.memory.continuity import conversations
 
         job = conversations.job_for(conversation, self._clock())
         spool = self._spool(user=conversations.is_for_user(conversation))
@@ -70,8 +70,9 @@ class ContinuityOperations(MemoryOperations):
     ) -> PreparedTurn:
         """Record the user's message to `agent`, and return the context for answering it."""
         from cam.base import boundary
-        from cam.memory import conversations, fields, limits
-        from cam.memory.model import digest, new_id
+        from cam.memory.continuity import conversations
+        from cam.memory.model import fields, limits
+        from cam.memory.model.memory import digest, new_id
 
         session = conversations.required_label(session, "the session")
         if turn is None:
@@ -103,7 +104,7 @@ class ContinuityOperations(MemoryOperations):
         agent: str | None = None,
     ) -> Receipt:
         """Record `agent`'s answer in a prepared turn. Repeating it returns the first receipt."""
-        from cam.memory.conversations import required_label
+        from cam.memory.continuity.conversations import required_label
 
         turn = required_label(turn, "the turn")
         sessions = self._spool().sessions_of_turn(turn)
@@ -118,7 +119,7 @@ class ContinuityOperations(MemoryOperations):
 
     def job(self, id: str, *, wait: float = 0, cancel: bool = False) -> Receipt:
         """A conversation write's receipt, after waiting up to `wait` seconds for a pending one, or cancelling it."""
-        from cam.memory.fields import plain
+        from cam.memory.model.fields import plain
 
         job_id = plain(id, "the job's id", 200).strip()
         for spool in self._spools():
@@ -136,8 +137,8 @@ class ContinuityOperations(MemoryOperations):
 
     def remember(self, fact: str, *, user: bool = False, hash_embed: bool = False) -> Handoff:
         """Journal a raw fact, and write a task in which the host agent decides what it changes."""
-        from cam.memory import fields, limits
-        from cam.memory.handoff import tasks
+        from cam.memory.continuity.handoff import tasks
+        from cam.memory.model import fields, limits
 
         clean = fields.Cleaner()
         text = clean.text(fact, "the fact", limits.QUERY)
@@ -153,8 +154,8 @@ class ContinuityOperations(MemoryOperations):
         self, *, session: str | None = None, drifted: bool = False, user: bool = False, hash_embed: bool = False
     ) -> Handoff:
         """Write a task for a conversation's undigested messages (the last one's by default), or for what drifted."""
-        from cam.memory import fields
-        from cam.memory.handoff import tasks
+        from cam.memory.continuity.handoff import tasks
+        from cam.memory.model import fields
 
         if drifted and (session is not None or user):
             raise CamError("usage", "--drifted takes neither --session nor --user; make two tasks")
@@ -176,13 +177,13 @@ class ContinuityOperations(MemoryOperations):
 
     def mem_validate(self, dir: str | os.PathLike[str]) -> Validation:
         """Check a task's `output.json` against its schema, then against the memories."""
-        from cam.memory.handoff import checks, tasks
+        from cam.memory.continuity.handoff import checks, tasks
 
         return checks.validate(tasks.find(self._memories.stores(), dir, self.root), english=english_only())
 
     def mem_commit(self, dir: str | os.PathLike[str]) -> Committed:
         """Apply a validated task, atomically and once."""
-        from cam.memory.handoff import commit, tasks
+        from cam.memory.continuity.handoff import commit, tasks
 
         task = tasks.find(self._memories.stores(), dir, self.root)
         committed = commit.commit(task, self._pinner(), self._clock(), english=english_only())
@@ -194,9 +195,9 @@ class ContinuityOperations(MemoryOperations):
         raise NotImplementedError
 
     def _record_turn(self, session: str, turn: str, message: dict[str, Any]) -> Receipt:
-        from cam.memory import conversations
-        from cam.memory.model import digest
-        from cam.memory.spool import WAIT_SECONDS
+        from cam.memory.continuity import conversations
+        from cam.memory.continuity.spool import WAIT_SECONDS
+        from cam.memory.model.memory import digest
 
         role = message["role"]
         named = message if message["message_id"] is not None else {**message, "message_id": f"{turn}:{role}"}
@@ -205,7 +206,7 @@ class ContinuityOperations(MemoryOperations):
         return self._spool().submit(job, wait=WAIT_SECONDS, hash_embed=False)
 
     def _spool(self, *, user: bool = False) -> Spool:
-        from cam.memory.spool import Spool
+        from cam.memory.continuity.spool import Spool
 
         # Not `store()`, whose catching up may wait for the database.
         return Spool(self._memories.users if user else self._memories.own, self._clock)
@@ -215,7 +216,7 @@ class ContinuityOperations(MemoryOperations):
 
     def _related(self, texts: list[str], *, user: bool, hash_embed: bool) -> list[dict[str, Any]]:
         """The current memories of one store that these texts bear on, the best first."""
-        from cam.memory.handoff.tasks import MOST_RELATED, related
+        from cam.memory.continuity.handoff.tasks import MOST_RELATED, related
 
         scores: dict[str, tuple[float, dict[str, Any]]] = {}
         for text in texts:
@@ -231,8 +232,8 @@ class ContinuityOperations(MemoryOperations):
         return [memory for _, memory in sorted(scores.values(), key=lambda pair: -pair[0])[:MOST_RELATED]]
 
     def _drifted_events(self) -> tuple[list[dict[str, Any]], list[dict[str, Any]], int]:
-        from cam.memory import limits
-        from cam.memory.handoff import tasks
+        from cam.memory.continuity.handoff import tasks
+        from cam.memory.model import limits
 
         drifted = self.mem_list(drifted=True, order="asc", limit=limits.RECORDS)
         shown = [self.mem_show(memory["id"]) for memory in drifted[: tasks.MOST_RELATED]]

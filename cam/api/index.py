@@ -48,7 +48,7 @@ class IndexOperations(Core):
         return graph
 
     def _set_foreign_graph_aside(self) -> None:
-        from cam.memory import legacy
+        from cam.memory.exchange import legacy
 
         legacy.set_aside(self._project)
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 from cam.api.core import Core
 from cam.base.errors import CamError
-from cam.memory.results import (
+from cam.memory.model.results import (
     AddedBatch,
     AddedMemory,
     AnchorState,
@@ -30,10 +30,10 @@ from cam.memory.results import (
 
 if TYPE_CHECKING:
     from cam.memory.library import Library
-    from cam.memory.model import Anchor
-    from cam.memory.notes import Pinner
-    from cam.memory.store import Store
-    from cam.memory.views import Viewer
+    from cam.memory.model.memory import Anchor
+    from cam.memory.notes.views import Viewer
+    from cam.memory.notes.writer import Pinner
+    from cam.memory.storage.store import Store
 
 _OPENING = allocate_lock()
 HIDDEN: ContextVar[frozenset[str]] = ContextVar("hidden", default=frozenset())
@@ -75,7 +75,7 @@ class MemoryOperations(Core):
         hash_embed: bool = False,
     ) -> AddedBatch:
         """Store all of these, or none. Each is an object of `add`'s arguments; text is read as JSON Lines."""
-        from cam.memory.fields import numbered
+        from cam.memory.model.fields import numbered
 
         filled = [
             (place, {**defaults, **record} if defaults and isinstance(record, Mapping) else record)
@@ -97,7 +97,7 @@ class MemoryOperations(Core):
         **filters: Unpack[MemoryFilters],
     ) -> list[RecallHit]:
         """The project's, the team's and the user's memories that best answer `query`; none if nothing fits."""
-        from cam.memory import fields, language, limits
+        from cam.memory.model import fields, language, limits
 
         text = fields.plain(query, "the query", limits.QUERY)
         if english_only():
@@ -117,7 +117,7 @@ class MemoryOperations(Core):
 
     def mem_tree(self, *, include_superseded: bool = False, user: bool = False) -> list[MemoryNode]:
         """The written memories by parent, oldest first, each chain as its newest revision."""
-        from cam.memory import browse
+        from cam.memory.notes import browse
 
         store = self._memories.store(user=user)
         if not store.exists:
@@ -127,7 +127,7 @@ class MemoryOperations(Core):
 
     def mem_show(self, id: str) -> MemoryDetail:
         """One memory, by its id or a unique prefix of it. Its retention is not refreshed."""
-        from cam.memory import browse
+        from cam.memory.notes import browse
 
         return browse.show(self._memories.locate(id), self._viewer())
 
@@ -144,8 +144,8 @@ class MemoryOperations(Core):
         **filters: Unpack[MemoryFilters],
     ) -> list[MemoryPreview]:
         """A timeline, newest first."""
-        from cam.memory import browse
-        from cam.memory.filters import Filters, check_page
+        from cam.memory.model.filters import Filters, check_page
+        from cam.memory.notes import browse
 
         check_page(limit, offset)
         chosen = Filters.of(filters, self._clock())
@@ -157,21 +157,21 @@ class MemoryOperations(Core):
 
     def mem_log(self, id: str) -> list[MemoryDetail]:
         """The revisions of a memory's chain, oldest first, each with a diff from the one before."""
-        from cam.memory import browse
+        from cam.memory.notes import browse
 
         return browse.log(self._memories.locate(id), self._viewer())
 
     def mem_read(self, *, topic: str | None = None) -> list[CurrentMemory]:
         """The current written memories in a fixed order: by topic, then oldest first."""
-        from cam.memory import browse
-        from cam.memory.filters import Filters
+        from cam.memory.model.filters import Filters
+        from cam.memory.notes import browse
 
         self._warn_outside_a_project({})
         return browse.current(self._memories.stores(), Filters.of({"topic": topic, "messages": False}, self._clock()))
 
     def mem_confirm(self, id: str) -> MemoryDetail:
         """Say that a memory is still true: reset its age and retention, and pin it to the code as it is now."""
-        from cam.memory import browse, lifecycle
+        from cam.memory.notes import browse, lifecycle
 
         viewer = self._viewer()
         stored = self._memories.locate(id)
@@ -183,12 +183,13 @@ class MemoryOperations(Core):
 
     def mem_forget(self, id: str, *, reason: str | None = None, purge: bool = False) -> Forgotten:
         """Hide a memory and keep its history, or with `purge` erase its text from every file that cam keeps."""
-        from cam.memory import fields, lifecycle, limits
+        from cam.memory.model import fields, limits
+        from cam.memory.notes import lifecycle
 
         clean = fields.Cleaner()
         why = clean.text(reason, "the reason", limits.SUMMARY) if reason and reason.strip() else None
         if purge:
-            from cam.memory import purge as purging
+            from cam.memory.maintenance import purge as purging
 
             result = purging.purge(self._memories, id, why)
         else:
@@ -203,7 +204,7 @@ class MemoryOperations(Core):
 
     def mem_restore(self, id: str) -> Forgotten:
         """Undo a plain `mem_forget`."""
-        from cam.memory import lifecycle
+        from cam.memory.notes import lifecycle
 
         store, memory = self._memories.locate(id, purged=True)
         with store.writing() as db:
@@ -217,7 +218,8 @@ class MemoryOperations(Core):
     def mem_export(self, *, format: Literal["markdown"], user: bool = False) -> str: ...
     def mem_export(self, *, format: str = "jsonl", user: bool = False) -> list[dict[str, Any]] | str:
         """Every record of one store, as `mem_import` takes them, or as Markdown to read."""
-        from cam.memory import fields, transfer
+        from cam.memory.exchange import transfer
+        from cam.memory.model import fields
 
         readable = fields.choice(format, "format", ("jsonl", "markdown")) == "markdown"
         store = self._memories.store(user=user)
@@ -225,7 +227,7 @@ class MemoryOperations(Core):
 
     def mem_import(self, records: str | Iterable[Mapping[str, Any]], *, user: bool = False) -> ImportReport:
         """Take in an export, wholly or not at all; what is there already stays. Text is read as JSON Lines."""
-        from cam.memory import transfer
+        from cam.memory.exchange import transfer
 
         store = self._memories.store(user=user)
         report = transfer.take_in(store, records, self._clock())
@@ -275,7 +277,7 @@ class MemoryOperations(Core):
 
     def _viewer(self) -> Viewer:
         from cam.base import config
-        from cam.memory.views import Viewer
+        from cam.memory.notes.views import Viewer
 
         return Viewer(self._clock(), config.load().stale_days, self._anchor_states)
 
@@ -287,7 +289,7 @@ class MemoryOperations(Core):
             logging.getLogger("cam").warning(message, self.root)
 
     def _pinner(self) -> Pinner:
-        from cam.memory.notes import Pinner
+        from cam.memory.notes.writer import Pinner
 
         return Pinner(self._pin, self._repin)
 
@@ -296,39 +298,39 @@ class MemoryOperations(Core):
     ) -> list[RecallHit]:
         """`recall` without the rules on a query's language and length, for text that a person typed to an agent."""
         from cam.base import config
-        from cam.memory import limits
-        from cam.memory.filters import Filters, check_page
+        from cam.memory.model import limits
+        from cam.memory.model.filters import Filters, check_page
 
         check_page(limit)
         chosen, viewer = Filters.of(filters, self._clock()), self._viewer()
         stores = self._memories.stores(chosen.origin)
         if not stores:
             return []
-        from cam.memory.recall import Options, recall
-        from cam.memory.retrieval import embedder
+        from cam.base.embedding.embedders import embedder
+        from cam.memory.recall.hits import Options, recall
 
         model, aliases = embedder(hash_embed=hash_embed), config.load().aliases
         wanted = Options(limit, hidden=HIDDEN.get(), **options)
         return recall(stores, query[: limits.QUERY], chosen, wanted, viewer, model, aliases)
 
     def _most_used(self, limit: int) -> list[MemoryDetail]:
-        from cam.memory import browse
+        from cam.memory.notes import browse
 
         return browse.most_used(self._memories.stores(), self._viewer(), limit)
 
     def _memory_status(self, *, thorough: bool = False) -> MemoryStatus:
         """Counts and problems. It never fails, and creates nothing in a project without memories."""
-        from cam.memory import health
+        from cam.memory.maintenance import health
 
         return health.status(self._memories, thorough=thorough)
 
     def _memory_repair(self) -> MemoryRepair:
-        from cam.memory import health
+        from cam.memory.maintenance import health
 
         return health.repair(self._memories)
 
     def _add(self, records: Sequence[tuple[str | None, Any]], *, similar: bool, hash_embed: bool) -> list[AddedMemory]:
-        from cam.memory.notes import Writer
+        from cam.memory.notes.writer import Writer
 
         english = english_only()
         writer = Writer(self._memories, self._viewer(), self._pinner(), english=english, hash_embed=hash_embed)
@@ -341,7 +343,7 @@ class MemoryOperations(Core):
     def _after_write(self, *stores: Store) -> None:
         for store in stores:
             if os.path.isdir(store.folder / "spool"):
-                from cam.memory.spool import Spool
+                from cam.memory.continuity.spool import Spool
 
                 Spool(store, self._clock).drain_quietly()
 

@@ -8,8 +8,8 @@ from typing import Annotated
 from cam.cli import memory_text as text
 from cam.cli.kit import answer, counted, flags, open_cam, read_text
 from cam.cli.params import Argument, Option
-from cam.memory.fields import parse_json
-from cam.memory.results import Committed, Handoff, Receipt, Validation, WorkingState
+from cam.memory.model.fields import parse_json
+from cam.memory.model.results import Committed, Handoff, Receipt, Validation, WorkingState
 
 Whose = Annotated[str | None, Option(help="Whose state it is, where several agents work at once.")]
 Content = Annotated[str | None, Option(help="The message; else it is read from stdin.")]

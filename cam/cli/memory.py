@@ -12,8 +12,8 @@ from cam.cli import memory_options as shared
 from cam.cli import memory_text as text
 from cam.cli.kit import answer, flags, open_cam, read_text, write_lines
 from cam.cli.params import Argument, Option, UsageError
-from cam.memory import limits
-from cam.memory.results import Forgotten, MemoryType
+from cam.memory.model import limits
+from cam.memory.model.results import Forgotten, MemoryType
 
 
 def add(

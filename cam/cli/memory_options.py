@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal, cast
 
 from cam.cli.params import Argument, Option
-from cam.memory.results import MemoryFilters, MemoryType
-from cam.memory.results import Origin as OriginName
+from cam.memory.model.results import MemoryFilters, MemoryType
+from cam.memory.model.results import Origin as OriginName
 
 Id = Annotated[str, Argument(help="A memory's id, or a unique start of it.")]
 User = Annotated[bool, Option("--user", help="Your own memories, which hold in every project.")]

@@ -9,7 +9,7 @@ from typing import Any
 
 from cam.base import boundary
 from cam.cli.kit import counted
-from cam.memory.results import (
+from cam.memory.model.results import (
     AddedMemory,
     AnchorState,
     CurrentMemory,

@@ -9,12 +9,13 @@ from typing import NamedTuple
 from cam.base.clock import Clock
 from cam.base.errors import CamError
 from cam.base.project import Project, user_folder
-from cam.memory import files, legacy, rows
-from cam.memory.fields import plain
-from cam.memory.model import Memory
-from cam.memory.results import Origin
-from cam.memory.shared import SharedFolder
-from cam.memory.store import Store
+from cam.memory.exchange import legacy
+from cam.memory.exchange.shared import SharedFolder
+from cam.memory.model.fields import plain
+from cam.memory.model.memory import Memory
+from cam.memory.model.results import Origin
+from cam.memory.storage import files, rows
+from cam.memory.storage.store import Store
 
 
 class Stored(NamedTuple):

@@ -17,7 +17,7 @@ from unittest.mock import patch
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from cam import Cam
 from cam.base.clock import DAY
-from cam.memory.retrieval import ranking
+from cam.memory.recall import ranking
 from eval import harness, recalling
 
 K = 10

@@ -94,7 +94,8 @@ def _keep_the_graph(project: str, kind: str) -> None:
 def main() -> None:
     project, prefix, kinds, most = sys.argv[1:]
     # Before the clock starts, so that kills land in the work rather than in imports.
-    for module in ("recall", "notes", "spool", "handoff.commit" if "commit" in kinds else "transfer"):
+    last = "continuity.handoff.commit" if "commit" in kinds else "exchange.transfer"
+    for module in ("recall.hits", "notes.writer", "continuity.spool", last):
         importlib.import_module(f"cam.memory.{module}")
     print("ready", flush=True)
     sys.stdin.readline()

@@ -18,7 +18,7 @@ from unittest.mock import patch
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from cam import Cam
-from cam.memory.retrieval import ranking
+from cam.memory.recall import ranking
 from eval import harness, recalling
 from eval.longmemeval import data
 

@@ -15,7 +15,7 @@ from typing import Any
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from cam.base.decoding import decode
 from cam.code.model.paths import is_test
-from cam.memory import limits, redaction
+from cam.memory.model import limits, redaction
 from eval import harness
 
 _SKIPPED = re.compile(r"(?:^|/)(?:\.git|\.cam|node_modules)/")

@@ -7,7 +7,7 @@ import pytest
 
 from cam import Cam
 from cam.hosts.hooks.conversation import Conversation
-from cam.memory.model import Anchor
+from cam.memory.model.memory import Anchor
 from tests.memory.helpers import (
     conversation,
     database_held,

@@ -13,7 +13,7 @@ NONE = {"succeeded": 0, "pending": 0, "failed": 0, "dead_letter": 0, "cancelled"
 @pytest.fixture
 def pending(cam, monkeypatch):
     """A job in the spool."""
-    monkeypatch.setattr("cam.memory.spool.WAIT_SECONDS", 0)
+    monkeypatch.setattr("cam.memory.continuity.spool.WAIT_SECONDS", 0)
     cam.add("first", "so that there is a database")
     with database_held(cam):
         receipt = cam.ingest(conversation("the zeppelin leaves", idempotency_key="k"), wait=0)
@@ -120,8 +120,8 @@ def test_a_repeated_prepare_finds_nothing_of_its_own_turn(cam):
 
 
 def test_a_turn_is_kept_when_the_database_is_held_and_its_index_is_behind(cam, monkeypatch):
-    monkeypatch.setattr("cam.memory.recall._INDEX_WAIT", 0)
-    monkeypatch.setattr("cam.memory.spool.WAIT_SECONDS", 0)
+    monkeypatch.setattr("cam.memory.recall.hits._INDEX_WAIT", 0)
+    monkeypatch.setattr("cam.memory.continuity.spool.WAIT_SECONDS", 0)
     cam.mem_import([{"id": "a1", "summary": "Zeppelin", "body": "It leaves at noon"}])
     with database_held(cam):
         prepared = cam.turn_prepare("When does the zeppelin leave?", session="s1")

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from cam import Cam
-from cam.memory import schema
+from cam.memory.storage import schema
 from tests.memory.helpers import DAY, START, conversation, database_held, fails, holding, ids, rust_database
 
 NOBODY = 65_534

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from cam.memory.redaction import redact
+from cam.memory.model.redaction import redact
 from tests.memory.helpers import conversation, database_held, holding
 
 RANDOM = "q8Zr2LmX0vTb7KdW4nYc9HsJ1fGp6AeU3iRo"

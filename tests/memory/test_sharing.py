@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cam import Cam, CamError
-from cam.memory import shared_format
-from cam.memory.model import Anchor, Memory
+from cam.memory.exchange import shared_format
+from cam.memory.model.memory import Anchor, Memory
 from tests.memory.helpers import START, fails, ids
 from tests.support import Project
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cam import CamError
-from cam.memory import times
+from cam.memory.model import times
 from tests.memory.helpers import START
 
 

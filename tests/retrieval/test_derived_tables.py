@@ -8,7 +8,7 @@ import pytest
 from cam import Cam
 from cam.base.embedding import embedders
 from cam.base.embedding.static_model import StaticModel
-from cam.memory.retrieval import index
+from cam.memory.storage.search import index
 
 
 def sql(project, statement):

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from cam import Cam
-from cam.memory.retrieval.dates import periods
+from cam.memory.recall.dates import periods
 
 DAY = 86_400
 NOTES = {

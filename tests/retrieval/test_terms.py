@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from cam.base.search import terms
 from cam.base.search.fusion import fuse, ranks_of
 from cam.base.search.passages import passages
-from cam.memory.retrieval.cutting import cut
+from cam.memory.storage.search.passages import cut
 
 quick = settings(max_examples=100, derandomize=True, deadline=None, database=None)
 

@@ -9,8 +9,8 @@ from itertools import takewhile
 from operator import eq
 
 from cam.context.anchors.fingerprint import LINE_MARK, MAX_MARKED_LINES, line_mark
-from cam.memory.limits import ANCHOR_SOURCE
-from cam.memory.redaction import redact
+from cam.memory.model.limits import ANCHOR_SOURCE
+from cam.memory.model.redaction import redact
 
 _MAX_LINES = 4
 """Of each side."""

@@ -19,7 +19,7 @@ from cam.code.query.sources import read_text
 from cam.context.anchors.fingerprint import MANY, Fingerprint, mark
 from cam.context.anchors.pinning import namesakes
 from cam.context.anchors.sources import Code, Source, Sources
-from cam.memory.model import Anchor
+from cam.memory.model.memory import Anchor
 
 _MAX_FILES = 30
 """Parsed for one anchor, in each way of looking."""

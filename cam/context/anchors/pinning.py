@@ -24,8 +24,8 @@ from cam.context.anchors.fingerprint import (
     other_digests,
 )
 from cam.context.anchors.sources import Code, Sources
-from cam.memory.limits import ANCHOR_SOURCE
-from cam.memory.model import Anchor
+from cam.memory.model.limits import ANCHOR_SOURCE
+from cam.memory.model.memory import Anchor
 
 MAX_AUTOMATIC = 8
 _MAX_MENTIONS = 60

@@ -11,9 +11,9 @@ from cam.code.model import schema
 from cam.code.query.nodes import Node
 from cam.context.anchors.fingerprint import Fingerprint, Place
 from cam.context.anchors.sources import Sources, kinds_like
-from cam.memory import rows
-from cam.memory.model import Anchor
-from cam.memory.store import Store
+from cam.memory.model.memory import Anchor
+from cam.memory.storage import rows
+from cam.memory.storage.store import Store
 
 _WAIT_SECONDS = 0.1
 _IN_USE = f"id IN (SELECT id FROM memories WHERE status = 'active' AND {rows.LATEST})"

@@ -12,8 +12,8 @@ from cam.code import languages
 from cam.code.model import schema
 from cam.context.anchors.fingerprint import Fingerprint, Place, other_digests, spell
 from cam.context.anchors.sources import Code, Source, Sources
-from cam.memory.model import Anchor
-from cam.memory.results import AnchorState
+from cam.memory.model.memory import Anchor
+from cam.memory.model.results import AnchorState
 
 Reading = Callable[[], AbstractContextManager[sqlite3.Connection | None]]
 

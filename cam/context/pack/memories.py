@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from cam.context.pack.sheet import Sheet, cost, one_line, shortened
-from cam.memory.results import MemoryDetail, RecallHit, WorkingState
+from cam.memory.model.results import MemoryDetail, RecallHit, WorkingState
 
 Shown = RecallHit | MemoryDetail
 

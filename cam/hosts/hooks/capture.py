@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from cam.api import Cam
 from cam.hosts.hooks.conversation import Conversation, digest
 from cam.hosts.hooks.events import Event
-from cam.memory.redaction import redact
+from cam.memory.model.redaction import redact
 
 MAX_MESSAGE_CHARACTERS = 20_000
 MAX_TURNS = 20

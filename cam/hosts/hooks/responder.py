@@ -16,7 +16,7 @@ from cam.hosts.hooks.conversation import Conversation
 from cam.hosts.hooks.events import Event
 
 if TYPE_CHECKING:
-    from cam.memory.results import MemoryDetail, RecallHit
+    from cam.memory.model.results import MemoryDetail, RecallHit
 
 MAX_CHARACTERS = 8_000
 """Claude Code takes 10,000, and Codex about 2,500 tokens."""

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from cam.api import Cam
 from cam.base.errors import CamError
 from cam.mcp.tool import Tool
-from cam.memory.results import Receipt, WorkingState
+from cam.memory.model.results import Receipt, WorkingState
 
 
 def _state(

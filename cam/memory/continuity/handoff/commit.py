@@ -1,0 +1,112 @@
+"""Applying a validated answer: atomically, and once."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from typing import Any
+
+from cam.base.errors import CamError
+from cam.memory.continuity.handoff import checks, tasks
+from cam.memory.continuity.handoff.tasks import INPUTS, OUTPUT, Task
+from cam.memory.model import limits
+from cam.memory.model.fields import Cleaner
+from cam.memory.model.memory import Memory, new_id
+from cam.memory.model.results import Committed, CommittedOperation
+from cam.memory.notes import lifecycle
+from cam.memory.notes.views import shortened
+from cam.memory.notes.writer import Pinner, insert_revision
+from cam.memory.storage import rows
+
+_SUMMARY = 160
+
+
+def commit(task: Task, pinner: Pinner, now: float, *, english: bool) -> Committed:
+    if task.result is not None:
+        with task.store.reading() as db:
+            return _report(db, task.id, task.result, again=True)
+    contents = task.read()
+    if task.validated_digest is None:
+        raise CamError("conflict", f"task {task.id} has not passed validation; run `cam mem validate {task.folder}`")
+    answer, _ = checks.read_answer(task, contents)
+    if answer is None or tasks.fingerprint(contents, (*INPUTS, OUTPUT)) != task.validated_digest:
+        raise CamError("conflict", f"a file of task {task.id} changed after validation; run `cam mem validate` again")
+    operations = answer.output["operations"]
+    with task.store.reading() as db:
+        targets = rows.by_id(db, (operation["target_id"] for operation in operations if operation.get("target_id")))
+    session = next((event["session"] for event in answer.given["events"] if "session" in event), None)
+    drafts = [_draft(task, each, targets.get(each.get("target_id")), session, pinner, now) for each in operations]
+
+    from cam.memory.storage.search.index import prepare
+
+    # The next recall adds their vectors.
+    prepared = prepare([(draft.summary, draft.body) for draft in drafts], None)
+    with task.store.writing() as db:
+        current = tasks.load(db, task.store, task.id)
+        if current is None:
+            raise CamError("not_found", f"task {task.id} quoted a memory that was purged; make a new task")
+        if current.result is not None:
+            return _report(db, task.id, current.result, again=True)
+        if finding := next(checks.misfits(db, answer, english=english), None):
+            problem = f"{finding['path']}: {finding['message']}"
+            raise CamError("conflict", f"the memories changed after validation ({problem}); nothing was stored")
+        for operation, draft, text in zip(operations, drafts, prepared, strict=True):
+            if operation["op"] == "confirm":
+                lifecycle.confirm(db, draft.id, draft.anchors, now)
+            elif operation["op"] == "forget":
+                lifecycle.forget(db, draft.id, _statement(operation) or None, now)
+            else:
+                task.store.index.add(db, insert_revision(db, draft).seq, text, now)
+        for event in answer.given["events"]:
+            if event["kind"] == "message":
+                rows.update(db, event["event_id"], digested_at=int(now))
+        done = [[operation["op"], draft.id] for operation, draft in zip(operations, drafts, strict=True)]
+        result = json.dumps({"decision": answer.output["decision"], "operations": done})
+        db.execute("UPDATE tasks SET result = ? WHERE id = ?", (result, task.id))
+        return _report(db, task.id, result, again=False)
+
+
+def _statement(operation: dict[str, Any]) -> str:
+    return Cleaner().text(operation["statement"], "the statement", limits.SUMMARY, blank=True).strip()
+
+
+def _draft(
+    task: Task, operation: dict[str, Any], target: Memory | None, session: str | None, pinner: Pinner, now: float
+) -> Memory:
+    """The memory to write, or the target with the anchors that it is to have."""
+    if target and operation["op"] == "confirm" and target.anchors:
+        return target._replace(anchors=tuple(pinner.repin(target.anchors)))
+    if target and operation["op"] != "supersede":
+        return target
+    statement, at = _statement(operation), int(now)
+    older = [target] if target else []
+    return Memory(
+        new_id(),
+        shortened(statement, _SUMMARY),
+        statement,
+        at,
+        at,
+        at,
+        parent_id=target.parent_id if target else None,
+        type=target.type if target else "semantic",
+        topic=Cleaner().label(operation["topic"], "the topic") or (target.topic if target else None),
+        session=session,
+        supersedes=tuple(memory.id for memory in older),
+        sources=tuple(dict.fromkeys(operation["source_event_ids"])),
+        anchors=() if task.store.user else pinner.anchors((), statement, older),
+    )
+
+
+def _report(db: sqlite3.Connection, task_id: str, result: str, *, again: bool) -> Committed:
+    done = json.loads(result)
+    known = rows.by_id(db, (memory_id for _, memory_id in done["operations"]))
+    report: Committed = {"task_id": task_id, "decision": done["decision"], "memories": []}
+    for op, memory_id in done["operations"]:
+        memory = known.get(memory_id)
+        operation = CommittedOperation(op=op, id=memory_id, summary=memory.summary if memory else "")
+        if op == "supersede" and memory and memory.supersedes_id:
+            operation["supersedes_id"] = memory.supersedes_id
+        report["memories"].append(operation)
+    if again:
+        report["already_committed"] = True
+    return report

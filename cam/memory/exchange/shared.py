@@ -1,0 +1,208 @@
+"""`.cam/shared`: memories that travel with the repository, a file for each revision."""
+
+from __future__ import annotations
+
+import logging
+import os
+import sqlite3
+from pathlib import Path
+
+from cam.base.clock import Clock
+from cam.base.errors import CamError
+from cam.base.project import FOLDER, Project, refuse_link
+from cam.memory.model import limits
+from cam.memory.model.fields import Cleaner, identifier
+from cam.memory.model.memory import Memory
+from cam.memory.model.redaction import redact
+from cam.memory.model.results import SharedMemory, SkippedShared
+from cam.memory.storage import files, rows
+from cam.memory.storage.chains import Chains
+from cam.memory.storage.store import Store
+
+_RELATIVE = f"{FOLDER}/shared"
+_WAIT_SECONDS = 5.0
+
+
+class SharedFolder:
+    def __init__(self, project: Project, store: Store, clock: Clock) -> None:
+        self._project = project
+        self._store = store
+        self._clock = clock
+        self._folder = project.root / FOLDER / "shared"
+        # The main checkout goes by no path, so that it can be renamed.
+        self._checkout = "" if project.root == project.main_root else project.root.as_uri()
+
+    def catch_up(self) -> None:
+        """Make the team's memories those of the files. One whose file no checkout holds any more is withdrawn."""
+        stamps = self._stamps()
+        known: dict[str, str] = {}
+        if self._store.exists:
+            with self._store.reading() as db:
+                known = dict(db.execute("SELECT name, stamp FROM shared_files WHERE checkout = ?", (self._checkout,)))
+                if stamps == known and not self._removed_checkouts(db):
+                    return
+        elif not stamps:
+            return
+        read = {name: self._read(name) for name, stamp in stamps.items() if known.get(name) != stamp}
+        try:
+            with self._store.writing(timeout=_WAIT_SECONDS, durable=False) as db:
+                self._apply(db, stamps, read, known.keys() - stamps.keys())
+        except CamError as error:
+            if error.code not in ("busy", "io"):
+                raise
+            logging.getLogger("cam").warning("shared memories were not picked up: %s", error)
+
+    def skipped(self) -> list[SkippedShared]:
+        if self._folder.is_symlink():
+            return [{"path": _RELATIVE, "reason": "it is a link, which cam does not follow"}]
+        if not self._store.exists:
+            return []
+        with self._store.reading() as db:
+            query = "SELECT name, problem FROM shared_files WHERE checkout = ? AND problem IS NOT NULL ORDER BY name"
+            return [
+                {"path": f"{_RELATIVE}/{name}", "reason": why} for name, why in db.execute(query, (self._checkout,))
+            ]
+
+    def share(self, memory: Memory) -> SharedMemory:
+        from cam.memory.exchange import shared_format
+
+        self._project.folder()
+        refuse_link(self._folder)
+        path = self._folder / f"{identifier(memory.id, 'the id')}.md"
+        created = not os.path.lexists(path)
+        if created:
+            with self._store.reading() as db:
+                older = self._shared_before(db, memory)
+            author = Cleaner().label(_git(self._project.root, "config", "user.name")[: limits.LABEL], "the author")
+            published = memory._replace(supersedes=older, author=memory.author or author)
+            with files.explained(self._folder):
+                self._folder.mkdir(exist_ok=True)
+            files.write_whole(path, shared_format.render(published), mode=0o666)
+        relative = f"{_RELATIVE}/{path.name}"
+        if _git(self._project.root, "check-ignore", relative):
+            logging.getLogger("cam").warning("git ignores %s; `git check-ignore -v` names the rule to remove", relative)
+        if _git(self._project.root, "ls-files", "--cached", "--others", "--exclude-standard", f"{FOLDER}/memory.db"):
+            message = "git does not ignore %s/memory.db, which holds all your memories; commit only %s"
+            logging.getLogger("cam").warning(message, FOLDER, relative)
+        return {"id": memory.id, "path": relative, "created": created}
+
+    def warn_if_outdated(self, older: str | None, newer: str) -> None:
+        if older and os.path.lexists(self._folder / f"{older}.md"):
+            logging.getLogger("cam").warning("the team has %s; `cam mem share %s` gives it this revision", older, newer)
+
+    def erase(self, memory_id: str) -> None:
+        """Remove a memory's file from every checkout."""
+        folders = {self._folder, *(root / FOLDER / "shared" for root in self._checkouts().values())}
+        safe = [folder for folder in folders if not folder.parent.is_symlink()]
+        found = [path for folder in safe for path in files.children(folder) if path.name == f"{memory_id}.md"]
+        for path in found:
+            with files.explained(path):
+                path.unlink()
+
+    def _checkouts(self) -> dict[str, Path]:
+        """The main checkout and its linked worktrees, as git records them."""
+        main = self._project.main_root
+        found = {"": main}
+        for private in files.children(main / ".git" / "worktrees"):
+            try:
+                root = (private / (private / "gitdir").read_text("utf-8").strip()).resolve().parent
+            except (OSError, ValueError):
+                continue
+            if Project(root, named=True).main_root == main:
+                found[root.as_uri()] = root
+        return found
+
+    def _removed_checkouts(self, db: sqlite3.Connection) -> set[str]:
+        others = {name for (name,) in db.execute("SELECT DISTINCT checkout FROM shared_files WHERE checkout > ''")}
+        others.discard(self._checkout)
+        return others - self._checkouts().keys() if others else others
+
+    def _stamps(self) -> dict[str, str]:
+        stamps = {}
+        if not self._folder.is_dir() or self._folder.is_symlink() or self._folder.parent.is_symlink():
+            return {}
+        with files.explained(self._folder), os.scandir(self._folder) as entries:
+            for entry in entries:
+                if entry.name.endswith(".md") and not entry.name.startswith(".") and entry.name.isprintable():
+                    try:
+                        status = entry.stat(follow_symlinks=False)
+                    except FileNotFoundError:
+                        continue
+                    stamps[entry.name] = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+        return stamps
+
+    def _read(self, name: str) -> Memory | str:
+        """The file's memory, or what is wrong with it."""
+        from cam.memory.exchange import shared_format
+
+        try:
+            return shared_format.parse(files.read_plain(self._folder / name, limits.SHARED_BYTES), self._clock())
+        except CamError as error:
+            return error.message
+        except OSError as error:
+            return f"it cannot be read: {error.strerror}"
+
+    def _apply(
+        self, db: sqlite3.Connection, stamps: dict[str, str], read: dict[str, Memory | str], gone: set[str]
+    ) -> None:
+        listed = "SELECT id FROM shared_files WHERE id IS NOT NULL"
+        before = {found for (found,) in db.execute(listed)}
+        db.execute(f"DELETE FROM shared_files WHERE checkout {rows.AMONG}", (rows.among(self._removed_checkouts(db)),))
+        db.execute(
+            f"DELETE FROM shared_files WHERE checkout = ? AND name {rows.AMONG}",
+            (self._checkout, rows.among([*gone, *read])),
+        )
+        withdrawn: list[int] = []
+        for name, memory in sorted(read.items(), key=lambda item: (getattr(item[1], "created_at", 0), item[0])):
+            problem = memory if isinstance(memory, str) else self._take(db, name, memory, withdrawn)
+            taken = None if problem or isinstance(memory, str) else memory.id
+            values = (self._checkout, name, stamps[name], taken, problem)
+            db.execute("INSERT INTO shared_files VALUES (?, ?, ?, ?, ?)", values)
+        for memory in rows.by_id(db, before - {found for (found,) in db.execute(listed)}).values():
+            # A forgotten one stays, so that it is still forgotten if its file returns.
+            if memory.team and memory.status == "active":
+                rows.delete(db, memory)
+                withdrawn.append(memory.seq)
+        if withdrawn:
+            self._store.index.remove(db, withdrawn)
+
+    def _take(self, db: sqlite3.Connection, name: str, memory: Memory, withdrawn: list[int]) -> str | None:
+        if name != f"{memory.id}.md":
+            return f"it holds the memory {memory.id}, so its name must be {memory.id}.md"
+        known = rows.get(db, memory.id)
+        if known:
+            if known.status == "purged" or _same_words(known, memory):
+                return None
+            if not known.team:
+                return "it differs from the memory that was shared; supersede a memory rather than edit its file"
+            rows.delete(db, known)
+            withdrawn.append(known.seq)
+            memory = memory._replace(status=known.status, history=known.history)
+        memory = rows.insert(db, memory)
+        if memory.supersedes and Chains(db).of(memory.id).looped:
+            rows.delete(db, memory)
+            return "it supersedes itself, directly or through other revisions"
+        return None
+
+    def _shared_before(self, db: sqlite3.Connection, memory: Memory) -> tuple[str, ...]:
+        """What it supersedes, and the shared revisions behind private ones, so that teammates see one chain."""
+        older = list(memory.supersedes)
+        shared = {name.removesuffix(".md") for name in self._stamps()}
+        for earlier in older:
+            if earlier not in shared and (found := rows.get(db, earlier)):
+                older += [revision for revision in found.supersedes if revision not in older]
+        return tuple(revision for revision in older if revision in shared or revision in memory.supersedes)
+
+
+def _same_words(known: Memory, read: Memory) -> bool:
+    """An editor or git may change the white space of a file, and an earlier release may have redacted less."""
+    words = f"{read.summary} {read.body}".split()
+    texts = (known.summary, known.body)
+    return words == " ".join(texts).split() or words == " ".join(redact(text)[0] for text in texts).split()
+
+
+def _git(root: Path, *words: str) -> str:
+    """What git prints; nothing where there is no git."""
+    from cam.base import git
+
+    return (git.run(root, *words, seconds=5) or "").strip()

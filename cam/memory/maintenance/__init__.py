@@ -1,0 +1,1 @@
+"""What looks into every file of the plane: status, repair and purging."""

@@ -1,0 +1,181 @@
+"""The memories' part of `status` and `doctor`."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+
+from cam.base import db as sql
+from cam.base.errors import CamError
+from cam.memory.continuity.spool import Spool
+from cam.memory.exchange import transfer
+from cam.memory.library import Library
+from cam.memory.model.fields import Cleaner
+from cam.memory.model.memory import Memory
+from cam.memory.model.records import from_record, to_record
+from cam.memory.model.results import MemoryRepair, MemoryStatus
+from cam.memory.storage import backup, files, rows, schema
+from cam.memory.storage.store import DAMAGED, Store
+
+
+def status(library: Library, *, thorough: bool) -> MemoryStatus:
+    """Never fails, and sets nothing up. `thorough` also reads every page of the files."""
+    report = MemoryStatus(
+        solutions=0,
+        messages=0,
+        team_memories=0,
+        user_memories=0,
+        memory_db=str(library.own.path),
+        pending_writes=0,
+        dead_letters=0,
+        shared_skipped=[],
+        restorable=0,
+        memory_problems=[],
+    )
+    for store in _stores(library):
+        try:
+            library.store(user=store.user)
+            if thorough and (problem := _integrity(store)):
+                report["memory_problems"].append(f"{store.path} is damaged ({problem}); run `cam doctor --repair`")
+            _count(store, report)
+            for entry in Spool(store, library.clock).entries():
+                report["pending_writes"] += entry.status in ("pending", "failed")
+                report["dead_letters"] += entry.status == "dead_letter"
+            if not store.user:
+                report["shared_skipped"] = library.shared.skipped()
+            report["restorable"] += _restorable(store)
+        except CamError as error:
+            report["memory_problems"].append(error.message)
+            if not store.exists:
+                report["restorable"] += _restorable(store)
+    if count := report["restorable"]:
+        where = library.own.backups.folder.parent
+        report["memory_problems"].append(
+            f"a backup in {where} holds {count:,} missing memories; run `cam doctor --repair`"
+        )
+    return report
+
+
+def repair(library: Library) -> MemoryRepair:
+    """Set damaged stores aside. Bring back what the stores lack from the backups, then from the damaged files."""
+    report = MemoryRepair(restored=0, set_aside=[])
+    for store in _stores(library):
+        before = damaged(store)
+        try:
+            if _integrity(store):
+                store.set_aside()
+        except CamError:
+            if store.exists:
+                raise
+        report["set_aside"] += [str(path) for path in damaged(store) if path not in before]
+        for path in _earlier_backups(store):
+            report["restored"] += _restore(store, path)
+        # After the backups, which are sound, and which know what was purged.
+        report["restored"] += sum(_salvage(store, path, library.clock()) for path in damaged(store))
+    return report
+
+
+def discard_damaged(store: Store, memory: Memory, now: float) -> list[Path]:
+    """Delete the damaged files that hold a memory to be purged, once all else that they yield is in the store."""
+    marks = [memory.id.encode(), *([memory.body.strip()[:64].encode()] if memory.is_distinctive else [])]
+    discarded = []
+    for path in damaged(store):
+        parts = [part for part in files.children(store.folder, path.name) if not part.is_symlink() and part.is_file()]
+        with files.explained(path):
+            if any(mark in data for data in map(Path.read_bytes, parts) for mark in marks):
+                _salvage(store, path, now)
+                for part in reversed(parts):
+                    part.unlink()
+                discarded.append(path)
+    return discarded
+
+
+def _salvage(store: Store, path: Path, now: float) -> int:
+    if not (found := list(_readable(path, now))):
+        return 0
+    with store.writing() as db:
+        return transfer.merge(db, found)
+
+
+def damaged(store: Store) -> list[Path]:
+    kept = files.children(store.folder, DAMAGED)
+    return [path for path in kept if not path.name.endswith(("-wal", "-shm", "-journal"))]
+
+
+def _stores(library: Library) -> list[Store]:
+    return [library.users] if library.project.too_wide else [library.own, library.users]
+
+
+def _count(store: Store, report: MemoryStatus) -> None:
+    if not store.exists:
+        return
+    with store.reading() as db:
+        groups = db.execute(
+            "SELECT kind, team, count(*) FROM memories WHERE status = 'active' GROUP BY 1, 2"
+        ).fetchall()
+    for kind, team, count in groups:
+        report["user_memories" if store.user else "messages" if kind == "message" else "solutions"] += count
+        report["team_memories"] += count if team else 0
+
+
+def _integrity(store: Store) -> str | None:
+    if not store.exists:
+        return None
+    with store.reading() as db:
+        verdict: str = db.execute("PRAGMA integrity_check(1)").fetchone()[0]
+    return None if verdict == "ok" else " ".join(verdict.split())
+
+
+def _earlier_backups(store: Store) -> list[Path]:
+    """Those of stores that stood here before, and its own if that is ahead of it."""
+    found = store.backups.all()
+    if not found or not store.exists:
+        return found
+    with store.reading() as db:
+        own = store.backups.own(db)
+        count = db.execute("SELECT count(*) FROM memories WHERE status != 'purged' AND NOT team").fetchone()[0]
+    return [path for path in found if path != own or len(backup.ids(path)) > count]
+
+
+def _restorable(store: Store) -> int:
+    saved = set[str]().union(*map(backup.ids, _earlier_backups(store)))
+    if not saved or not store.exists:
+        return len(saved)
+    with store.reading() as db:
+        kept: int = db.execute(f"SELECT count(*) FROM memories WHERE id {rows.AMONG}", (rows.among(saved),)).fetchone()[
+            0
+        ]
+    return len(saved) - kept
+
+
+def _readable(path: Path, now: float) -> Iterator[Memory]:
+    """What a damaged file still yields. It is opened so that nothing in it can change."""
+    if path.is_symlink():
+        return
+    with (
+        suppress(sqlite3.DatabaseError, schema.Foreign, schema.TooNew),
+        closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, isolation_level=None)) as db,
+    ):
+        schema.is_current(db)
+        for (seq,) in db.execute("SELECT seq FROM memories NOT INDEXED WHERE NOT team"):
+            with suppress(sqlite3.DatabaseError, CamError, TypeError, AttributeError):
+                yield from (from_record(to_record(memory), Cleaner(), now) for memory in rows.load(db, [seq]))
+
+
+def _restore(store: Store, path: Path) -> int:
+    memories: list[Memory] = []
+    whole = True
+    try:
+        with sql.explained(path):
+            memories.extend(backup.memories(path))
+    except (sqlite3.DatabaseError, ValueError, TypeError):
+        whole = False
+    with store.writing() as db:
+        restored = transfer.merge(db, memories)
+        own = store.backups.own(db)
+    if whole and path != own and backup.ids(path) <= backup.ids(own):
+        with files.explained(path):
+            path.unlink()
+    return restored

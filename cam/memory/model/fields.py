@@ -1,0 +1,150 @@
+"""Every text on its way into a store passes through here: checked, made valid Unicode, and redacted."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from cam.base.decoding import decode
+from cam.base.errors import CamError
+from cam.memory.model import limits
+from cam.memory.model.memory import Anchor
+from cam.memory.model.redaction import redact
+
+Records = str | Iterable[Mapping[str, Any]]
+"""JSON Lines, or the objects themselves."""
+
+_ID = re.compile(r"[A-Za-z0-9][\w-]{0,63}", re.ASCII)
+
+
+class Cleaner:
+    """Counts what it redacts."""
+
+    def __init__(self) -> None:
+        self.redacted = 0
+
+    def text(self, value: object, what: str, most: int, *, blank: bool = False) -> str:
+        text = plain(value, what, most, blank=blank)
+        text, count = redact(text)
+        self.redacted += count
+        return text
+
+    def label(self, value: object, what: str) -> str | None:
+        """A short, optional name. Hosts number their messages, so a whole number will do."""
+        if value is None:
+            return None
+        named = str(value) if type(value) is int else value
+        return self.text(named, what, limits.LABEL, blank=True).strip() or None
+
+    def anchors(self, anchors: Iterable[Anchor]) -> tuple[Anchor, ...]:
+        """One for each place. Secrets in the code do not count as the caller's."""
+        places: dict[tuple[str, str | None], Anchor] = {}
+        for anchor in anchors:
+            places.setdefault(anchor.place, anchor)
+        limits.check("the number of anchors", len(places), limits.RELATIONS, "name fewer")
+        return tuple(
+            anchor._replace(signature=_excerpt(anchor.signature), source=_excerpt(anchor.source))
+            for anchor in places.values()
+        )
+
+
+def _excerpt(code: str | None) -> str | None:
+    # Cutting last, so that no secret is cut short of what identifies it.
+    return code and redact(code[: limits.ANCHOR_SOURCE * 8])[0][: limits.ANCHOR_SOURCE]
+
+
+def plain(value: object, what: str, most: int, *, blank: bool = False) -> str:
+    if value is None:
+        raise CamError("usage", f"{what} is missing; give one")
+    if not isinstance(value, str):
+        raise CamError("usage", f"{what} must be text, not {type(value).__name__}")
+    limits.check(f"the length of {what}", len(value), most, "shorten or split it")
+    text = value if value.isascii() else _repaired(value).lstrip("\ufeff")
+    if "\0" in text:
+        raise CamError("usage", f"{what} holds a NUL character; give text, not binary data")
+    if not blank and not text.strip():
+        raise CamError("usage", f"{what} is blank; give some text")
+    return unix_lines(text)
+
+
+def unix_lines(text: str) -> str:
+    """Applied twice it changes nothing more, or an export would differ from its store on import."""
+    return re.sub(r"(?<!\r)\r++\n", "\n", text) if "\r" in text else text
+
+
+def _repaired(text: str) -> str:
+    """Arguments in another encoding arrive with escaped bytes, and JSON can hold half an emoji."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        try:
+            return decode(text.encode(errors="surrogateescape")) or "\0"
+        except UnicodeEncodeError:
+            return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text
+
+
+def choice(value: object, what: str, choices: Sequence[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise CamError("usage", f"{what} must be one of {', '.join(choices)}, not {str(value)[:80]!r}")
+    return value
+
+
+def identifier(value: object, what: str) -> str:
+    """An id from a file. It may name a file in turn, so it holds nothing that a path could."""
+    if not isinstance(value, str) or not _ID.fullmatch(value):
+        raise CamError("usage", f"{what} must be a memory's id, not {str(value)[:80]!r}")
+    return value
+
+
+def several(value: object, what: str) -> list[Any]:
+    """None, one value or a list of them."""
+    values = [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+    limits.check(f"the number of values of {what}", len(values), limits.RELATIONS, "name fewer")
+    return values
+
+
+def mapping(value: object, what: str, known: Iterable[str] | None = None) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise CamError("usage", f"{what} must be a JSON object")
+    if known is not None and (unknown := value.keys() - set(known)):
+        name = str(min(unknown, key=str))[:80]
+        raise CamError("usage", f"{what} has the unknown field {name!r}; its fields are {', '.join(known)}")
+    return value
+
+
+@contextmanager
+def located(place: str | None) -> Iterator[None]:
+    """Name the record that a failure is about."""
+    try:
+        yield
+    except CamError as error:
+        if place is None:
+            raise
+        raise CamError(error.code, f"{place}: {error.message} (nothing was stored)") from error
+
+
+def parse_json(text: str, what: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise CamError("usage", f"{what} is not valid JSON: {error}") from error
+
+
+def numbered(records: Records) -> list[tuple[str, Any]]:
+    """Each record with its place. Text is JSON Lines, or one JSON array."""
+    if isinstance(records, str):
+        limits.check("the input's length", len(records), limits.INPUT_BYTES, "split it")
+        text = records.lstrip("\ufeff")
+        if not text.lstrip().startswith("["):
+            # Not `splitlines`: a JSON string may hold U+2028.
+            lines = [(f"line {number}", line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+            limits.check("the number of records", len(lines), limits.RECORDS, "split them")
+            return [(place, parse_json(line, place)) for place, line in lines]
+        records = parse_json(text, "the input, read as one array from line 1,")
+    found = [(f"record {number}", record) for number, record in enumerate(records, 1)]
+    limits.check("the number of records", len(found), limits.RECORDS, "split them")
+    return found

@@ -1,0 +1,1 @@
+"""Writing, revising, forgetting and browsing memories."""

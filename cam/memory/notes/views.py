@@ -1,0 +1,105 @@
+"""Stored memories as results."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, cast
+
+from cam.memory.library import Stored
+from cam.memory.model.memory import Anchor, Memory
+from cam.memory.model.results import AnchorState, MemoryDetail, MemoryPreview
+from cam.memory.model.retention import FADED, age_days, retention
+from cam.memory.storage.chains import Chain
+
+PREVIEW = 160
+_PROVENANCE = ("topic", "session", "role", "agent", "target_agent", "message_id", "author")
+
+AnchorStates = Callable[[Sequence[Anchor]], list[AnchorState]]
+"""How each anchor stands against the code now, in the same order."""
+
+
+class Placed(NamedTuple):
+    stored: Stored
+    chain: Chain
+
+
+class Viewer(NamedTuple):
+    """Use it outside any transaction: looking at anchors can take a while."""
+
+    now: float
+    stale_days: int
+    anchor_states: AnchorStates
+
+    def states(self, memories: Sequence[Memory]) -> list[list[AnchorState]]:
+        anchors = [anchor for memory in memories for anchor in memory.anchors]
+        states = iter(self.anchor_states(anchors) if anchors else ())
+        return [[next(states) for _ in memory.anchors] for memory in memories]
+
+    def retention(self, memory: Memory) -> float:
+        return retention(memory.recalled_at, memory.stability, self.now)
+
+    def described(self, placed: Sequence[Placed]) -> list[dict[str, Any]]:
+        """The fields that every view of a memory has."""
+        states = self.states([stored.memory for stored, _ in placed])
+        return [self._describe(*each, anchors) for each, anchors in zip(placed, states, strict=True)]
+
+    def _describe(self, stored: Stored, chain: Chain, anchors: list[AnchorState]) -> dict[str, Any]:
+        memory = stored.memory
+        age, kept = age_days(memory.updated_at, self.now), self.retention(memory)
+        latest = memory.id not in chain.superseded
+        other_ends = [end for end in chain.ends if end != memory.id]
+        optional = {
+            **{name: getattr(memory, name) for name in _PROVENANCE},
+            "links": list(memory.links),
+            "conflicts_with" if latest else "superseded_by": other_ends,
+            "forgotten": memory.status == "forgotten",
+        }
+        return {
+            "id": memory.id,
+            "summary": memory.summary,
+            "stale": age > self.stale_days,
+            "needs_update": kept < FADED,
+            "retention": round(kept, 2),
+            "latest": latest,
+            "age_days": age,
+            "anchors": anchors,
+            "drifted": drifted(anchors),
+            "origin": stored.origin,
+            "type": memory.type,
+            "created_at": memory.created_at,
+            **present(optional),
+        }
+
+    def previews(self, placed: Sequence[Placed]) -> list[MemoryPreview]:
+        views = self.described(placed)
+        for view, ((_, memory), _) in zip(views, placed, strict=True):
+            view.update(preview=shortened(memory.body, PREVIEW), updated_at=memory.updated_at)
+        return cast("list[MemoryPreview]", views)
+
+    def details(self, placed: Sequence[Placed]) -> list[MemoryDetail]:
+        views = self.described(placed)
+        for view, ((_, memory), _) in zip(views, placed, strict=True):
+            for name in ("parent_id", "supersedes_id", "body", "updated_at", "recalled_at", "stability", "recalls"):
+                view[name] = getattr(memory, name)
+            history = [{"at": at, "action": action} | present({"reason": why}) for at, action, why in memory.history]
+            view |= present(
+                {"supersedes": list(memory.supersedes), "sources": list(memory.sources), "history": history}
+            )
+        return cast("list[MemoryDetail]", views)
+
+
+def drifted(anchors: Sequence[AnchorState]) -> bool:
+    return any(anchor["state"] in ("changed", "gone") for anchor in anchors)
+
+
+def present(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value}
+
+
+def shortened(text: str, most: int) -> str:
+    """One line of at most this length."""
+    line = " ".join(text.lstrip()[: most * 8].split())
+    if len(line) <= most:
+        return line
+    cut = line[: most - 1]
+    return (cut.rpartition(" ")[0] if " " in cut[most // 2 :] else cut) + "…"

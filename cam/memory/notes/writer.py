@@ -1,0 +1,228 @@
+"""Writing new memories and revisions."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from cam.base.errors import CamError
+from cam.memory.library import Library, Stored
+from cam.memory.model import limits, times
+from cam.memory.model.fields import Cleaner, choice, located, mapping, plain, several
+from cam.memory.model.language import require_english
+from cam.memory.model.memory import TYPES, Anchor, Memory, digest, new_id
+from cam.memory.model.results import AddedMemory, MemoryRef
+from cam.memory.notes.views import Viewer
+from cam.memory.storage import rows
+from cam.memory.storage.chains import Chains
+from cam.memory.storage.store import Store
+
+_SPELLINGS = {"parent_id": "parent", "supersedes_id": "supersedes", "links": "link", "created_at": "at"}
+_FIELDS = (
+    *("summary", "body", "parent", "supersedes", "at", "about", "link"),
+    *("type", "topic", "session", "agent", "user", "idempotency_key"),
+)
+_SIMILAR = 3
+
+
+class Pinner(NamedTuple):
+    """What the layer that knows the code does for a write."""
+
+    pin: Callable[[Sequence[str], str], list[Anchor]]
+    repin: Callable[[Sequence[Anchor]], list[Anchor]]
+
+    def anchors(self, about: Sequence[str], text: str, older: Sequence[Memory]) -> tuple[Anchor, ...]:
+        """A revision that names no code is about what its predecessors named."""
+        inherited = [] if about else [anchor for memory in older for anchor in memory.anchors if anchor.explicit]
+        return Cleaner().anchors([*(self.repin(inherited) if inherited else ()), *self.pin(about, text)])
+
+
+class Draft(NamedTuple):
+    place: str | None
+    store: Store
+    memory: Memory
+    redacted: int
+    key: str | None
+    request: str
+    """A digest of what was asked, which a retry under the same key must repeat."""
+
+
+class Writer:
+    def __init__(self, library: Library, viewer: Viewer, pinner: Pinner, *, english: bool, hash_embed: bool) -> None:
+        self._library = library
+        self._viewer = viewer
+        self._pinner = pinner
+        self._english = english
+        self._hash_embed = hash_embed
+
+    def add(self, records: Sequence[tuple[str | None, Any]], *, similar: bool) -> list[AddedMemory]:
+        """Store all of them or none."""
+        drafts = []
+        for place, record in records:
+            with located(place):
+                drafts.append(self._draft(place, record))
+                if drafts[-1].store is not drafts[0].store:
+                    raise CamError("usage", "one batch cannot hold both user and project memories; split it")
+        if not drafts:
+            return []
+        from cam.base.embedding.embedders import embedder
+        from cam.memory.storage.search.index import prepare
+
+        store = drafts[0].store
+        texts = [(draft.memory.summary, draft.memory.body) for draft in drafts]
+        prepared = prepare(texts, embedder(hash_embed=self._hash_embed))
+        if not store.exists:
+            with store.exclusive():
+                pass
+        index = store.index
+        twins = [seq for seq, _ in index.similar(prepared[0], limit=_SIMILAR * 4)] if similar else []
+        written = []
+        with store.writing() as db:
+            for draft, text in zip(drafts, prepared, strict=True):
+                with located(draft.place):
+                    memory, result = _replay(db, draft) or (None, {})
+                    if memory is None:
+                        memory = insert_revision(db, draft.memory)
+                        index.add(db, memory.seq, text, memory.created_at)
+                        result = {"redacted": draft.redacted, "similar": _current(db, twins)}
+                        if draft.key:
+                            values = (draft.key, draft.request, memory.id, json.dumps(result))
+                            db.execute("INSERT OR REPLACE INTO requests VALUES (?, ?, ?, ?)", values)
+                    written.append((memory, result["redacted"], _references(db, result["similar"])))
+        states = self._viewer.states([memory for memory, _, _ in written])
+        return [
+            {
+                "id": memory.id,
+                "parent_id": memory.parent_id,
+                "supersedes_id": memory.supersedes_id,
+                "summary": memory.summary,
+                "anchors": anchors,
+                "similar": references,
+                "redacted": redacted,
+            }
+            for (memory, redacted, references), anchors in zip(written, states, strict=True)
+        ]
+
+    def _draft(self, place: str | None, value: object) -> Draft:
+        given = {_SPELLINGS.get(name, name): part for name, part in mapping(value, "the record").items()}
+        record = mapping(given, "the record", _FIELDS)
+        clean, now = Cleaner(), self._viewer.now
+        summary = clean.text(record.get("summary"), "the summary", limits.SUMMARY).strip()
+        body = clean.text(record.get("body"), "the body", limits.BODY)
+        if self._english:
+            require_english(summary, "the summary")
+            require_english(body, "the body")
+        at = int(now if record.get("at") is None else times.parse(record["at"], now, what="at"))
+        kind = None if record.get("type") is None else choice(record["type"], "type", TYPES)
+        topic, session, agent = (clean.label(record.get(name), f"the {name}") for name in ("topic", "session", "agent"))
+        about = [plain(name, "about", limits.SUMMARY) for name in several(record.get("about"), "about")]
+        if record.get("user") not in (None, True, False):
+            raise CamError("usage", "user must be true or false")
+
+        older = self._located(record.get("supersedes"), "supersedes")
+        parents = self._located(None if record.get("parent") is None else [record["parent"]], "parent")
+        links = tuple(linked.memory.id for linked in self._located(record.get("link"), "link"))
+        store = self._store_for(bool(record.get("user")), older, parents)
+        if store.user and about:
+            raise CamError("usage", "a user memory holds in every project, so it cannot be about code; drop one flag")
+        first = older[0].memory if older else None
+        supersedes = tuple(each.memory.id for each in older)
+        parent_id = parents[0].memory.id if parents else first.parent_id if first else None
+        memory = Memory(
+            new_id(),
+            summary,
+            body,
+            at,
+            at,
+            int(now),
+            parent_id=parent_id,
+            type=kind or (first.type if first else "semantic"),
+            topic=topic or (first.topic if first else None),
+            session=session,
+            agent=agent,
+            supersedes=supersedes,
+            links=links,
+        )
+        key, request = None, ""
+        if record.get("idempotency_key") is not None:
+            key = digest(plain(record["idempotency_key"], "the idempotency key", limits.LABEL))
+            request = digest(
+                summary, body, record.get("at"), kind, topic, session, agent, about, parent_id, supersedes, links
+            )
+        if not store.user and not _is_retry(store, key):
+            anchors = self._pinner.anchors(about, f"{summary}\n{body}", [each.memory for each in older])
+            memory = memory._replace(anchors=anchors)
+        return Draft(place, store, memory, clean.redacted, key, request)
+
+    def _located(self, prefixes: object, what: str) -> list[Stored]:
+        found = [self._library.locate(prefix) for prefix in several(prefixes, what)]
+        for _, memory in found:
+            if memory.kind == "message" and what != "link":
+                raise CamError("usage", f"{memory.id} is a conversation's message, which only --link can name")
+        return list({each.memory.id: each for each in found}.values())
+
+    def _store_for(self, user: bool, older: list[Stored], parents: list[Stored]) -> Store:
+        """A revision stays with its chain, and a child with its parent."""
+        store = self._library.store(user=user or any(each.store.user for each in older))
+        for other, memory in (*older, *parents):
+            if other is not store:
+                whose, way_out = ("user", "pass --user") if other.user else ("project", "leave out --user")
+                raise CamError("usage", f"{memory.id} is a {whose} memory; {way_out}, or use --link instead")
+        return store
+
+
+def insert_revision(db: sqlite3.Connection, memory: Memory) -> Memory:
+    """Insert a memory, unless that would fork a chain or hang it below itself."""
+    if memory.supersedes:
+        chains = Chains(db)
+        for older in memory.supersedes:
+            require_latest(chains, older)
+        above = {found for found, _ in chains.ancestors(memory)}
+        circular = above and any(above.intersection(chains.of(older).members) for older in memory.supersedes)
+        # An inherited parent is not the caller's choice; the tree copes with it.
+        if circular and all(memory.parent_id != old.parent_id for old in rows.by_id(db, memory.supersedes).values()):
+            raise CamError("usage", f"{memory.parent_id} is this memory or lies below it; choose another parent")
+    return rows.insert(db, memory)
+
+
+def require_latest(chains: Chains, memory_id: str) -> None:
+    if chains.is_superseded(memory_id) and (ends := chains.of(memory_id).ends or chains.of(memory_id).hidden_ends):
+        newest = " and ".join(ends)
+        raise CamError(
+            "conflict", f"{memory_id} is already superseded; read the newest revision, {newest}, and use that"
+        )
+
+
+def _is_retry(store: Store, key: str | None) -> bool:
+    if key is None or not store.exists:
+        return False
+    with store.reading() as db:
+        return db.execute("SELECT 1 FROM requests WHERE key = ?", (key,)).fetchone() is not None
+
+
+def _replay(db: sqlite3.Connection, draft: Draft) -> tuple[Memory | None, Mapping[str, Any]] | None:
+    row = draft.key and db.execute("SELECT digest, id, result FROM requests WHERE key = ?", (draft.key,)).fetchone()
+    if not row:
+        return None
+    if not row[0]:
+        raise CamError("conflict", f"this idempotency key stored {row[1]}, which was purged; use a new key")
+    if row[0] != draft.request:
+        raise CamError("conflict", f"this idempotency key already stored {row[1]}, with other content; use a new key")
+    return rows.get(db, row[1]), json.loads(row[2])
+
+
+def _current(db: sqlite3.Connection, seqs: list[int]) -> list[str]:
+    """Those worth superseding, in the order given."""
+    if not seqs:
+        return []
+    query = f"""SELECT seq, id FROM memories
+        WHERE seq {rows.AMONG} AND kind = 'note' AND status = 'active' AND {rows.LATEST}"""
+    found = sorted(db.execute(query, (rows.among(seqs),)), key=lambda row: seqs.index(row[0]))
+    return [memory_id for _, memory_id in found[:_SIMILAR]]
+
+
+def _references(db: sqlite3.Connection, ids: list[str]) -> list[MemoryRef]:
+    found = rows.by_id(db, ids) if ids else {}
+    return [{"id": each, "summary": found[each].summary} for each in ids if each in found and found[each].summary]

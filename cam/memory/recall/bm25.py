@@ -1,0 +1,107 @@
+"""BM25 over FTS5's postings, for whole memories and for passages.
+
+FTS5's own `bm25()` gives no weight to a word that half of the rows have, which in a store of two is every word, and
+it cannot pool two stores. So FTS5 keeps the index, and the sum is taken here.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cam.memory.recall.corpus import Corpus
+from cam.memory.recall.query import Concept, Query
+from cam.memory.storage.search.snapshot import OFFSET_BITS, Ints
+
+K1 = 1.2
+B = 0.5
+SUMMARY_WEIGHT = 2.0
+SURFACE_WEIGHT = 0.1
+"""Added for a word in the very form asked for."""
+PAIR_WEIGHT = 0.1
+"""Added for a word that follows the one before it in the query."""
+IDENTIFIER_WEIGHT = 1.0
+"""Added for an identifier as a whole, besides its parts."""
+EVERYDAY_WEIGHT = 0.5
+
+Scores = NDArray[np.float64]
+
+
+class Found(NamedTuple):
+    """Where a concept is."""
+
+    passages: Ints
+    memories: Ints
+    times: Scores
+    """How often each of those memories has it, with its summary weighted."""
+    headed: Ints
+    """The passages that have it in the summary."""
+    paired: Ints
+    """The passages where it follows the concept before it."""
+
+
+class Lexical(NamedTuple):
+    memories: Scores
+    passages: Scores
+    found: list[Found]
+    """For each of the query's concepts."""
+
+
+def score(corpus: Corpus, query: Query) -> Lexical:
+    memories, passages = _Level(np.add.reduceat(corpus.lengths, corpus.firsts)), _Level(corpus.lengths)
+
+    def count(occurrences: Ints, weight: float) -> Found:
+        where = occurrences >> OFFSET_BITS
+        headed = occurrences - (where << OFFSET_BITS) < corpus.heads[where]
+        strength = np.where(headed, SUMMARY_WEIGHT, 1.0)
+        owners = corpus.owners[where]
+        # Both levels take a word's rarity among memories: one long memory that repeats it does not make it common.
+        holders = np.count_nonzero(np.diff(owners, prepend=-1))
+        weight *= math.log(1 + (len(corpus.firsts) - holders + 0.5) / (holders + 0.5))
+        rows, _ = passages.add(where, strength, weight)
+        return Found(rows, *memories.add(owners, strength, weight), where[headed], where[:0])
+
+    found = []
+    previous = np.zeros(0, np.int64)
+    for concept in query.concepts:
+        weight = EVERYDAY_WEIGHT if concept.everyday else 1.0
+        occurrences = _occurrences(corpus, concept)
+        found.append(count(occurrences, weight))
+        if concept.surface:
+            count(corpus.occurrences([concept.surface]), weight * SURFACE_WEIGHT)
+        if len(previous):
+            gaps = occurrences - previous[np.maximum(np.searchsorted(previous, occurrences) - 1, 0)]
+            pairs = count(occurrences[(gaps > 0) & (gaps <= 2)], weight * PAIR_WEIGHT)
+            found[-1] = found[-1]._replace(paired=pairs.passages)
+        previous = occurrences
+    for identifier in query.identifiers:
+        count(corpus.occurrences([identifier]), IDENTIFIER_WEIGHT)
+    return Lexical(memories.scores, passages.scores, found)
+
+
+def _occurrences(corpus: Corpus, concept: Concept) -> Ints:
+    found = corpus.occurrences([concept.stem])
+    for phrase in concept.others:
+        other = corpus.occurrences(phrase)
+        if len(other):
+            found = np.sort(np.concatenate([found, other[~np.isin(other >> OFFSET_BITS, found >> OFFSET_BITS)]]))
+    return found
+
+
+class _Level:
+    def __init__(self, lengths: Ints) -> None:
+        self._lengths = lengths
+        self._mean = max(1.0, float(lengths.mean()))
+        self.scores = np.zeros(len(lengths))
+
+    def add(self, where: Ints, strength: Scores, weight: float) -> tuple[Ints, Scores]:
+        """Count one term, given the sorted rows of its occurrences. Returns each row once, and its frequency."""
+        if not len(where):
+            return where, strength
+        firsts = np.flatnonzero(np.diff(where, prepend=-1))
+        rows, frequency = where[firsts], np.add.reduceat(strength, firsts)
+        self.scores[rows] += weight * frequency / (frequency + K1 * (1 - B + B * self._lengths[rows] / self._mean))
+        return rows, frequency

@@ -1,0 +1,238 @@
+"""From ranked rows to an answer: filters, revisions, retention and snippets."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from typing import NamedTuple, cast
+
+from cam.base.embedding.embedders import Embedder
+from cam.base.errors import CamError
+from cam.memory.library import Stored
+from cam.memory.model import limits
+from cam.memory.model.filters import Filters
+from cam.memory.model.memory import Memory
+from cam.memory.model.results import RecallHit
+from cam.memory.model.retention import FADED, GROWTH, MOST_STABILITY
+from cam.memory.notes.views import Placed, Viewer, present
+from cam.memory.recall.groups import Scope
+from cam.memory.recall.ranking import Match, rank
+from cam.memory.storage import rows
+from cam.memory.storage.chains import Chains
+from cam.memory.storage.search.index import Index
+from cam.memory.storage.store import Store
+
+MESSAGE_FACTOR = 0.75
+"""Well under a faded memory's 0.9: a summary lengthens a written memory, which costs it relevance."""
+SNIPPET = 600
+"""A body up to this long is never cut."""
+_SPARE = 17
+"""Chains ranked beyond the limit, since retention reorders them."""
+_REFRESH_WAIT = 0.25
+_INDEX_WAIT = 2.0
+
+_RELATED = f"""
+    SELECT seq, id, EXISTS (SELECT 1 FROM relations WHERE relations.id = memories.id AND relations.kind = 'supersedes')
+        OR NOT {rows.LATEST}
+    FROM memories WHERE seq {rows.AMONG} AND status = 'active'
+"""
+
+
+class Options(NamedTuple):
+    limit: int
+    expand: bool = True
+    include_superseded: bool = False
+    snippets: bool = False
+    refresh: bool = True
+    explain: bool = False
+    hidden: frozenset[str] = frozenset()
+    """Ids to answer without."""
+
+
+class _Candidate(NamedTuple):
+    placed: Placed
+    match: Match
+    """The best match that speaks for it: its own, or an older revision's."""
+    matched: Memory
+    own: Match | None
+
+    @property
+    def memory(self) -> Memory:
+        return self.placed.stored.memory
+
+
+class _Search:
+    """One store's part in one recall."""
+
+    def __init__(self, store: Store, filters: Filters, options: Options) -> None:
+        self.store = store
+        self._options = options
+        self._allowed: set[int] | None = None
+        conditions, values = filters.conditions()
+        if conditions:
+            with store.reading() as db:
+                found = db.execute(f"SELECT seq FROM memories WHERE {' AND '.join(conditions)}", values)
+                self._allowed = {seq for (seq,) in found}
+
+    def scope(self, index: Index) -> Scope:
+        return Scope(index, allowed=self._allowed, chains=self._chain_keys)
+
+    def _chain_keys(self, seqs: Sequence[int]) -> dict[int, Hashable]:
+        """Leaves out the rows that could put nothing in the answer."""
+        keys: dict[int, Hashable] = {}
+        with self.store.reading() as db:
+            chains = Chains(db)
+            for seq, memory_id, related in db.execute(_RELATED, (rows.among(seqs),)).fetchall():
+                if memory_id in self._options.hidden:
+                    continue
+                if not related:
+                    keys[seq] = memory_id
+                    continue
+                chain = chains.of(memory_id)
+                if self._options.include_superseded or chain.ends:
+                    keys[seq] = chain.members[0]
+        return keys
+
+    def candidates(self, matches: list[Match]) -> list[_Candidate]:
+        """`matches` come best first, so the first to bring a memory in gives it its relevance."""
+        found: dict[str, _Candidate] = {}
+        own = {match.row_id: match for match in matches}
+        with self.store.reading() as db:
+            matched = [memory for memory in rows.load(db, list(own)) if memory.status == "active"]
+            chains = Chains(db).expect(matched)
+            direct = {memory.id: memory for memory in matched}
+            missing = {end for memory in matched for end in chains.of(memory.id).ends} - direct.keys()
+            ends = direct | rows.by_id(db, missing)
+            for memory in matched:
+                chain = chains.of(memory.id)
+                shown = [memory] if self._options.include_superseded or memory.id not in chain.superseded else []
+                if self._options.expand:
+                    shown += [ends[end] for end in chain.ends]
+                elif not shown:
+                    # An old revision is folded into a newer one that matched too; failing that, it stands.
+                    shown = [direct[next(each for each in reversed(chain.members) if each in direct)]]
+                for each in shown:
+                    if each.id not in found and (self._allowed is None or each.seq in self._allowed):
+                        placed = Placed(Stored(self.store, each), chain)
+                        found[each.id] = _Candidate(placed, own[memory.seq], memory, own.get(each.seq))
+        return list(found.values())
+
+
+def recall(
+    stores: Sequence[Store],
+    query: str,
+    filters: Filters,
+    options: Options,
+    viewer: Viewer,
+    embedder: Embedder | None,
+    aliases: Mapping[str, list[str]],
+) -> list[RecallHit]:
+    searches = [_Search(store, filters, options) for store in stores]
+    limit, now, zone = min(options.limit, limits.HITS), filters.window.now, filters.window.zone
+    depth = limit + _SPARE
+    matches = _ranked(
+        searches,
+        lambda scopes: rank(scopes, query, embedder, now=now, zone=zone, limit=depth, aliases=aliases),
+    )
+    candidates = [
+        candidate
+        for position, search in enumerate(searches)
+        for candidate in search.candidates([match for match in matches if match.scope == position])
+    ]
+    candidates = _behind_their_notes(candidates)
+
+    if options.limit > limit < len(candidates):
+        logging.getLogger("cam").warning("one recall gives at most %d hits; narrow it with a filter", limit)
+    # `--now` moves what the answer says of age and retention, but never what is stored.
+    seen = viewer._replace(now=now)
+
+    def standing(candidate: _Candidate) -> tuple[float, bool, int, int]:
+        memory = candidate.memory
+        score = candidate.match.relevance * _factor(memory, seen)
+        return round(score, 6), memory.id not in candidate.placed.chain.superseded, memory.created_at, memory.seq
+
+    top = sorted(candidates, key=standing, reverse=True)[:limit]
+    hits = _hits(top, options, seen)
+    if options.refresh:
+        refresh([each.placed.stored for each in top if each.own and viewer.retention(each.memory) >= FADED], viewer.now)
+    if order := filters.window.order:
+        moments = {each.memory.id: (getattr(each.memory, filters.window.column), each.memory.seq) for each in top}
+        hits.sort(key=lambda hit: moments[hit["id"]], reverse=order == "desc")
+    return hits
+
+
+def _ranked(searches: list[_Search], rank_in: Callable[[list[Scope]], list[Match]]) -> list[Match]:
+    """An index that is behind its memories must be written. Where it cannot be, a copy in memory is."""
+    deadline = time.monotonic() + _INDEX_WAIT
+    while True:
+        try:
+            return rank_in([search.scope(search.store.index) for search in searches])
+        except CamError as error:
+            if error.code not in ("busy", "io") or not all(search.store.exists for search in searches):
+                raise
+            if error.code == "io" or time.monotonic() > deadline:
+                break
+    with ExitStack() as copies:
+        return rank_in([search.scope(copies.enter_context(search.store.copied_index())) for search in searches])
+
+
+def _behind_their_notes(candidates: list[_Candidate]) -> list[_Candidate]:
+    """A message is no more relevant than a written memory that says the same."""
+    notes: dict[str, list[float]] = {}
+    for candidate in candidates:
+        if candidate.memory.kind == "note":
+            notes.setdefault(candidate.memory.body.strip(), []).append(candidate.match.relevance)
+
+    def behind(message: _Candidate) -> _Candidate:
+        relevance = min([message.match.relevance, *notes.get(message.memory.body.strip(), ())])
+        return message._replace(match=message.match._replace(relevance=relevance))
+
+    return [behind(candidate) if candidate.memory.kind == "message" else candidate for candidate in candidates]
+
+
+def _factor(memory: Memory, viewer: Viewer) -> float:
+    return MESSAGE_FACTOR if memory.kind == "message" else 0.9 + 0.1 * viewer.retention(memory)
+
+
+def _hits(top: list[_Candidate], options: Options, viewer: Viewer) -> list[RecallHit]:
+    hits = []
+    for position, (candidate, view) in enumerate(zip(top, viewer.described([c.placed for c in top]), strict=True)):
+        memory, match = candidate.memory, candidate.match
+        path = [memory.summary]
+        if memory.parent_id:
+            with candidate.placed.stored.store.reading() as db:
+                path = Chains(db).path(memory)
+        body = _snippet(memory.body, candidate.own) if options.snippets and position else memory.body
+        factor = _factor(memory, viewer)
+        hit = {"id": memory.id, **present({"supersedes_id": memory.supersedes_id}), "summary": memory.summary}
+        hit |= {"body": body, **present({"body_truncated": body != memory.body})}
+        hit |= {"score": round(match.relevance * factor, 2), "path": path, **view}
+        if options.explain:
+            hit["ranking"] = {
+                "relevance": round(match.relevance, 4),
+                "factor": round(factor, 4),
+                "ranks": dict(match.ranks),
+                "passage": candidate.matched.body[slice(*match.span)].strip(),
+                "clear": match.clear,
+                **present({"via": candidate.matched.id != memory.id and candidate.matched.id}),
+            }
+        hits.append(cast("RecallHit", hit))
+    return hits
+
+
+def _snippet(body: str, match: Match | None) -> str:
+    if len(body) <= SNIPPET:
+        return body
+    return (body[slice(*match.span)].strip() if match else "") or body[:SNIPPET]
+
+
+def refresh(hits: list[Stored], now: float) -> None:
+    """Count these memories as recalled."""
+    for store in {stored.store for stored in hits}:
+        # An answer is worth more than its bookkeeping: a busy or read-only store is not refreshed.
+        with suppress(CamError), store.writing(timeout=_REFRESH_WAIT, durable=False) as db:
+            for memory in (stored.memory for stored in hits if stored.store is store):
+                stability = max(memory.stability, min(memory.stability * GROWTH, MOST_STABILITY))
+                rows.update(db, memory.id, recalled_at=int(now), stability=stability, recalls=memory.recalls + 1)

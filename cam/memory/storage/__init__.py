@@ -1,0 +1,1 @@
+"""One `memory.db`: its format, rows, backup and search index."""

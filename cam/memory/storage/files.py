@@ -1,0 +1,87 @@
+"""Files that are private, whole, and never reached through a link."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from cam.base.db import BUSY_SECONDS, file_lock
+from cam.base.errors import CamError
+from cam.base.project import refuse_link
+from cam.memory.model import limits
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        reason = error.strerror or error
+        raise CamError("io", f"cannot use {path} ({reason}); check its folder's permissions and space") from error
+
+
+def private_folder(path: Path) -> Path:
+    refuse_link(path)
+    with explained(path):
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return path
+
+
+def create_private(path: Path) -> None:
+    """Make an empty file unless there is one. SQLite gives a database's log the same permissions."""
+    with explained(path), suppress(FileExistsError):
+        os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+
+
+def write_whole(path: Path, text: str, *, mode: int = 0o600) -> None:
+    """Replace a file so that a crash leaves the old one or the new one."""
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    with explained(path):
+        try:
+            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+                file.write(text.encode())
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+    # Windows cannot open a folder, and needs no such step.
+    with suppress(OSError):
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def read_plain(path: Path, most: int) -> bytes:
+    """The bytes of a regular file. A missing one raises `FileNotFoundError`."""
+    status = path.lstat()
+    if not stat.S_ISREG(status.st_mode):
+        raise CamError("io", f"{path.name} is a link or a folder, not a plain file; remove it")
+    limits.check(f"the size of {path.name} in bytes", status.st_size, most)
+    return path.read_bytes()
+
+
+def children(folder: Path, prefix: str = "") -> list[Path]:
+    """What a folder holds, by name; nothing if it is missing or a link."""
+    if folder.is_symlink():
+        return []
+    try:
+        return [folder / name for name in sorted(os.listdir(folder)) if name.startswith(prefix)]
+    except OSError:
+        return []
+
+
+@contextmanager
+def locked(path: Path, timeout: float = BUSY_SECONDS) -> Iterator[None]:
+    refuse_link(path)
+    # A lock is an empty file. One that came with a clone could hold anything.
+    with suppress(OSError):
+        if path.stat().st_size:
+            path.unlink()
+    with file_lock(path, timeout=timeout):
+        yield

@@ -1,0 +1,1 @@
+"""The search index of one store, in derived tables named `search_*`. Importing its modules loads numpy."""
