@@ -92,9 +92,10 @@ class BridgeOperations(AnchorOperations):
     def _pack_task(self, page: Sheet, task: str, filters: TimeFilters, *, hash_embed: bool, in_passing: bool) -> None:
         from cam.code.query.arguments import Filters
         from cam.code.query.refs import Uses
-        from cam.code.search.documents import SymbolIndex
+        from cam.code.search.documents import SYMBOLS
+        from cam.code.search.ranking import rank
         from cam.context.pack import code, memories, selection
-        from cam.context.pack.wording import Wording
+        from cam.context.pack.line_scores import LineScorer
 
         limit = min(max(3, page.room // _MEMORY_ROOM), 50)
         chosen = cast("MemoryFilters", filters)
@@ -103,17 +104,17 @@ class BridgeOperations(AnchorOperations):
         )
         words = task[:_SEARCHED]
         anchored = [anchor["path"] for hit in hits for anchor in hit["anchors"] if anchor["state"] != "gone"]
-        searchable = not in_passing or self._project.graph_path.with_name(SymbolIndex.name).exists()
+        searchable = not in_passing or self._search_index.has(SYMBOLS)
         with self._graph_at_hand() as db:
             picks = []
             if db:
-                found = self._searcher.rank(db, words, Filters(), selection.SHORTLIST) if searchable else []
-                wording = Wording(words, Uses(db, self._texts))
-                picks = selection.choose(db, self.root, words, wording, found, anchored[:5])
+                found = rank(self._search_index, db, words, Filters(), selection.SHORTLIST) if searchable else []
+                scorer = LineScorer(words, Uses(db, self._texts))
+                picks = selection.choose(db, self.root, words, scorer, found, anchored[:5])
             share = _room_for_memories(page, has_code=bool(picks))
             shown = {memory["id"] for memory in memories.add_memories(page, hits, share)}
             if db and picks:
-                code.add_code(page, db, self._texts, wording, picks)
+                code.add_code(page, db, self._texts, scorer, picks)
         if not in_passing:
             direct = [hit for hit in hits if "via" not in hit["ranking"] and not hit["needs_update"]]
             self._count_as_recalled([hit["id"] for hit in direct if hit["id"] in shown])

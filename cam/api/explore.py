@@ -11,8 +11,7 @@ from cam.api.index import rebuilding
 
 if TYPE_CHECKING:
     from cam.code.query.results import MemoryNote, Searched
-    from cam.code.search.ranking import Searcher
-    from cam.code.search.words import WordIndex
+    from cam.code.search.index import SearchIndex
     from cam.context.impact.results import Changed, Impact
 
 _MAX_CHANGED = 100
@@ -26,7 +25,7 @@ class ExploreOperations(GraphOperations):
         """Symbols by what they do, from their names, signatures, doc comments and bodies. Source ranks above tests."""
         from cam.code.query import browse, nodes
         from cam.code.query.arguments import Filters, checked_count, checked_text
-        from cam.code.search.ranking import MAX_LIMIT
+        from cam.code.search.ranking import MAX_LIMIT, rank
 
         words, limit = checked_text(words, "query"), checked_count(limit, "limit", 1, MAX_LIMIT)
         filters = Filters.parse(self.root, kind, scope=scope)
@@ -35,7 +34,7 @@ class ExploreOperations(GraphOperations):
                 "query": words,
                 "hits": [
                     {**nodes.as_hit(db, node), "signature": browse.headline(node), "score": round(score, 2)}
-                    for node, score in self._searcher.rank(db, words, filters, limit)
+                    for node, score in rank(self._search_index, db, words, filters, limit)
                 ],
             }
 
@@ -58,7 +57,7 @@ class ExploreOperations(GraphOperations):
         intent = checked_text(intent, "intent", most=_MAX_INTENT) if intent and intent.strip() else ""
         with self._graph.reading() as db:
             change = Change.of(db, self.root, [targets] if isinstance(targets, str) else targets, diff)
-            evidence, reached = ranking.survey(db, self.root, self._words, self._texts, change, intent)
+            evidence, reached = ranking.survey(db, self.root, self._search_index, self._texts, change, intent)
             chances = ranking.chances(evidence, change)
             files = ranking.explained(evidence, chances, limit)
             test_files = ranking.explained(evidence, {path: chances[path] for path in filter(is_test, chances)}, limit)
@@ -85,17 +84,9 @@ class ExploreOperations(GraphOperations):
         return []
 
     @cached_property
-    def _words(self) -> WordIndex:
-        from cam.code.search.words import WordIndex
+    def _search_index(self) -> SearchIndex:
+        from cam.code.search.index import SearchIndex
 
-        index = WordIndex(self._project)
+        index = SearchIndex(self._project)
         self._resources.callback(index.close)
         return index
-
-    @cached_property
-    def _searcher(self) -> Searcher:
-        from cam.code.search.ranking import Searcher
-
-        searcher = Searcher(self._project)
-        self._resources.callback(searcher.close)
-        return searcher

@@ -38,7 +38,7 @@ def collect(cache: Path, group: list[samples.Sample]) -> list[Row]:
         for cam, sample in samples.visit(group):
             with cam._graph.reading() as db:
                 change = Change.of(db, cam.root, (), sample.question.diff)
-                survey = ranking.survey(db, cam.root, cam._words, cam._texts, change, sample.question.intent)
+                survey = ranking.survey(db, cam.root, cam._search_index, cam._texts, change, sample.question.intent)
             found.append({"repository": sample.repository, "gold": sample.gold, "signals": survey.evidence.signals})
         file.write_text(json.dumps(found), "utf-8")
     rows: list[Row] = harness.read_json(file)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,8 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from cam import Cam
 from cam.code.query.arguments import Filters
-from cam.code.search.ranking import WEIGHTS
+from cam.code.search.documents import SYMBOLS
+from cam.code.search.ranking import WEIGHTS, candidates
 from eval import checkouts, fitting, harness
 from eval.code_search import queries
 
@@ -24,7 +26,8 @@ def collect(pinned: tuple[str, str]) -> list[fitting.Case]:
         mined = queries.mine(cam.root, queries.symbols_by_file(cam), 150)
         with cam._graph.reading() as db:
             for query in mined:
-                found = [each for each in cam._searcher.candidates(db, query.text, Filters(), 10) if not each.test]
+                shortlist = partial(candidates, words=query.text, filters=Filters(), limit=10)
+                found = [each for each in cam._search_index.ask(SYMBOLS, db, shortlist) if not each.test]
                 signals = [[each.signals[name] for name in WEIGHTS] for each in found]
                 right = [f"{each.path}:{each.kind}:{each.name}:{each.start_line}" in query.gold for each in found]
                 cases.append((np.array(signals, float).reshape(len(found), len(WEIGHTS)), np.array(right, float)))

@@ -12,12 +12,31 @@ from cam.base.search import terms
 from cam.code.model.schema import SLOT_BITS
 from cam.code.query import nodes
 from cam.code.query.nodes import Node
-from cam.code.search.derived import DerivedIndex
+from cam.code.search.index import Part
 
 FIELDS = ("name", "owner", "path", "signature", "doc", "body")
 _MAX_BODY = 20_000
 """Characters. The rest of a longer body is data more often than code."""
 _CHUNK = re.compile(r"\w+")
+_TABLES = (
+    """CREATE TABLE symbols (
+        id INTEGER PRIMARY KEY,  -- file id << SLOT_BITS | position in the file
+        kind TEXT NOT NULL,
+        name TEXT NOT NULL,
+        qualified_name TEXT NOT NULL,
+        start_line INTEGER NOT NULL,
+        secondary INTEGER NOT NULL
+    )""",
+    *(
+        statement
+        for table in ("source", "tests")
+        for statement in (
+            f"""CREATE VIRTUAL TABLE {table} USING fts5({", ".join(FIELDS)}, tokenize="{terms.TOKENIZE}")""",
+            f"CREATE VIRTUAL TABLE {table}_terms USING fts5vocab({table}, row)",
+        )
+    ),
+)
+"""Source and tests are separate tables, since each is ranked by itself and source is asked for first."""
 
 
 @lru_cache(maxsize=1 << 16)
@@ -40,51 +59,28 @@ def spelled(text: str) -> str:
     return " ".join(filter(None, map(_chunk_terms, _CHUNK.findall(text))))
 
 
-class SymbolIndex(DerivedIndex):
-    """Source and tests are separate tables, since each is ranked by itself and source is asked for first."""
+def _add(db: sqlite3.Connection, graph: sqlite3.Connection, file: int, path: str, text: str) -> None:
+    top = nodes.file_node(graph, path)
+    if top is None:
+        return
+    docs = dict(graph.execute("SELECT id, doc FROM nodes WHERE id BETWEEN ? AND ?", top.file_rows))
+    place = spelled(path.rpartition(".")[0])
+    symbols = []
+    documents: dict[str, list[tuple[object, ...]]] = {"source": [], "tests": []}
+    for row, (node, body) in enumerate(_bodies([top, *nodes.in_file(graph, top)], text), file << SLOT_BITS):
+        name = node.name.rpartition(".")[0] if node is top else node.name
+        owner = "" if node is top else node.qualified_name.removesuffix(name)
+        symbols.append((row, node.kind, node.name, node.qualified_name, node.start_line, node.secondary))
+        fields = spelled(name), spelled(owner), place, *map(spelled, (node.signature, docs[node.row], body))
+        documents["tests" if node.test else "source"].append((row, *fields))
+    db.executemany("INSERT INTO symbols VALUES (?, ?, ?, ?, ?, ?)", symbols)
+    for table, rows in documents.items():
+        db.executemany(f"INSERT INTO {table} (rowid, {', '.join(FIELDS)}) VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
-    name = "search.db"
-    version = 1
-    tables = (
-        """CREATE TABLE symbols (
-            id INTEGER PRIMARY KEY,  -- file id << SLOT_BITS | position in the file
-            kind TEXT NOT NULL,
-            name TEXT NOT NULL,
-            qualified_name TEXT NOT NULL,
-            start_line INTEGER NOT NULL,
-            secondary INTEGER NOT NULL
-        )""",
-        *(
-            statement
-            for table in ("source", "tests")
-            for statement in (
-                f"""CREATE VIRTUAL TABLE {table} USING fts5({", ".join(FIELDS)}, tokenize="{terms.TOKENIZE}")""",
-                f"CREATE VIRTUAL TABLE {table}_terms USING fts5vocab({table}, row)",
-            )
-        ),
-    )
 
-    def _add(self, db: sqlite3.Connection, graph: sqlite3.Connection, file: int, path: str, text: str) -> None:
-        top = nodes.file_node(graph, path)
-        if top is None:
-            return
-        docs = dict(graph.execute("SELECT id, doc FROM nodes WHERE id BETWEEN ? AND ?", top.file_rows))
-        place = spelled(path.rpartition(".")[0])
-        symbols = []
-        documents: dict[str, list[tuple[object, ...]]] = {"source": [], "tests": []}
-        for row, (node, body) in enumerate(_bodies([top, *nodes.in_file(graph, top)], text), file << SLOT_BITS):
-            name = node.name.rpartition(".")[0] if node is top else node.name
-            owner = "" if node is top else node.qualified_name.removesuffix(name)
-            symbols.append((row, node.kind, node.name, node.qualified_name, node.start_line, node.secondary))
-            fields = spelled(name), spelled(owner), place, *map(spelled, (node.signature, docs[node.row], body))
-            documents["tests" if node.test else "source"].append((row, *fields))
-        db.executemany("INSERT INTO symbols VALUES (?, ?, ?, ?, ?, ?)", symbols)
-        for table, rows in documents.items():
-            db.executemany(f"INSERT INTO {table} (rowid, {', '.join(FIELDS)}) VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
-
-    def _remove(self, db: sqlite3.Connection, file: int) -> None:
-        for table in ("symbols", "source", "tests"):
-            db.execute(f"DELETE FROM {table} WHERE rowid BETWEEN ?1 AND ?1 + {nodes.LAST_SLOT}", (file << SLOT_BITS,))
+def _remove(db: sqlite3.Connection, file: int) -> None:
+    for table in ("symbols", "source", "tests"):
+        db.execute(f"DELETE FROM {table} WHERE rowid BETWEEN ?1 AND ?1 + {nodes.LAST_SLOT}", (file << SLOT_BITS,))
 
 
 def _bodies(members: list[Node], text: str) -> Iterator[tuple[Node, str]]:
@@ -103,3 +99,6 @@ def _bodies(members: list[Node], text: str) -> Iterator[tuple[Node, str]]:
         own[owner.row].append(line)
     for node in members:
         yield node, (shared.get(node.row) or "\n".join(own[node.row]))[:_MAX_BODY]
+
+
+SYMBOLS = Part("symbols", _TABLES, _add, _remove)

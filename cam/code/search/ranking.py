@@ -8,13 +8,13 @@ from collections import defaultdict
 from itertools import pairwise
 from typing import NamedTuple
 
-from cam.base.project import Project
 from cam.base.search import terms
 from cam.code.model.schema import SLOT_BITS
 from cam.code.query import nodes
 from cam.code.query.arguments import Filters
 from cam.code.query.nodes import Node
-from cam.code.search.documents import FIELDS, SymbolIndex, whole_term
+from cam.code.search.documents import FIELDS, SYMBOLS, whole_term
+from cam.code.search.index import SearchIndex
 
 MAX_LIMIT = 1000
 _MAX_TERMS = 32
@@ -68,30 +68,21 @@ class Candidate(NamedTuple):
     signals: dict[str, float]
 
 
-class Searcher:
-    def __init__(self, project: Project) -> None:
-        self._index = SymbolIndex(project)
-
-    def close(self) -> None:
-        self._index.close()
-
-    def rank(self, graph: sqlite3.Connection, words: str, filters: Filters, limit: int) -> list[tuple[Node, float]]:
-        """The symbols that fit a description, best first, each with a score above zero."""
-        factor = 1.0 if _TEST_WORDS.intersection(terms.stems(words)) else _TEST_FACTOR
-        scored = [
-            (max(0.01, score(each.signals)) * (factor if each.test else 1), each)
-            for each in self.candidates(graph, words, filters, limit)
-        ]
-        scored.sort(key=lambda pair: (-pair[0], pair[1].path, pair[1].start_line))
-        best: dict[Node, float] = {}
-        for value, candidate in scored:
-            if len(best) < limit and (node := _node(graph, candidate)):
-                best.setdefault(node, value)
-        return list(best.items())
-
-    def candidates(self, graph: sqlite3.Connection, words: str, filters: Filters, limit: int) -> list[Candidate]:
-        """The shortlist, with each entry's signals."""
-        return self._index.ask(graph, lambda db: _candidates(db, words, filters, limit))
+def rank(
+    index: SearchIndex, graph: sqlite3.Connection, words: str, filters: Filters, limit: int
+) -> list[tuple[Node, float]]:
+    """The symbols that fit a description, best first, each with a score above zero."""
+    factor = 1.0 if _TEST_WORDS.intersection(terms.stems(words)) else _TEST_FACTOR
+    scored = [
+        (max(0.01, score(each.signals)) * (factor if each.test else 1), each)
+        for each in index.ask(SYMBOLS, graph, lambda db: candidates(db, words, filters, limit))
+    ]
+    scored.sort(key=lambda pair: (-pair[0], pair[1].path, pair[1].start_line))
+    best: dict[Node, float] = {}
+    for value, candidate in scored:
+        if len(best) < limit and (node := _node(graph, candidate)):
+            best.setdefault(node, value)
+    return list(best.items())
 
 
 def score(signals: dict[str, float]) -> float:
@@ -142,7 +133,8 @@ def _code_names(text: str) -> frozenset[str]:
     return frozenset(found)
 
 
-def _candidates(db: sqlite3.Connection, words: str, filters: Filters, limit: int) -> list[Candidate]:
+def candidates(db: sqlite3.Connection, words: str, filters: Filters, limit: int) -> list[Candidate]:
+    """The shortlist, with each entry's signals."""
     query = _parse(db, words)
     if not query.weights:
         return []
@@ -153,7 +145,7 @@ def _candidates(db: sqlite3.Connection, words: str, filters: Filters, limit: int
         parameters.append(filters.kind)
     if filters.scope:
         scope, bounds = filters.scope_sql()
-        where += f" AND t.rowid >> {SLOT_BITS} IN (SELECT id FROM files f WHERE {scope})"
+        where += f" AND t.rowid >> {SLOT_BITS} IN (SELECT id FROM symbols_files f WHERE {scope})"
         parameters += bounds
     found: list[Candidate] = []
     for table, most in (("source", _SHORTLIST), ("tests", _TEST_SHORTLIST)):
@@ -162,7 +154,7 @@ def _candidates(db: sqlite3.Connection, words: str, filters: Filters, limit: int
         rows = db.execute(
             f"""SELECT f.path, s.kind, s.name, s.qualified_name, s.start_line, s.secondary,
             {", ".join(f"d.c{at}" for at in range(len(FIELDS)))} FROM symbols s
-            CROSS JOIN files f ON f.id = s.id >> {SLOT_BITS} CROSS JOIN {table}_content d ON d.id = s.id
+            CROSS JOIN symbols_files f ON f.id = s.id >> {SLOT_BITS} CROSS JOIN {table}_content d ON d.id = s.id
             WHERE s.id IN ({shortlist})""",
             (*parameters, max(most, 2 * limit)),
         )

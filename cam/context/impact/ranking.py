@@ -16,8 +16,9 @@ from cam.code.model.paths import is_test
 from cam.code.query import nodes
 from cam.code.query.refs import Uses
 from cam.code.query.sources import Texts
-from cam.code.search.words import WordIndex, stems
-from cam.context.impact import history, reach, wording
+from cam.code.search.index import SearchIndex
+from cam.code.search.words import stems
+from cam.context.impact import graph_signals, history_signals, word_signals
 from cam.context.impact.change import Change, repositories
 from cam.context.impact.evidence import Evidence
 from cam.context.impact.results import AffectedFile
@@ -33,22 +34,22 @@ _NEAR_ENOUGH = 0.15
 
 class Survey(NamedTuple):
     evidence: Evidence
-    reached: list[reach.Reached]
+    reached: list[graph_signals.Reached]
 
 
-def survey(db: sqlite3.Connection, root: Path, index: WordIndex, texts: Texts, change: Change, intent: str) -> Survey:
+def survey(db: sqlite3.Connection, root: Path, index: SearchIndex, texts: Texts, change: Change, intent: str) -> Survey:
     """Every file that anything ties to the change, with its signals."""
     if not change.files:
         return Survey(Evidence(), [])
-    seeds = reach.seeds(change)
+    seeds = graph_signals.seeds(change)
     topic = stems(" ".join([intent, *(node.name for node in seeds)]))
     sizes = dict(db.execute("SELECT path, size FROM files WHERE indexed"))
     evidence = Evidence()
     with ThreadPoolExecutor(1) as pool:
-        past = pool.submit(history.gather, root, repositories(db), list(change.files), topic)
-        reached = reach.users(db, Uses(db, texts), seeds)
-        reach.gather(db, change, reached, evidence)
-        wording.gather(db, index, change, seeds, wording.Texts.of(change, intent), sizes, evidence)
+        past = pool.submit(history_signals.gather, root, repositories(db), list(change.files), topic)
+        reached = graph_signals.users(db, Uses(db, texts), seeds)
+        graph_signals.gather(db, change, reached, evidence)
+        word_signals.gather(db, index, change, seeds, word_signals.Texts.of(change, intent), sizes, evidence)
         for path, signals in past.result().signals.items():
             if path in sizes or ("together" in signals and os.path.isfile(root / path)):
                 evidence.signals[path] |= signals

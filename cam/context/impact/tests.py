@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cam.code.query import nodes
 from cam.code.query.nodes import Node
 from cam.context.impact.change import Change
-from cam.context.impact.reach import Reached
+from cam.context.impact.graph_signals import Reached
 from cam.context.impact.results import AffectedFile
 
 _MAX_IN_A_FILE = 2

@@ -11,10 +11,10 @@ from cam.code.query.nodes import Node
 from cam.code.query.refs import CALLS, IMPLEMENTS, REFERENCES, Uses
 from cam.code.query.sources import Texts, quote
 from cam.context.pack.excerpts import Excerpt
+from cam.context.pack.line_scores import LineScorer
 from cam.context.pack.results import ContextItem
 from cam.context.pack.selection import Pick
 from cam.context.pack.sheet import Sheet, cost, one_line
-from cam.context.pack.wording import Wording
 
 _CODE, _ALSO = "Code", "Also relevant"
 _PART = " (part)"
@@ -38,7 +38,7 @@ class _Entry(NamedTuple):
         return cost(self.heading + _PART, *self.users)
 
 
-def add_code(sheet: Sheet, db: sqlite3.Connection, texts: Texts, wording: Wording, picks: Sequence[Pick]) -> None:
+def add_code(sheet: Sheet, db: sqlite3.Connection, texts: Texts, scorer: LineScorer, picks: Sequence[Pick]) -> None:
     uses = Uses(db, texts)
     room = sheet.room_in(_CODE)
     room -= int(room * ALSO_SHARE) if len(picks) > 1 else 0
@@ -61,7 +61,7 @@ def add_code(sheet: Sheet, db: sqlite3.Connection, texts: Texts, wording: Wordin
     spare = 0
     for entry, share in zip(entries, shares, strict=True):
         node, share = entry.pick.node, (share or room - entry.frame) + spare
-        lines, whole = entry.excerpt.fit(share, wording.by_line(node))
+        lines, whole = entry.excerpt.fit(share, scorer.by_line(node))
         spare = share - cost(*lines)
         if lines and sheet.add(_CODE, [entry.heading + _PART * (not whole), *lines, *entry.users], item(db, node)):
             shown.append(node)
@@ -69,7 +69,7 @@ def add_code(sheet: Sheet, db: sqlite3.Connection, texts: Texts, wording: Wordin
                 sheet.cut("cam read FILE:LINE")
             if any(line.endswith(" more") for line in entry.users):
                 sheet.cut("cam ref FILE:LINE")
-    _add_rest(sheet, db, uses, wording, covered, [pick.node for pick in picks if pick.node not in shown])
+    _add_rest(sheet, db, uses, scorer, covered, [pick.node for pick in picks if pick.node not in shown])
 
 
 def item(db: sqlite3.Connection, node: Node) -> ContextItem:
@@ -77,13 +77,18 @@ def item(db: sqlite3.Connection, node: Node) -> ContextItem:
 
 
 def _add_rest(
-    sheet: Sheet, db: sqlite3.Connection, uses: Uses, wording: Wording, covered: set[tuple[str, int]], rest: list[Node]
+    sheet: Sheet,
+    db: sqlite3.Connection,
+    uses: Uses,
+    scorer: LineScorer,
+    covered: set[tuple[str, int]],
+    rest: list[Node],
 ) -> None:
     """A line for each, as grep would give it: the one that fits the task best."""
     rest = [node for node in rest if node.kind != "file" or not _is_shown_whole(uses, node, covered)]
     listed = []
     for node in rest[:_MAX_ALSO]:
-        matches = wording.by_line(node) if node.end_line > node.start_line else {}
+        matches = scorer.by_line(node) if node.end_line > node.start_line else {}
         number = max(matches, key=matches.__getitem__, default=node.start_line)
         text = "" if (node.path, number) in covered else quote(uses.lines(node.path), number, node.name)
         name = "" if node.kind == "file" or node.qualified_name in text else f" {one_line(node.qualified_name, 100)}"

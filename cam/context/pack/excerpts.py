@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from cam.code.query.nodes import Node
+from cam.context.pack.line_scores import MAX_LINES
 from cam.context.pack.sheet import cost, shortened
-from cam.context.pack.wording import MAX_LINES
 
 GAP = "…"
 _MAX_WIDTH = 220

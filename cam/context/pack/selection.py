@@ -14,7 +14,7 @@ from cam.code.query import nodes, symbols
 from cam.code.query.nodes import Node
 from cam.code.query.refs import REFERENCES
 from cam.context.anchors.pinning import mentions
-from cam.context.pack.wording import Wording
+from cam.context.pack.line_scores import LineScorer
 
 SHORTLIST = 80
 _NAMESAKES = 3
@@ -45,7 +45,7 @@ def choose(
     db: sqlite3.Connection,
     root: Path,
     task: str,
-    wording: Wording,
+    scorer: LineScorer,
     hits: Sequence[tuple[Node, float]],
     anchored: Iterable[str],
 ) -> list[Pick]:
@@ -57,11 +57,11 @@ def choose(
     searched = {node: score / best for node, score in scores.items()}
     named = [node for word in mentions(task) for node in _meant(db, root, word, searched)]
     remembered = [node for path in anchored for node in _meant(db, root, path, searched)]
-    wording.weigh([*searched, *named])
+    scorer.weigh([*searched, *named])
 
     def match(node: Node) -> float:
         is_owner = node.kind not in nodes.CALLABLE_KINDS and node.end_line - node.start_line > 40
-        passage = wording.passage(node) * (OWNER if is_owner else 1) * (TEST if is_test(node) else 1)
+        passage = scorer.passage(node) * (OWNER if is_owner else 1) * (TEST if is_test(node) else 1)
         return (1 - PASSAGE) * searched.get(node, min(searched.values(), default=0)) + PASSAGE * passage
 
     weights = {node: match(node) for node in searched}

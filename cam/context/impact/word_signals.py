@@ -14,7 +14,8 @@ from typing import NamedTuple
 from cam.code.model.paths import shared_depth
 from cam.code.query import nodes
 from cam.code.query.nodes import Node
-from cam.code.search.words import WordIndex, identifiers, name_term, stem_term, stems, stems_of
+from cam.code.search.index import SearchIndex
+from cam.code.search.words import holders, identifiers, name_term, stem_term, stems, stems_of
 from cam.context.impact.change import Change
 from cam.context.impact.evidence import Evidence
 
@@ -54,7 +55,7 @@ class Texts(NamedTuple):
 
 def gather(
     db: sqlite3.Connection,
-    index: WordIndex,
+    index: SearchIndex,
     change: Change,
     seeds: list[Node],
     texts: Texts,
@@ -79,10 +80,10 @@ def gather(
     # Long names are the rare ones, so they stay where there are too many.
     wanted = {signal: _terms(found, name_term) for signal, found in names.items()}
     wanted |= {signal: _terms(found, stem_term) for signal, found in words.items()}
-    holders = index.holders(db, {term for found in wanted.values() for term in found}, _MAX_HOLDERS)
-    holders = {term: [path for path in paths if path not in change.files] for term, paths in holders.items()}
+    held = holders(index, db, {term for found in wanted.values() for term in found}, _MAX_HOLDERS)
+    held = {term: [path for path in paths if path not in change.files] for term, paths in held.items()}
     for signal, found in wanted.items():
-        _shared(signal, {word: holders[term] for term, word in found.items() if holders.get(term)}, sizes, evidence)
+        _shared(signal, {word: held[term] for term, word in found.items() if held.get(term)}, sizes, evidence)
     _definitions(db, _terms(added - declared, str), "declares_added", evidence)
     _definitions(db, _terms(names["shares_intent_name"], str), "declares_intent", evidence)
     _definitions(db, _terms(own_names, str), "declares_namesake", evidence)

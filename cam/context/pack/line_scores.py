@@ -22,7 +22,7 @@ STEM, WINDOW = 6, 4
 """A word matches by its first `STEM` letters, so that `rewritten` meets `rewrite`. A passage has `WINDOW` lines."""
 
 
-class Wording:
+class LineScorer:
     def __init__(self, task: str, uses: Uses) -> None:
         stems = dict.fromkeys(stem.removesuffix("i")[:STEM] for stem in terms.subject_stems(task) if len(stem) > 1)
         self._needles = [stem for stem in stems if stem][:_MAX_TERMS]
