@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, overload
 
 from cam.api.index import IndexOperations, rebuilding
 from cam.base.errors import CamError
+from cam.code.model.kinds import EDGE_KINDS, EdgeKind
 
 if TYPE_CHECKING:
     from cam.code.query.find import Names
@@ -51,7 +52,7 @@ class GraphOperations(IndexOperations):
         file: str | None = None,
         kind: str | None = None,
         scope: str | None = None,
-        edge: Literal["calls", "references", "implements", "imports", "contains"] | None = None,
+        edge: EdgeKind | None = None,
         depth: int = 1,
         possible: bool = False,
         limit: int = 50,
@@ -68,7 +69,7 @@ class GraphOperations(IndexOperations):
         checked_choice(dir, "dir", ("in", "out"))
         question = refs.Question(
             direction="out" if outward else "in",
-            edge=checked_choice(edge, "edge", refs.EDGES),
+            edge=checked_choice(edge, "edge", EDGE_KINDS),
             depth=checked_count(depth, "depth", 1, refs.MAX_DEPTH),
             filters=Filters.parse(self.root, kind, file, scope),
             offset=checked_count(offset, "offset", 0),

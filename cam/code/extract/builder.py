@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from cam.code.model import expressions as ops
 from cam.code.model.facts import FILE, NOTHING, Binding, Def, Expr, Facts
-from cam.code.model.schema import TYPE_KINDS
+from cam.code.model.kinds import TYPE_KINDS
 from cam.code.resolve.rules import Rules
 
 

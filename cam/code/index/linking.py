@@ -12,10 +12,8 @@ from cam.code.index import disk, stamps
 from cam.code.index.jobs import Linked
 from cam.code.model import facts as codec
 from cam.code.model.facts import Facts
-from cam.code.model.schema import EDGE_KINDS, SLOT_BITS, has_folder
+from cam.code.model.schema import SLOT_BITS, has_folder
 from cam.code.resolve.linker import Resolver
-
-_KINDS = {kind: number for number, kind in enumerate(EDGE_KINDS)}
 
 _CACHED_BYTES = 9 * 2**20
 """A resolver keeps all that it has read, at some 20 times this size. Past it, a new resolver takes over."""
@@ -96,11 +94,11 @@ class Linker:
             self._working_set = self._corpus.loaded
         node = self._corpus.node
         edges: list[tuple[int, ...]] = [
-            (node(path, source), seq, line, _KINDS[kind], node(target_path, target), int(certain))
+            (node(path, source), seq, line, kind, node(target_path, target), int(certain))
             for seq, (source, line, kind, target_path, target, certain) in enumerate(links.edges)
         ]
         unresolved = [
-            (node(path, source), seq, line, _KINDS[kind], name, int(member))
+            (node(path, source), seq, line, kind, name, int(member))
             for seq, (source, line, kind, name, member) in enumerate(links.unresolved)
         ]
         inputs, self._corpus.inputs = self._corpus.inputs, []

@@ -4,6 +4,8 @@ An expression is a tuple of an operation and its operands, and stands for a valu
 value of that type, so one evaluator serves declarations and inference alike. `OPERANDS` says what each operand is.
 """
 
+from cam.code.model import kinds
+
 # What a name is wanted as. A language may keep these apart: in Java a field and a method can share a name.
 VALUE = 1
 CALLABLE = 2
@@ -13,11 +15,7 @@ ANY = VALUE | CALLABLE | TYPE | MACRO
 HEADER = 16
 """Added to a want in a base list or a glob import's path, which cannot depend on what they themselves bring in."""
 
-# Kinds of use, in the order of `cam.code.model.schema.EDGE_KINDS`.
-CALLS = 0
-REFERENCES = 1
-IMPLEMENTS = 2
-IMPORTS = 3
+CALLS, REFERENCES, IMPLEMENTS, IMPORTS = kinds.CALLS, kinds.REFERENCES, kinds.IMPLEMENTS, kinds.IMPORTS
 
 # Flags of a definition.
 LOCAL = 1

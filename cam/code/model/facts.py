@@ -80,7 +80,7 @@ class Facts(msgspec.Struct, array_like=True, gc=False):
     exprs: list[Expr]
     bindings: list[Binding]
     uses: list[tuple[int, int, int, int]]
-    """Each is (kind, expression, line, the definition that holds it), with a kind of `cam.code.model.expressions`."""
+    """Each is (kind, expression, line, the definition that holds it), where the kind indexes `EDGE_KINDS`."""
     provides: list[str]
     """The keys under which other files find this one without knowing its path."""
     tags: list[str] = []

@@ -5,15 +5,6 @@ import sqlite3
 SLOT_BITS = 20
 """A node's row id is `file id << SLOT_BITS | slot`. Slot 0 is the file's node; a symbol keeps its slot across edits."""
 
-EDGE_KINDS = ("calls", "references", "implements", "imports")
-"""`edges.kind` and `unresolved.kind` index this. `contains` edges are `nodes.parent`."""
-
-NODE_KINDS = (
-    *("file", "function", "method", "struct", "class", "trait", "enum", "enum_variant"),
-    *("type_alias", "constant", "field", "module", "macro"),
-)
-TYPE_KINDS = frozenset({"class", "struct", "enum", "trait", "type_alias"})
-
 TABLES = (
     """CREATE TABLE files (
         id INTEGER PRIMARY KEY,

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cam.base.errors import CamError
-from cam.code.model.schema import NODE_KINDS, below
+from cam.code.model.kinds import NODE_KINDS
+from cam.code.model.schema import below
 from cam.code.query.nodes import Node
 
 MAX_TEXT = 4096

@@ -6,7 +6,8 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from cam.code.model.schema import EDGE_KINDS, SLOT_BITS
+from cam.code.model.kinds import CONTAINS, EDGE_KINDS
+from cam.code.model.schema import SLOT_BITS
 from cam.code.query import nodes
 from cam.code.query.arguments import Filters
 from cam.code.query.results import ExportedEdge, ExportedNode
@@ -37,12 +38,11 @@ def records(db: sqlite3.Connection, filters: Filters) -> Iterator[Record]:
                 "start_line": node.start_line,
                 "end_line": node.end_line,
             }
-    kinds = (*EDGE_KINDS, "contains")
     sql = f"""SELECT line, source, kind, target, certain FROM edges WHERE source BETWEEN ?1 AND ?2 UNION ALL
-        SELECT start_line, parent, {len(EDGE_KINDS)}, id, 1 FROM nodes WHERE id > ?1 AND id <= ?2"""
+        SELECT start_line, parent, {CONTAINS}, id, 1 FROM nodes WHERE id > ?1 AND id <= ?2"""
     for rows in ranges:
         edges = [
-            (line, ids[source], kinds[kind], ids[target], certain)
+            (line, ids[source], EDGE_KINDS[kind], ids[target], certain)
             for line, source, kind, target, certain in db.execute(sql, rows)
             if target in ids
         ]

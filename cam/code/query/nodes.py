@@ -7,13 +7,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from cam.code.model.kinds import CALLABLE_KINDS as CALLABLE_KINDS
+from cam.code.model.kinds import TYPE_KINDS as TYPE_KINDS
 from cam.code.model.schema import SLOT_BITS
-from cam.code.model.schema import TYPE_KINDS as TYPE_KINDS
 from cam.code.query.results import Hit, Resolved
 
 Row = TypeVar("Row", bound=tuple[object, ...])
 
-CALLABLE_KINDS = frozenset({"function", "method"})
 LAST_SLOT = (1 << SLOT_BITS) - 1
 
 _FAMILIES = (("typescript", "tsx", "javascript", "vue", "svelte"), ("c", "cpp"), ("java", "kotlin", "scala"))

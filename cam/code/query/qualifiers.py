@@ -6,7 +6,8 @@ import re
 import sqlite3
 from pathlib import Path
 
-from cam.code.model.schema import EDGE_KINDS, SLOT_BITS
+from cam.code.model.kinds import IMPORTS
+from cam.code.model.schema import SLOT_BITS
 from cam.code.query import nodes
 from cam.code.query.nodes import Node
 
@@ -129,7 +130,7 @@ def _is_reexported(db: sqlite3.Connection, root: Path, node: Node, leading: Part
         importers = db.execute(
             f"""SELECT f.id << {SLOT_BITS}, f.path, max(e.target = {top.row:d}) FROM edges e
             CROSS JOIN files f ON f.id = e.source >> {SLOT_BITS} WHERE e.target IN {nodes.numbers(targets)}
-            AND e.source & {nodes.LAST_SLOT} = 0 AND e.kind = {EDGE_KINDS.index("imports")} GROUP BY f.id"""
+            AND e.source & {nodes.LAST_SLOT} = 0 AND e.kind = {IMPORTS} GROUP BY f.id"""
         )
         targets = set()
         for row, path, by_name in importers.fetchall():

@@ -9,7 +9,8 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple, cast
 
 from cam.base.errors import CamError
-from cam.code.model.schema import EDGE_KINDS, SLOT_BITS, generation
+from cam.code.model.kinds import CALLS, CONTAINS, EDGE_KINDS, IMPLEMENTS, IMPORTS, REFERENCES
+from cam.code.model.schema import SLOT_BITS, generation
 from cam.code.query import nodes
 from cam.code.query.arguments import Filters
 from cam.code.query.browse import members_of
@@ -20,8 +21,6 @@ from cam.code.query.symbols import is_constructor
 
 MAX_DEPTH = 10
 MAX_USES = 200_000
-EDGES = (*EDGE_KINDS, "contains")
-CALLS, REFERENCES, IMPLEMENTS, IMPORTS, CONTAINS = range(len(EDGES))
 
 _WORTH_KEEPING = 200
 _KEPT_USES = 30_000
@@ -193,8 +192,9 @@ def answer(
     db: sqlite3.Connection, texts: Texts, walks: Walks, text: str, symbol: list[Node], question: Question
 ) -> Refs:
     walker = Uses(db, texts)
-    kinds = [CALLS, REFERENCES, IMPLEMENTS] + [IMPORTS] * (symbol[0].kind == "file")
-    kinds = [EDGES.index(question.edge)] if question.edge else kinds
+    on_request = (CONTAINS,) if symbol[0].kind == "file" else (CONTAINS, IMPORTS)
+    kinds = [kind for kind in range(len(EDGE_KINDS)) if kind not in on_request]
+    kinds = [EDGE_KINDS.index(question.edge)] if question.edge else kinds
     end = None if question.limit is None else question.offset + question.limit
     where, parameters = _possible(symbol, kinds, question)
     unresolved = f"FROM unresolved u CROSS JOIN files f ON f.id = u.source >> {SLOT_BITS}"
@@ -278,7 +278,7 @@ def _rows(db: sqlite3.Connection, walker: Uses, uses: list[Use], direction: Dire
 
 
 def _row(node: Resolved, line: int, kind: int, confidence: Confidence, text: str) -> Ref:
-    return cast(Ref, {**node, "line": line, "edge": EDGES[kind], "confidence": confidence, "text": text})
+    return cast(Ref, {**node, "line": line, "edge": EDGE_KINDS[kind], "confidence": confidence, "text": text})
 
 
 def _possible(symbol: list[Node], kinds: list[int], question: Question) -> tuple[str, tuple[str, ...]]:

@@ -10,7 +10,7 @@ import sqlite3
 from pathlib import Path
 
 from cam.base.errors import CamError
-from cam.code.model.schema import NODE_KINDS
+from cam.code.model.kinds import NODE_KINDS
 from cam.code.query import nodes, qualifiers
 from cam.code.query.arguments import Filters, checked_text, outside, relative
 from cam.code.query.nodes import Node

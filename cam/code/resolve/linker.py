@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from cam.code.model import expressions as ops
-from cam.code.model.schema import EDGE_KINDS
 from cam.code.resolve.evaluator import Evaluator
 from cam.code.resolve.links import Corpus, Link, Links, Unresolved
 from cam.code.resolve.memo import TooDeep
@@ -62,7 +61,7 @@ class _Linker:
         end = None if target.unit.library else self.unit.rules.target(self.world, self.unit.symbols[source], target)
         if end is not None and end[0].d.kind:
             target, certain = end[0], certain and end[1]
-            self.links.edges.append(Link(source, line, EDGE_KINDS[kind], target.unit.path, target.index, certain))
+            self.links.edges.append(Link(source, line, kind, target.unit.path, target.index, certain))
 
     def _unresolved(self, kind: int, index: int, line: int, source: int) -> None:
         exprs = self.evaluator.exprs
@@ -73,7 +72,7 @@ class _Linker:
         if operation[0] in (ops.NAME, ops.MEMBER) and operation[2] != ops.NEW_MEMBER:
             is_member = operation[0] == ops.MEMBER
             name = operation[2] if is_member else operation[1]
-            self.links.unresolved.append(Unresolved(source, line, EDGE_KINDS[kind], name, is_member))
+            self.links.unresolved.append(Unresolved(source, line, kind, name, is_member))
 
     def _reference(self, kind: int, index: int, line: int, source: int) -> None:
         found = self.evaluator.reference(index)

@@ -41,8 +41,8 @@ class Link(NamedTuple):
 
     source: int
     line: int
-    kind: str
-    """`calls`, `references`, `implements` or `imports`."""
+    kind: int
+    """An index into `EDGE_KINDS`."""
     target_path: str
     target: int
     certain: bool
@@ -53,7 +53,7 @@ class Unresolved(NamedTuple):
 
     source: int
     line: int
-    kind: str
+    kind: int
     name: str
     member: bool
     """Whether it was reached through a receiver, as in `x.name`."""

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
 from cam.code.model.expressions import ANY, CALLABLE, MACRO, TYPE, VALUE
+from cam.code.model.kinds import TYPE_KINDS
 from cam.code.model.paths import shared_depth
-from cam.code.model.schema import TYPE_KINDS
 
 if TYPE_CHECKING:
     from cam.code.extract.walker import Walker

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from cam.code.model import expressions as ops
 from cam.code.model.facts import Binding, Def, Facts
-from cam.code.model.schema import TYPE_KINDS
+from cam.code.model.kinds import TYPE_KINDS
 from cam.code.resolve.changes import name_key
 
 if TYPE_CHECKING:

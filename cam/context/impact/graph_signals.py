@@ -8,10 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from cam.code.model.kinds import CALLS, IMPLEMENTS, IMPORTS, REFERENCES
 from cam.code.model.schema import SLOT_BITS
 from cam.code.query import nodes
 from cam.code.query.nodes import Node, numbers
-from cam.code.query.refs import CALLS, IMPLEMENTS, IMPORTS, REFERENCES, Use, Uses
+from cam.code.query.refs import Use, Uses
 from cam.context.impact.change import Change
 from cam.context.impact.evidence import Evidence, listed
 

@@ -6,9 +6,10 @@ import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from cam.code.model.kinds import CALLS, IMPLEMENTS, REFERENCES
 from cam.code.query import browse, nodes
 from cam.code.query.nodes import Node
-from cam.code.query.refs import CALLS, IMPLEMENTS, REFERENCES, Uses
+from cam.code.query.refs import Uses
 from cam.code.query.sources import Texts, quote
 from cam.context.pack.excerpts import Excerpt
 from cam.context.pack.line_scores import LineScorer

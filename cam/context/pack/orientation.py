@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from cam.code.model import schema
+from cam.code.model.kinds import IMPORTS
 from cam.code.query import browse, nodes
 from cam.code.query.nodes import Node
-from cam.code.query.refs import IMPORTS
 from cam.context.pack.code import item
 from cam.context.pack.sheet import Sheet, cost, one_line
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cam.base.errors import CamError
+from cam.code.model.kinds import REFERENCES
 from cam.code.query import nodes, symbols
 from cam.code.query.nodes import Node
-from cam.code.query.refs import REFERENCES
 from cam.context.anchors.pinning import mentions
 from cam.context.pack.line_scores import LineScorer
 
