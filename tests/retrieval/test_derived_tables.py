@@ -7,7 +7,7 @@ import pytest
 
 from cam import Cam
 from cam.base.embedding import embedders
-from cam.base.embedding.static_model import StaticModel
+from cam.base.embedding.static_model import StaticEmbedder
 from cam.memory.storage.search import index
 
 
@@ -60,7 +60,7 @@ def test_each_model_keeps_its_vectors_and_an_interrupted_fill_resumes(cam, proje
     )
     monkeypatch.setenv("CAM_EMBED_MODEL", str(model))
     monkeypatch.setattr(index, "BATCH", 4)
-    encode, seen = StaticModel.encode, []
+    encode, seen = StaticEmbedder.encode, []
 
     def interrupted(self, texts):
         seen.extend(text for text in texts if "\n" in text)
@@ -68,7 +68,7 @@ def test_each_model_keeps_its_vectors_and_an_interrupted_fill_resumes(cam, proje
             raise KeyboardInterrupt
         return encode(self, texts)
 
-    monkeypatch.setattr(StaticModel, "encode", interrupted)
+    monkeypatch.setattr(StaticEmbedder, "encode", interrupted)
     with pytest.raises(KeyboardInterrupt):
         cam.recall("faulty automobile")
     assert vectors(project) == [10, 4]

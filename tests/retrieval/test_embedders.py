@@ -12,9 +12,9 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 from cam import CamError
-from cam.base.embedding import embedders, vocabulary
+from cam.base.embedding import embedders
 from cam.base.embedding.model_files import files_in
-from cam.base.embedding.static_model import StaticModel
+from cam.base.embedding.static_model import StaticEmbedder
 from eval.recall_speed import made_up
 
 DEFAULT = embedders.DEFAULT_MODEL
@@ -159,7 +159,7 @@ def test_a_hook_downloads_nothing(hub, cam):
 @pytest.mark.parametrize(
     "kind", ["wordpiece", "unigram", "bulk", "float16", "int8", "quantized", "unsplit", "no cache"]
 )
-def test_vectors_equal_model2vecs_own(kind, model, tmp_path, home, monkeypatch):
+def test_vectors_equal_model2vecs_own(kind, model, tmp_path, home):
     folder = model if kind == "wordpiece" else tmp_path / "unigram"
     if kind != "wordpiece":
         made_up.write_model(folder, 1500, 8)
@@ -176,8 +176,6 @@ def test_vectors_equal_model2vecs_own(kind, model, tmp_path, home, monkeypatch):
     }
     if kind in tensors:
         save_file(tensors[kind], folder / "model.safetensors")
-    elif kind == "bulk":
-        monkeypatch.setattr(vocabulary, "BULK_CHARS", 0)
     elif kind == "no cache":
         (home / ".cam").write_text("not a folder")
     elif kind == "unsplit":
@@ -187,7 +185,11 @@ def test_vectors_equal_model2vecs_own(kind, model, tmp_path, home, monkeypatch):
         (folder / "tokenizer.json").write_text(json.dumps(spec))
 
     texts = ["", "The CAR is faulty!", "ｔｅｓｔ 缓存 ☃ \0 é", "cache[PAD]lock [UNK] x", "car lock 猫 " * 900]
+    # Few distinct pieces, and short ones: the cut must still be that of the whole vocabulary.
+    texts += ["a b " * 200 + "the " * 300 + "cache lock " * 200, "request " * 150 + "1 2 3 " * 300]
     texts += [made_up.question(note, random.Random(0)) for note in made_up.notes(10, 0)]
     expected = model2vec.StaticModel.from_pretrained(folder).encode(texts, normalize=True)
-    ours = StaticModel(files_in(folder))
+    ours = StaticEmbedder(files_in(folder))
+    if kind == "bulk":
+        np.testing.assert_allclose(ours.encode(texts * 2)[: len(texts)], expected, atol=1e-6)
     np.testing.assert_allclose([ours.encode([text])[0] for text in texts], expected, atol=1e-3)

@@ -151,10 +151,10 @@ def _model(choice: _Choice) -> Embedder | None:
 
 
 def _open(choice: _Choice, files: ModelFiles) -> Embedder:
-    from cam.base.embedding.static_model import StaticModel
+    from cam.base.embedding.static_model import StaticEmbedder
 
     try:
-        return StaticModel(files)
+        return StaticEmbedder(files)
     except Exception as error:  # `tokenizers` raises plain exceptions.
         reason = f"{choice.folder} is not a whole model2vec model ({type(error).__name__}: {error})"
         if choice.remote:

@@ -1,27 +1,35 @@
-"""A model2vec folder, opened in milliseconds: the weights are mapped, and only the rows that a text uses are read."""
+"""A model2vec folder, opened in milliseconds.
+
+model2vec does the encoding. Its own loader copies all the weights and builds the tokenizer three times, so it is handed
+mapped weights instead and, until there is much text, a tokenizer trimmed to the text at hand.
+"""
 
 from __future__ import annotations
 
 import json
 import mmap
+import threading
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from model2vec import StaticModel
 from numpy.typing import NDArray
+from tokenizers import Tokenizer, models
 
 from cam.base.embedding.model_files import ModelFiles
 from cam.base.embedding.vocabulary import open_vocabulary
+
+_BATCH = 16
+"""A call with no more texts than this is one that somebody waits for, and never loads a large vocabulary."""
 
 _DTYPES = {"F16": "<f2", "F32": "<f4", "F64": "<f8", "I8": "i1", "U8": "u1", "I16": "<i2", "I32": "<i4", "I64": "<i8"}
 _MAX_HEADER_BYTES = 1 << 20
 
 
-class StaticModel:
-    """Gives the directions of `model2vec.StaticModel.encode`, whose loader copies all the weights twice."""
-
+class StaticEmbedder:
     semantic = True
 
     def __init__(self, files: ModelFiles) -> None:
@@ -30,29 +38,47 @@ class StaticModel:
         self._rows = tensors["embeddings" if "embeddings" in tensors else "embedding.weight"]
         self._weights = tensors.get("weights")
         self._mapping = tensors.get("mapping")
+        self._tokenizer_file = files.tokenizer
         self._vocabulary = open_vocabulary(files.tokenizer)
-        self._max_tokens: int | None = config.get("max_length", 512)
         tokens = len(self._rows if self._mapping is None else self._mapping)
         if self._rows.ndim != 2 or tokens != self._vocabulary.size:
             raise ValueError(f"it has {self._vocabulary.size} tokens and {tokens} vectors")
         # By content, so that a moved folder keeps its vectors and a retrained one does not.
         sample = self._rows[:: max(1, len(self._rows) // 16)].tobytes()
         self.key = f"model2vec-{tokens}x{self._rows.shape[1]}-{zlib.crc32(sample):08x}"
+        self._lock = threading.Lock()
+        # The constructor copies its tokenizer, and assignment does not, so the model starts with one token.
+        blank = Tokenizer(models.WordLevel({"": 0}, ""))
+        self._model = StaticModel(self._rows[:1], blank, normalize=True, max_length=config.get("max_length", 512))
+        self._chars = 0
+        self._is_whole = False
+        if not self._vocabulary.can_trim:
+            self._load_whole()
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        vectors = np.zeros((len(texts), self._rows.shape[1]), np.float32)
-        tokenized = self._vocabulary.token_ids(texts, self._max_tokens)
-        # Each distinct row is read and widened once for the whole batch.
-        ids, places = np.unique(np.array([token for text in tokenized for token in text], np.intp), return_inverse=True)
-        rows = self._rows[ids if self._mapping is None else self._mapping[ids]].astype(np.float32)
-        if self._weights is not None:
-            rows *= self._weights[ids, None]
-        start = 0
-        for vector, tokens in zip(vectors, tokenized, strict=True):
-            rows[places[start : start + len(tokens)]].sum(axis=0, out=vector)
-            start += len(tokens)
-        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-        return vectors
+        texts = [text.encode(errors="replace").decode() for text in texts]
+        with self._lock:
+            # Trimming for a character costs about what loading a piece does.
+            self._chars += sum(map(len, texts))
+            if not self._is_whole and len(texts) > _BATCH and self._chars >= self._vocabulary.size:
+                self._load_whole()
+            if not self._is_whole:
+                tokenizer, ids = self._vocabulary.trimmed(texts, self._model.max_length)
+                rows = self._rows[ids if self._mapping is None else self._mapping[ids]]
+                self._hand_over(tokenizer, rows, None if self._weights is None else self._weights[ids], None)
+            return np.asarray(self._model.encode(texts), np.float32)
+
+    def _load_whole(self) -> None:
+        self._hand_over(Tokenizer.from_file(str(self._tokenizer_file)), self._rows, self._weights, self._mapping)
+        self._is_whole = True
+
+    def _hand_over(
+        self, tokenizer: Any, rows: NDArray[Any], weights: NDArray[Any] | None, mapping: NDArray[Any] | None
+    ) -> None:
+        model = self._model
+        model.tokenizer, model.weights, model.token_mapping = tokenizer, weights, mapping
+        # model2vec would round its answer to the rows' precision.
+        model.embedding = rows.astype(np.float32) if rows.dtype == np.float16 else rows
 
 
 def _map_tensors(path: Path) -> dict[str, NDArray[Any]]:

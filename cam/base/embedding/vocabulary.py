@@ -1,4 +1,4 @@
-"""Text to a model's token ids, without loading a large vocabulary for a short text.
+"""A tokenizer for a short text, without loading a large vocabulary.
 
 Building a tokenizer of 500,000 pieces takes seconds. But a text can only be cut into pieces that occur in it, so the
 vocabulary is copied once into a SQLite file, and each short text gets a tokenizer of just those pieces: the same
@@ -12,8 +12,6 @@ import json
 import os
 import re
 import sqlite3
-import threading
-from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from statistics import median
@@ -23,11 +21,9 @@ from tokenizers import Tokenizer, models
 
 from cam.base.embedding.model_files import models_folder
 
-BULK_CHARS = 100_000
-"""From this much text in one call on, loading the whole vocabulary pays."""
-
 _FORMAT = 2
 _SPACE = "▁"
+_PRIVATE_USE = 0xF0000
 
 
 class _Facts(NamedTuple):
@@ -42,39 +38,19 @@ class _Facts(NamedTuple):
 
 
 class Vocabulary:
-    def __init__(self, path: Path, facts: _Facts, pieces: sqlite3.Connection | None) -> None:
+    def __init__(self, facts: _Facts, pieces: sqlite3.Connection | None) -> None:
         self.size = facts.size
-        self._path = path
+        self.can_trim = bool(pieces and facts.skeleton)
         self._facts = facts
-        self._pieces = pieces if facts.skeleton else None
-        self._lock = threading.Lock()
-        self._whole: Any = None
-        self._small: Any = None
-        if self._pieces and facts.skeleton:
-            self._small = _plain(Tokenizer.from_str(facts.skeleton))
-        else:
-            self._whole = _plain(Tokenizer.from_file(str(path)))
+        self._pieces = pieces
+        self._small: Any = Tokenizer.from_str(facts.skeleton) if facts.skeleton else None
 
-    def token_ids(self, texts: Sequence[str], limit: int | None) -> list[list[int]]:
-        """Each text's known tokens, cut to `limit` as model2vec cuts them."""
-        cut = limit and limit * self._facts.median_chars
-        texts = [text[:cut].encode(errors="replace").decode() for text in texts]
-        with self._lock:
-            if self._whole is None and sum(map(len, texts)) >= BULK_CHARS:
-                self._whole = _plain(Tokenizer.from_file(str(self._path)))
-            if self._whole is None:
-                found = self._with_own_pieces(texts)
-            elif len(texts) > 16:  # Uses every core, and skips the offsets.
-                found = [each.ids for each in self._whole.encode_batch_fast(texts, add_special_tokens=False)]
-            else:
-                found = [self._whole.encode(text, add_special_tokens=False).ids for text in texts]
-        return [[token for token in ids[:limit] if token != self._facts.unknown] for ids in found]
-
-    def _with_own_pieces(self, texts: list[str]) -> list[list[int]]:
+    def trimmed(self, texts: list[str], max_tokens: int | None) -> tuple[Any, list[int]]:
+        """A tokenizer for just these texts, good until the next call, and each of its pieces' id in the whole."""
         assert self._pieces is not None
         small, facts = self._small, self._facts
         chunks: set[str] = set()
-        for text in texts:
+        for text in (text[: max_tokens and max_tokens * facts.median_chars] for text in texts):
             for part in {text, *_between(text, [token.content for token in small.get_added_tokens_decoder().values()])}:
                 normal = small.normalizer.normalize_str(part) if small.normalizer else part
                 split = small.pre_tokenizer.pre_tokenize_str(normal) if small.pre_tokenizer else [(normal, None)]
@@ -92,8 +68,11 @@ class Vocabulary:
         query = "SELECT piece, pieces.id, score FROM json_each(?) JOIN pieces ON piece = value"
         pieces = [*facts.kept, *self._pieces.execute(query, (json.dumps(list(wanted), ensure_ascii=False),))]
         unknown = next(place for place, (_, token, _) in enumerate(pieces) if token == facts.unknown)
+        # model2vec cuts a text by the median length of the pieces. Fillers that no text holds keep it the whole's.
+        fillers = (chr(_PRIVATE_USE + place).rjust(facts.median_chars, "\uffff") for place in range(len(pieces) + 1))
+        pieces += [(filler, 0, 0.0) for filler in fillers]
         small.model = models.Unigram([(piece, score) for piece, _, score in pieces], unknown, False)
-        return [[pieces[place][1] for place in small.encode(text, add_special_tokens=False).ids] for text in texts]
+        return small, [token for _, token, _ in pieces]
 
 
 def open_vocabulary(path: Path) -> Vocabulary:
@@ -101,16 +80,16 @@ def open_vocabulary(path: Path) -> Vocabulary:
     stamp = f"{_FORMAT} {path.resolve()} {status.st_size} {status.st_mtime_ns}"
     cache = models_folder() / "vocabularies" / f"{hashlib.sha256(os.fsencode(stamp)).hexdigest()[:24]}.db"
     with suppress(sqlite3.Error):
-        return _from_cache(path, cache)
+        return _from_cache(cache)
     facts, pieces = _read(path)
     try:
         _write(cache, facts, pieces)
-        return _from_cache(path, cache)
+        return _from_cache(cache)
     except (OSError, sqlite3.Error):
-        return Vocabulary(path, facts, None)
+        return Vocabulary(facts, None)
 
 
-def _from_cache(path: Path, cache: Path) -> Vocabulary:
+def _from_cache(cache: Path) -> Vocabulary:
     db = sqlite3.connect(f"{cache.as_uri()}?immutable=1&mode=ro", uri=True, check_same_thread=False)
     try:
         facts = _Facts(*json.loads(db.execute("SELECT facts FROM facts").fetchone()[0]))
@@ -119,7 +98,7 @@ def _from_cache(path: Path, cache: Path) -> Vocabulary:
         raise
     if not facts.skeleton:
         db.close()
-    return Vocabulary(path, facts, db)
+    return Vocabulary(facts, db)
 
 
 def _read(path: Path) -> tuple[_Facts, list[tuple[str, int, float]]]:
@@ -165,9 +144,3 @@ def _between(text: str, marks: list[str]) -> list[str]:
     for mark in marks:
         parts = [piece for part in parts for piece in part.split(mark)]
     return parts
-
-
-def _plain(tokenizer: Any) -> Any:
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    return tokenizer
