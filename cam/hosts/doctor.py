@@ -125,7 +125,7 @@ def _install() -> Iterator[Check]:
 
 
 def _grammars() -> Iterator[Check]:
-    from cam.code.extract.parsing import tokens
+    from cam.code.index.frontend import tokens
 
     broken = []
     for name in languages.NAMES:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from cam.code.extract.parsing import extract
+from cam.code.index.frontend import extract
 
 
 def nodes(language, text):

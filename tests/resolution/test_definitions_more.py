@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from cam.code import languages
-from cam.code.extract.parsing import extract
+from cam.code.index.frontend import extract
 from tests.resolution.test_cases import sources
 
 SOURCES = {

@@ -4,15 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import ClassVar, Protocol
 
 from cam.code.model import expressions as ops
 from cam.code.model.facts import FILE, NOTHING, Binding, Def, Expr, Facts
 from cam.code.model.kinds import TYPE_KINDS
-from cam.code.resolve.rules import Rules
+
+
+class Publishing(Protocol):
+    """As much of a language's rules as says under which keys a file's definitions are found."""
+
+    family: ClassVar[str]
+    local_extensions: ClassVar[bool]
 
 
 class Builder:
-    def __init__(self, path: str, language: str, rules: Rules, lines: int) -> None:
+    def __init__(self, path: str, language: str, rules: Publishing, lines: int) -> None:
         self.path = path
         self.language = language
         self.rules = rules

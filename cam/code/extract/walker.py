@@ -19,10 +19,9 @@ from typing import Any, ClassVar
 
 from tree_sitter import Node
 
-from cam.code.extract.builder import Builder
+from cam.code.extract.builder import Builder, Publishing
 from cam.code.model import expressions as ops
 from cam.code.model.facts import NOTHING
-from cam.code.resolve.rules import Rules
 
 MAX_DEPTH = 70
 """Deeper subtrees are put off and walked from a fresh stack."""
@@ -83,7 +82,7 @@ class Walker(Builder):
         cls._typers = dict.fromkeys(cls.transparent, cls._last_type) | methods("type_")
         cls._binders = methods("bind_")
 
-    def __init__(self, path: str, language: str, rules: Rules, source: bytes) -> None:
+    def __init__(self, path: str, language: str, rules: Publishing, source: bytes) -> None:
         super().__init__(path, language, rules, max(1, source.count(b"\n") + (not source.endswith(b"\n"))))
         self.source = source
         self.expected = NOTHING

@@ -11,8 +11,8 @@ from contextlib import suppress
 from itertools import count
 
 from cam.base.decoding import decode
-from cam.code.extract.parsing import extract
 from cam.code.index import disk
+from cam.code.index.frontend import extract
 from cam.code.index.jobs import Extract, Extracted
 from cam.code.model import facts as codec
 from cam.code.model.facts import FILE, Facts

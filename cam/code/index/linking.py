@@ -8,7 +8,7 @@ import zlib
 from array import array
 from collections.abc import Sequence
 
-from cam.code.index import disk, stamps
+from cam.code.index import disk, frontend, stamps
 from cam.code.index.jobs import Linked
 from cam.code.model import facts as codec
 from cam.code.model.facts import Facts
@@ -79,7 +79,7 @@ class Linker:
 
     def __init__(self, db: sqlite3.Connection, root: str, now_ns: int) -> None:
         self._corpus = StoredCorpus(db, root, now_ns)
-        self._resolver = Resolver(self._corpus)
+        self._resolver = Resolver(self._corpus, frontend)
         self._linked = 0
         self._working_set = 0
 

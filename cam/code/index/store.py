@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from cam.base import db as base
 from cam.base.project import refuse_link
-from cam.code import languages
+from cam.code import frameworks, languages
 from cam.code.model import schema
 
 APPLICATION_ID = 0x43414D47  # "CAMG"
@@ -106,7 +106,7 @@ class GraphFile:
         except OSError:
             return None
         # The root's name is part of the graph where the root is itself a package.
-        seal = f"{FORMAT} {languages.VERSION} {born} {self.path.parent.parent.name}"
+        seal = f"{FORMAT} {languages.VERSION} {frameworks.NAMES} {born} {self.path.parent.parent.name}"
         return inode, zlib.crc32(os.fsencode(seal)) >> 1 | 1
 
     def connect(self) -> sqlite3.Connection:

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from cam.code.resolve.rules import Language
+    from cam.code.languages.language import Language
 
 VERSION = 2
 """Of extraction and resolution together. A graph that another version built is rebuilt."""

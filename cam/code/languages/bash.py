@@ -10,11 +10,12 @@ from tree_sitter import Node
 
 from cam.code.extract.walker import text
 from cam.code.languages.kit import Kit, each_of
+from cam.code.languages.language import Language
 from cam.code.model import expressions as ops
 from cam.code.model.facts import FILE, NOTHING
 from cam.code.resolve.folders import folders_above, joined
 from cam.code.resolve.memo import memoized
-from cam.code.resolve.rules import ONE_NAMESPACE, Language, Rules
+from cam.code.resolve.rules import ONE_NAMESPACE, Rules
 from cam.code.resolve.values import UNKNOWN, Bound, Found
 
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@
 
 import re
 
+from cam.code.languages.language import Language
 from cam.code.languages.typescript import RULES, ScriptWalker
-from cam.code.resolve.rules import Language
 
 _OPENING = re.compile(r"""<!--|<script\b(?:[^>"']|"[^"]*"|'[^']*'){0,500}>""", re.IGNORECASE)
 _CLOSING = re.compile(r"</script\s*>", re.IGNORECASE)

@@ -10,10 +10,11 @@ from tree_sitter import Node
 
 from cam.code.extract.walker import child, parts, text
 from cam.code.languages.kit import Kit, each_of, first_part, last_part
+from cam.code.languages.language import Language
 from cam.code.model import expressions as ops
 from cam.code.model.facts import FILE, NOTHING, Param
 from cam.code.resolve.folders import folders_above, joined
-from cam.code.resolve.rules import Language, Rules
+from cam.code.resolve.rules import Rules
 from cam.code.resolve.values import Bound, Found
 
 if TYPE_CHECKING:

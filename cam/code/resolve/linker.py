@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cam.code.model import expressions as ops
 from cam.code.resolve.evaluator import Evaluator
-from cam.code.resolve.links import Corpus, Link, Links, Unresolved
+from cam.code.resolve.links import Corpus, Languages, Link, Links, Unresolved
 from cam.code.resolve.memo import TooDeep
 from cam.code.resolve.overloads import Arguments
 from cam.code.resolve.symbols import Symbol, Unit
@@ -16,8 +16,8 @@ from cam.code.resolve.world import World
 class Resolver:
     """Resolves files of a corpus that does not change meanwhile, sharing what it learns between them."""
 
-    def __init__(self, corpus: Corpus) -> None:
-        self._world = World(corpus)
+    def __init__(self, corpus: Corpus, languages: Languages) -> None:
+        self._world = World(corpus, languages)
 
     def __del__(self) -> None:
         self._world.dissolve()

@@ -1,4 +1,4 @@
-"""The contract between the resolver and the store."""
+"""The contract between the resolver and the index."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from cam.code.model.facts import Facts
+from cam.code.resolve.rules import Rules
 
 
 class Corpus(Protocol):
@@ -34,6 +35,15 @@ class Corpus(Protocol):
 
         From then on the store tracks `path`, present or not, and reports its changes through `input_keys`.
         """
+
+
+class Languages(Protocol):
+    """The languages as the resolver sees them. It imports none."""
+
+    def rules(self, language: str) -> Rules: ...
+
+    def stub(self, language: str, name: str) -> Facts:
+        """The facts of the file that `Rules.stub` names."""
 
 
 class Link(NamedTuple):

@@ -1,16 +1,15 @@
-"""What a language supplies: a walker that turns syntax into facts, and the rules that the resolver asks about."""
+"""What the resolver asks of a language."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from cam.code.model.expressions import ANY, CALLABLE, MACRO, TYPE, VALUE
 from cam.code.model.kinds import TYPE_KINDS
 from cam.code.model.paths import shared_depth
 
 if TYPE_CHECKING:
-    from cam.code.extract.walker import Walker
     from cam.code.resolve.symbols import Symbol
     from cam.code.resolve.values import Found, Type
     from cam.code.resolve.world import World
@@ -141,12 +140,3 @@ class Rules:
     def implicit_bases(self, world: World, symbol: Symbol) -> Iterable[Symbol]:
         """The interfaces that a type satisfies without saying so."""
         return ()
-
-
-class Language(NamedTuple):
-    grammar: str
-    """Its name in tree-sitter-language-pack."""
-    walker: type[Walker]
-    rules: Rules
-    prepare: Callable[[str], str] | None = None
-    """Rewrites the text before parsing, keeping every line where it is."""

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
 from zlib import crc32
 
-from cam.code import languages
 from cam.code.model import expressions as ops
-from cam.code.model.facts import Facts
 from cam.code.resolve import changes
 from cam.code.resolve.calls import Calls
 from cam.code.resolve.declarations import Declarations
-from cam.code.resolve.links import Corpus
+from cam.code.resolve.links import Corpus, Languages
 from cam.code.resolve.members import Members
 from cam.code.resolve.memo import Memo, memoized
 from cam.code.resolve.names import Names
@@ -22,15 +18,8 @@ from cam.code.resolve.symbols import Symbol, Unit
 from cam.code.resolve.values import Bound, empty_unit
 
 
-@cache
-def _stub_facts(language: str, name: str) -> Facts:
-    from cam.code.extract.parsing import extract
-
-    return extract("", (Path(languages.__file__).parent / name).read_text("utf-8"), language)
-
-
 class World:
-    def __init__(self, corpus: Corpus) -> None:
+    def __init__(self, corpus: Corpus, languages: Languages) -> None:
         self.memo = Memo()
         self.names = Names(self)
         self.members = Members(self)
@@ -38,6 +27,7 @@ class World:
         self.declarations = Declarations(self)
         self.root_name = corpus.root_name
         self._corpus = corpus
+        self._languages = languages
         self._units: dict[str, Unit | None] = {}
         self._stubs: dict[str, Unit] = {}
         self._invented: dict[tuple[str, str, str], Symbol] = {}
@@ -54,7 +44,7 @@ class World:
         self.memo.keys.add(changes.file_key(path))
         if path not in self._units:
             facts = self._corpus.facts(path) if self._corpus.has_file(path) else None
-            self._units[path] = Unit(path, facts, languages.load(facts.language).rules) if facts else None
+            self._units[path] = Unit(path, facts, self._languages.rules(facts.language)) if facts else None
         return self._units[path]
 
     def has_file(self, path: str) -> bool:
@@ -111,8 +101,8 @@ class World:
         if unit is None:
             if rules.stub:
                 # A family's languages share the stub, which must not depend on which of them asks first.
-                facts = _stub_facts(rules.stub_language or rules.family, rules.stub)
-                unit = Unit("", facts, languages.load(facts.language).rules, library=True)
+                facts = self._languages.stub(rules.stub_language or rules.family, rules.stub)
+                unit = Unit("", facts, self._languages.rules(facts.language), library=True)
             else:
                 unit = empty_unit(rules)
             self._stubs[rules.family] = unit
@@ -121,7 +111,8 @@ class World:
     def prelude(self, language: str, name: str) -> Unit:
         """A second stub, for what one language adds to its family's standard library."""
         if name not in self._stubs:
-            self._stubs[name] = Unit("", _stub_facts(language, name), languages.load(language).rules, library=True)
+            facts = self._languages.stub(language, name)
+            self._stubs[name] = Unit("", facts, self._languages.rules(language), library=True)
         return self._stubs[name]
 
     def library(self, rules: Rules, name: str) -> Bound:

@@ -35,7 +35,7 @@ class Token(NamedTuple):
 
 
 def canonical(raw: Sequence[tuple[int, str]], language: str) -> list[Token]:
-    """The tokens of a file or of one definition, as `cam.code.extract.parsing.tokens` gives them, in one spelling."""
+    """The tokens of a file or of one definition, as `cam.code.index.frontend.tokens` gives them, in one spelling."""
     tokens = _literals(raw, language)
     if language == "python":
         tokens = _without_docstrings(tokens)

@@ -142,13 +142,13 @@ class Source:
 
     @cached_property
     def facts(self) -> Facts | None:
-        from cam.code.extract.parsing import extract
+        from cam.code.index.frontend import extract
 
         return extract(self.path, self.text, self.language) if self.language else None
 
     @cached_property
     def tokens(self) -> list[tuple[int, str]]:
-        from cam.code.extract.parsing import tokens
+        from cam.code.index.frontend import tokens
 
         return list(tokens(self.text, self.language)) if self.language else []
 

@@ -7,10 +7,11 @@ import re
 from typing import TYPE_CHECKING
 
 from cam.code.languages.dart.definitions import PART, DartWalker
+from cam.code.languages.language import Language
 from cam.code.model import expressions as ops
 from cam.code.resolve.folders import joined
 from cam.code.resolve.memo import memoized
-from cam.code.resolve.rules import Language, Rules
+from cam.code.resolve.rules import Rules
 from cam.code.resolve.values import Bound, Found
 
 if TYPE_CHECKING:

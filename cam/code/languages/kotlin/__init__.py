@@ -4,7 +4,7 @@ import re
 
 from cam.code.languages.kotlin.definitions import KotlinWalker
 from cam.code.languages.kotlin.rules import KotlinRules
-from cam.code.resolve.rules import Language
+from cam.code.languages.language import Language
 
 _LATE_CONSTRUCTOR = re.compile(
     r"(\bclass \w+(?:<[^\n]{1,200}>)?)"

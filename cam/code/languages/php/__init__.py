@@ -5,10 +5,11 @@ from __future__ import annotations
 import posixpath
 from typing import TYPE_CHECKING
 
+from cam.code.languages.language import Language
 from cam.code.languages.php.definitions import PhpWalker
 from cam.code.model import expressions as ops
 from cam.code.resolve.folders import joined
-from cam.code.resolve.rules import METHODS_APART, Language, Rules
+from cam.code.resolve.rules import METHODS_APART, Rules
 
 if TYPE_CHECKING:
     from cam.code.resolve.symbols import Symbol

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from cam.code.languages.language import Language
 from cam.code.languages.swift.definitions import SwiftWalker
 from cam.code.model import expressions as ops
-from cam.code.resolve.rules import ONE_NAMESPACE, Language, Rules
+from cam.code.resolve.rules import ONE_NAMESPACE, Rules
 from cam.code.resolve.values import CLASS, LIBRARY_MEMBER, UNKNOWN, Bound, Found, Type
 
 if TYPE_CHECKING:

@@ -2,9 +2,9 @@
 
 import re
 
+from cam.code.languages.language import Language
 from cam.code.languages.typescript.imports import ScriptWalker
 from cam.code.languages.typescript.modules import ScriptRules
-from cam.code.resolve.rules import Language
 
 __all__ = ["LANGUAGES", "RULES", "ScriptWalker"]
 

@@ -1,0 +1,47 @@
+"""A language by its name, with its frameworks: what turns a text into facts or tokens, and the rules to resolve by."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from cam.code import frameworks, languages
+from cam.code.extract.parsing import facts_of, parse
+from cam.code.extract.tokens import tokens_of
+from cam.code.languages.language import Language
+from cam.code.model.facts import Facts
+from cam.code.resolve.rules import Rules
+
+
+@cache
+def load(language: str) -> Language:
+    plain = languages.load(language)
+    walker = frameworks.extended(plain.walker, plain.rules.family)
+    return plain._replace(walker=walker, rules=_extended(plain.rules))
+
+
+@cache
+def _extended(plain: Rules) -> Rules:
+    """Cached, so that languages which share their rules still do."""
+    return frameworks.extended(type(plain), plain.family)()
+
+
+def extract(path: str, text: str, language: str) -> Facts:
+    spec = load(language)
+    source, root = parse(spec.prepare(text), spec.grammar)
+    return facts_of(root, spec.walker(path, language, spec.rules, source))
+
+
+def tokens(text: str, language: str) -> Iterator[tuple[int, str]]:
+    spec = load(language)
+    return tokens_of(text, *parse(spec.prepare(text), spec.grammar), spec.walker)
+
+
+def rules(language: str) -> Rules:
+    return load(language).rules
+
+
+@cache
+def stub(language: str, name: str) -> Facts:
+    return extract("", (Path(languages.__file__).parent / name).read_text("utf-8"), language)
