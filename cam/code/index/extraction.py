@@ -14,6 +14,7 @@ from cam.base.decoding import decode
 from cam.code.index import disk
 from cam.code.index.frontend import extract
 from cam.code.index.jobs import Extract, Extracted
+from cam.code.languages.declarations import DECLARATIONS
 from cam.code.model import facts as codec
 from cam.code.model.facts import FILE, Facts
 from cam.code.model.paths import is_test
@@ -22,7 +23,6 @@ from cam.code.resolve.changes import changed_keys
 
 MAX_DEFINITIONS = 200_000
 
-_MINIFIED_LANGUAGES = ("javascript", "typescript", "tsx")
 _MINIFIED_BYTES = 10_000
 _MINIFIED_LINE = 500
 """The mean length of a line."""
@@ -65,7 +65,7 @@ def _parse(job: Extract, data: bytes) -> Facts:
     text = decode(data)
     if text is None:
         raise disk.Unreadable("it is binary")
-    if job.language in _MINIFIED_LANGUAGES and (
+    if DECLARATIONS[job.language].minified and (
         job.path.rpartition(".")[0].endswith(".min")
         or (len(text) > _MINIFIED_BYTES and len(text) > _MINIFIED_LINE * (text.count("\n") + 1))
     ):

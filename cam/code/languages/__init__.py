@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
+
+from cam.code.languages.declarations import DECLARATIONS
 
 if TYPE_CHECKING:
     from cam.code.languages.language import Language
@@ -12,33 +15,8 @@ if TYPE_CHECKING:
 VERSION = 2
 """Of extraction and resolution together. A graph that another version built is rebuilt."""
 
-_EXTENSIONS_BY_LANGUAGE = {
-    "python": ".py .pyi .pyw",
-    "typescript": ".ts .mts .cts",
-    "tsx": ".tsx",
-    "javascript": ".js .jsx .mjs .cjs",
-    "vue": ".vue",
-    "svelte": ".svelte",
-    "rust": ".rs",
-    "go": ".go",
-    "java": ".java",
-    "csharp": ".cs",
-    "c": ".c",
-    "cpp": ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .inl .tpp",
-    "ruby": ".rb .rake",
-    "php": ".php",
-    "kotlin": ".kt .kts",
-    "swift": ".swift",
-    "scala": ".scala .sc",
-    "dart": ".dart",
-    "lua": ".lua",
-    "bash": ".sh .bash",
-}
-
-_MODULES = {"tsx": "typescript", "javascript": "typescript", "vue": "components", "svelte": "components", "c": "cpp"}
-
-NAMES = tuple(_EXTENSIONS_BY_LANGUAGE)
-EXTENSIONS = {suffix: name for name, suffixes in _EXTENSIONS_BY_LANGUAGE.items() for suffix in suffixes.split()}
+NAMES = tuple(DECLARATIONS)
+EXTENSIONS = {suffix: name for name, each in DECLARATIONS.items() for suffix in each.extensions.split()}
 
 MANIFESTS = frozenset(
     {
@@ -61,8 +39,15 @@ def language_of(path: str, extensions: Mapping[str, str] = EXTENSIONS) -> str | 
     return extensions.get(dot + suffix.lower())
 
 
+@cache
+def family(language: str) -> tuple[str, ...]:
+    """The languages whose code can name each other's symbols."""
+    families = {name: each.family or name for name, each in DECLARATIONS.items()}
+    return tuple(name for name in families if families[name] == families.get(language)) or (language,)
+
+
 def load(name: str) -> Language:
     """A language's walker and rules. Each module names the languages that it serves in `LANGUAGES`."""
-    module = import_module(f"{__name__}.{_MODULES.get(name, name)}")
+    module = import_module(f"{__name__}.{DECLARATIONS[name].module or name}")
     language: Language = module.LANGUAGES[name]
     return language

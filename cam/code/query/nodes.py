@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from cam.code.languages.declarations import DECLARATIONS, Declaration
 from cam.code.model.kinds import CALLABLE_KINDS as CALLABLE_KINDS
 from cam.code.model.kinds import TYPE_KINDS as TYPE_KINDS
 from cam.code.model.schema import SLOT_BITS
@@ -16,7 +17,6 @@ Row = TypeVar("Row", bound=tuple[object, ...])
 
 LAST_SLOT = (1 << SLOT_BITS) - 1
 
-_FAMILIES = (("typescript", "tsx", "javascript", "vue", "svelte"), ("c", "cpp"), ("java", "kotlin", "scala"))
 _SELECT = """SELECT n.id, n.parent, n.kind, n.name, n.qualified_name, n.start_line, n.end_line, n.slice_line,
     n.signature, n.secondary, n.test, f.path, f.language FROM nodes n CROSS JOIN files f ON f.id = n.file WHERE """
 
@@ -46,14 +46,14 @@ class Node(NamedTuple):
         return f"{self.path}/{owners.replace('.', '/')}{self.name}"
 
     @property
+    def declaration(self) -> Declaration:
+        """Of its language."""
+        return DECLARATIONS[self.language]
+
+    @property
     def file_rows(self) -> tuple[int, int]:
         """The first and the last id that a node of its file can have."""
         return self.row & ~LAST_SLOT, self.row | LAST_SLOT
-
-
-def family(language: str) -> tuple[str, ...]:
-    """The languages whose code can name each other's symbols."""
-    return next((group for group in _FAMILIES if language in group), (language,))
 
 
 def numbers(values: Iterable[int]) -> str:

@@ -6,16 +6,18 @@ import re
 import sqlite3
 from pathlib import Path
 
+from cam.code.languages.declarations import DECLARATIONS
 from cam.code.model.kinds import IMPORTS
 from cam.code.model.schema import SLOT_BITS
 from cam.code.query import nodes
 from cam.code.query.nodes import Node
 
 _SEPARATOR = re.compile(r"::|->|[./\\#]")
-_FOLDER_MODULES = frozenset({"__init__", "index", "mod", "lib", "main", "init"})
-"""Files that stand for their folder."""
 _SILENT_FOLDERS = frozenset({"src"})
-_RELATIVE = frozenset({"crate", "self", "super"})
+# Those of every language, since a user's text does not say which one it is in.
+_FOLDER_MODULES = {stem for each in DECLARATIONS.values() for stem in each.folder_modules}
+_ROOT_FILES = {name for each in DECLARATIONS.values() for name in each.root_files}
+_RELATIVE = {word for each in DECLARATIONS.values() for word in each.relative_modules}
 _MAX_NAME_PARTS = 6
 _MAX_REEXPORT_HOPS = 4
 _MAX_REEXPORT_CHECKS = 200
@@ -58,8 +60,7 @@ def _qualified(db: sqlite3.Connection, root: Path, text: str) -> list[Node]:
             direct.append(node)
         elif node.kind != "file" and _ends(wanted, own):
             leading = tuple(part.replace("-", "_") for part in wanted[: -len(own)])
-            if node.language == "rust":
-                leading = tuple(part for part in leading if part not in _RELATIVE)
+            leading = tuple(part for part in leading if part not in node.declaration.relative_modules)
             if _is_module(root, node.path, leading) or _is_package(root, node, leading):
                 direct.append(node)
             else:
@@ -107,16 +108,14 @@ def _module_parts(root: Path, path: str) -> Parts:
 
 def _is_module(root: Path, path: str, leading: Parts) -> bool:
     if not leading:
-        return path.rpartition("/")[2] in ("lib.rs", "main.rs")
+        return path.rpartition("/")[2] in _ROOT_FILES
     whole = _path_parts(root, path)
     return _ends(_module_parts(root, path), leading) or _ends(whole, leading) or _ends(whole[:-1], leading)
 
 
 def _is_package(root: Path, node: Node, leading: Parts) -> bool:
     """Whether `leading` is the folder, in a language where a folder's files share their names."""
-    if node.language not in ("go", "java", "kotlin", "scala", "csharp", "swift", "php"):
-        return False
-    return _ends(_path_parts(root, node.path.rpartition("/")[0]), leading)
+    return node.declaration.folder_packages and _ends(_path_parts(root, node.path.rpartition("/")[0]), leading)
 
 
 def _is_reexported(db: sqlite3.Connection, root: Path, node: Node, leading: Parts) -> bool:
@@ -159,7 +158,9 @@ def _is_below(root: Path, node: Node, leading: Parts) -> bool:
     own = _module_parts(root, node.path)
     if any(_ends(own[:end], leading) for end in range(len(own) + 1)):
         return True
-    if node.language == "go":
+    declared = node.declaration
+    if declared.manifest_prefix == "module path":
         folder = _path_parts(root, node.path.rpartition("/")[0])[1:]
         return bool(folder) and _ends(leading, folder)
-    return node.language == "rust" and len(leading) > 1 and leading[0] != "std" and _ends(own, leading[1:])
+    may_be_ours = len(leading) > 1 and leading[0] != declared.standard_library
+    return declared.manifest_prefix == "package name" and may_be_ours and _ends(own, leading[1:])

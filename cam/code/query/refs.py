@@ -9,6 +9,8 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple, cast
 
 from cam.base.errors import CamError
+from cam.code.languages import family
+from cam.code.languages.declarations import DECLARATIONS
 from cam.code.model.kinds import CALLS, CONTAINS, EDGE_KINDS, IMPLEMENTS, IMPORTS, REFERENCES
 from cam.code.model.schema import SLOT_BITS, generation
 from cam.code.query import nodes
@@ -24,8 +26,9 @@ MAX_USES = 200_000
 
 _WORTH_KEEPING = 200
 _KEPT_USES = 30_000
-_INITIALISERS = frozenset({"__init__", "__new__", "constructor", "initialize", "__construct", "init"})
-_SUPER = r"\b(?:super|base|parent)\b(?:\([^()]*\))?\s*(?:\.|::)\s*"
+_INITIALISERS = {name for each in DECLARATIONS.values() for name in each.initialisers}
+_BASE_RECEIVERS = "|".join(sorted({each.base_receiver for each in DECLARATIONS.values()}))
+_SUPER = rf"\b(?:{_BASE_RECEIVERS})\b(?:\([^()]*\))?\s*(?:\.|::)\s*"
 
 
 class Use(NamedTuple):
@@ -121,21 +124,21 @@ class Uses:
         return nodes.as_tuples(Use, rows)
 
     def _declared_file(self, node: Node) -> Node | None:
-        """The file that Rust's `mod name;` stands for."""
-        if node.kind != "module" or node.language != "rust" or node.start_line != node.end_line:
+        """The file that a declaration such as `mod name;` stands for."""
+        if node.kind != "module" or not node.declaration.declares_files or node.start_line != node.end_line:
             return None
         targets = nodes.by_rows(self._db, (use.target for use in self.out_of([node], [IMPORTS])))
         return next((target for target in targets.values() if target.kind == "file"), None)
 
     def _constructors(self, node: Node) -> list[Node]:
-        if node.kind not in ("class", "struct", "enum") or node.language not in ("java", "csharp", "cpp"):
+        if node.kind not in ("class", "struct", "enum") or not node.declaration.constructors:
             return []
         namesakes = nodes.select(self._db, "n.name = ?1 COLLATE NOCASE AND n.name = ?1", (node.name,))
         constructors = [other for other in namesakes if is_constructor(other) and other.language == node.language]
         own = [other for other in constructors if other.parent == node.row]
-        if node.language == "java":
+        if node.declaration.constructors == "in the class":
             return own
-        # C++ defines them outside the class too, and a partial C# class in another file.
+        # Outside the class's body too, or in another file's part of the class.
         types = {other.row for other in namesakes if other.kind in nodes.TYPE_KINDS and not other.secondary}
         whole = f".{node.qualified_name}.{node.name}"
         apart = [other for other in constructors if other.parent not in types]
@@ -287,7 +290,7 @@ def _possible(symbol: list[Node], kinds: list[int], question: Question) -> tuple
     if question.direction == "out":
         wanted = kinds if question.edge else [CALLS]
         return f"u.source IN {numbers(each.row for each in symbol)} AND u.kind IN {numbers(wanted)}", ()
-    languages = nodes.family(node.language)
+    languages = family(node.language)
     scope, bounds = question.filters.scope_sql()
     where = f"u.name = ? AND f.language IN ({','.join('?' * len(languages))}) AND {scope}"
     if node.kind in ("method", "field") and not is_constructor(node):

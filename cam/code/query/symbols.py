@@ -56,7 +56,7 @@ def is_constructor(node: Node) -> bool:
     """Whether it is named after its class, as in the languages where constructing a class calls such a node."""
     return (
         node.kind in nodes.CALLABLE_KINDS
-        and node.language in ("java", "csharp", "cpp")
+        and node.declaration.constructors != ""
         and f".{node.qualified_name}".endswith(f".{node.name}.{node.name}")
     )
 

@@ -14,7 +14,6 @@ from cam.base.errors import CamError
 from cam.code import languages
 from cam.code.index.ignore import is_ignored
 from cam.code.index.store import FOLDER
-from cam.code.query import nodes
 from cam.code.query.sources import read_text
 from cam.context.anchors.fingerprint import MANY, Fingerprint, mark
 from cam.context.anchors.pinning import namesakes
@@ -104,7 +103,7 @@ def _written_since(db: sqlite3.Connection, root: Path, anchor: Anchor, pinned: F
     since = -1 if anchor.qualified_name is None else pinned.newest
     sql = "SELECT path, language FROM files WHERE indexed AND mtime_ns > ? ORDER BY mtime_ns DESC"
     for path, other in db.execute(sql, (since,)).fetchall():
-        if language is None or other in nodes.family(language):
+        if language is None or other in languages.family(language):
             yield path
 
 

@@ -11,9 +11,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from cam.code.languages import language_of
+from cam.code.languages import family, language_of
 from cam.code.model.paths import is_test
-from cam.code.query import nodes
 from cam.code.query.refs import Uses
 from cam.code.query.sources import Texts
 from cam.code.search.index import SearchIndex
@@ -56,7 +55,7 @@ def survey(db: sqlite3.Connection, root: Path, index: SearchIndex, texts: Texts,
                 evidence.notes[path] |= past.result().notes[path]
     for path in change.files:
         evidence.signals.pop(path, None)
-    languages = {language for path in change.files for language in nodes.family(language_of(path) or "")}
+    languages = {language for path in change.files for language in family(language_of(path) or "")}
     for path, signals in evidence.signals.items():
         signals["bias"] = 1.0
         signals["size"] = math.log1p(sizes.get(path, 0) / 1000) / 5

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
 
 from cam.base.errors import CamError
-from cam.code.query import nodes
+from cam.code.languages import family
 from cam.code.query.nodes import Node
 from cam.code.query.sources import read_text
 
@@ -20,7 +20,7 @@ def command(root: Path, tests: list[Node]) -> str | None:
     """For a POSIX shell in the root. None where the project does not show how its tests are run."""
     groups: dict[str, list[Node]] = {}
     for test in tests:
-        groups.setdefault(nodes.family(test.language)[0], []).append(test)
+        groups.setdefault(family(test.language)[0], []).append(test)
     lines = [words for family, group in groups.items() if family in _RUNNERS for words in _RUNNERS[family](root, group)]
     return " && ".join(map(shlex.join, lines)) or None
 

@@ -1,0 +1,72 @@
+"""Each language's declaration: what discovery and queries know of it without loading its walker."""
+
+from typing import Literal, NamedTuple
+
+
+class Declaration(NamedTuple):
+    extensions: str
+    module: str = ""
+    """Where under `languages/` it is implemented, if not under its own name."""
+    family: str = ""
+    """Its `Rules.family`, if that is not its own name."""
+    minified: bool = False
+    """Whether its files are often minified, and then not worth indexing."""
+
+    folder_modules: tuple[str, ...] = ()
+    """The stems of the files that stand for their folder."""
+    folder_packages: bool = False
+    """Whether a folder's files share their names, so that the folder qualifies them."""
+    manifest_prefix: Literal["", "module path", "package name"] = ""
+    """What a qualified name can start with that only a manifest gives: several parts before the folder, or one."""
+    standard_library: str = ""
+    """The package name that is never the project's."""
+    relative_modules: tuple[str, ...] = ()
+    """The words in a qualified name that mean a module relative to where it is written."""
+    root_files: tuple[str, ...] = ()
+    """The files that such words alone lead to."""
+    declares_files: bool = False
+    """Whether a module of one line, such as `mod name;`, stands for a file."""
+
+    constructors: Literal["", "in the class", "anywhere"] = ""
+    """Where they are defined, if they are nodes named after their class."""
+    initialisers: tuple[str, ...] = ()
+    """The names of the methods that set up an instance, and that no call reaches by overriding."""
+    base_receiver: str = "super"
+    """The word through which an override calls its base's method."""
+
+
+_SCRIPT = Declaration(
+    "", "typescript", "typescript", minified=True, folder_modules=("index",), initialisers=("constructor",)
+)
+_COMPONENT = _SCRIPT._replace(module="components", minified=False)
+
+DECLARATIONS = {
+    "python": Declaration(".py .pyi .pyw", folder_modules=("__init__",), initialisers=("__init__", "__new__")),
+    "typescript": _SCRIPT._replace(extensions=".ts .mts .cts"),
+    "tsx": _SCRIPT._replace(extensions=".tsx"),
+    "javascript": _SCRIPT._replace(extensions=".js .jsx .mjs .cjs"),
+    "vue": _COMPONENT._replace(extensions=".vue"),
+    "svelte": _COMPONENT._replace(extensions=".svelte"),
+    "rust": Declaration(
+        ".rs",
+        folder_modules=("mod", "lib", "main"),
+        manifest_prefix="package name",
+        standard_library="std",
+        relative_modules=("crate", "self", "super"),
+        root_files=("lib.rs", "main.rs"),
+        declares_files=True,
+    ),
+    "go": Declaration(".go", folder_packages=True, manifest_prefix="module path"),
+    "java": Declaration(".java", folder_packages=True, constructors="in the class"),
+    "csharp": Declaration(".cs", folder_packages=True, constructors="anywhere", base_receiver="base"),
+    "c": Declaration(".c", module="cpp", family="cpp"),
+    "cpp": Declaration(".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .inl .tpp", constructors="anywhere"),
+    "ruby": Declaration(".rb .rake", initialisers=("initialize",)),
+    "php": Declaration(".php", folder_packages=True, initialisers=("__construct",), base_receiver="parent"),
+    "kotlin": Declaration(".kt .kts", family="java", folder_packages=True),
+    "swift": Declaration(".swift", folder_packages=True, initialisers=("init",)),
+    "scala": Declaration(".scala .sc", family="java", folder_packages=True),
+    "dart": Declaration(".dart"),
+    "lua": Declaration(".lua", folder_modules=("init",)),
+    "bash": Declaration(".sh .bash"),
+}
