@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import ClassVar, Protocol
+from typing import ClassVar, Concatenate, ParamSpec, Protocol, TypeVar
 
 from cam.code.model import expressions as ops
-from cam.code.model.facts import FILE, NOTHING, Binding, Def, Expr, Facts
+from cam.code.model.facts import FILE, NO_VALUE, NOTHING, Binding, Def, Expr, Facts, Use
 from cam.code.model.kinds import TYPE_KINDS
 
 
@@ -18,107 +18,160 @@ class Publishing(Protocol):
     local_extensions: ClassVar[bool]
 
 
+_Operands = ParamSpec("_Operands")
+_Head = TypeVar("_Head")
+
+
+def _constructor(operation: Callable[_Operands, ops.Operation]) -> Callable[Concatenate[Builder, _Operands], Expr]:
+    """A method that takes the operands which `operation` declares, and returns its expression."""
+    return lambda self, /, *operands, **named: self.intern(operation(*operands, **named))
+
+
+def _applying(
+    operation: Callable[[_Head, tuple[Expr, ...]], ops.Operation],
+) -> Callable[[Builder, _Head, *tuple[Expr, ...]], Expr]:
+    """The same for one that takes a head and any number of arguments."""
+    return lambda self, head, *arguments: self.intern(operation(head, arguments))
+
+
+def _variadic(operation: type[ops.Variadic]) -> Callable[[Builder, *tuple[Expr, ...]], Expr]:
+    return lambda self, *values: self.intern(operation(values))
+
+
 class Builder:
     def __init__(self, path: str, language: str, rules: Publishing, lines: int) -> None:
         self.path = path
         self.language = language
         self.rules = rules
         self.defs = [Def("file", path.rpartition("/")[2], path, FILE, 1, lines, 1)]
-        self.exprs: list[Expr] = [(ops.UNKNOWN,)]
+        self.exprs: list[ops.Operation] = [ops.Unknown(), ops.Null()]
         self.bindings: list[Binding] = []
-        self.uses: list[tuple[int, int, int, int]] = []
+        self.uses: list[Use] = []
         self.provides: set[str] = set()
         self.tags: list[str] = []
         self.scope = FILE
         """The definition in which names are looked up, and new ones defined."""
         self.owner = FILE
         """The definition that uses belong to."""
-        self.locals: dict[str, int] = {}
+        self.locals: dict[str, Expr] = {}
         """The value of each local variable in sight."""
-        self.results: list[int] | None = None
+        self.results: list[Expr] | None = None
         """What the function being walked returns; None outside any."""
-        self._interned: dict[Expr, int] = {(ops.UNKNOWN,): NOTHING}
-        self._shadowed: list[tuple[str, int | None]] = []
-        self._names: dict[Expr, int] = {}
-        self._inner_names: list[int] = []
+        self._interned: dict[ops.Operation, Expr] = {ops.Unknown(): NOTHING, ops.Null(): NO_VALUE}
+        self._shadowed: list[tuple[str, Expr | None]] = []
+        self._names: dict[ops.Name, Expr] = {}
+        self._inner_names: list[tuple[ops.Name, Expr]] = []
 
     # Expressions
 
-    def expr(self, *parts: object) -> int:
-        """The index of the expression with this operation and these operands."""
-        index = self._interned.get(parts)
-        if index is None:
-            index = self._interned[parts] = len(self.exprs)
-            self.exprs.append(parts)
-        return index
+    def intern(self, operation: ops.Operation) -> Expr:
+        """The expression that is this operation. Walkers use the constructors below."""
+        value = self._interned.get(operation)
+        if value is None:
+            value = self._interned[operation] = Expr(len(self.exprs))
+            self.exprs.append(operation)
+        return value
 
-    def placeholder(self) -> int:
+    name_in = _constructor(ops.Name)
+    member = _constructor(ops.Member)
+    defined = _constructor(ops.Defined)
+    module = _constructor(ops.Module)
+    package = _constructor(ops.Package)
+    class_of = _constructor(ops.ClassOf)
+    this_of = _constructor(ops.This)
+    refine = _constructor(ops.Refine)
+    guess = _constructor(ops.Guess)
+    position = _constructor(ops.Position)
+    parameter_of = _constructor(ops.Parameter)
+    payload = _constructor(ops.Payload)
+    generic = _applying(ops.Generic)
+    instance = _applying(ops.Instance)
+    std = _applying(ops.Std)
+    result_of = _applying(ops.Call)
+    function_of = _variadic(ops.Function)
+    tuple_of = _variadic(ops.Tuple)
+    all_of = _variadic(ops.AllOf)
+    value_of = _variadic(ops.First)
+    widest = _variadic(ops.Widest)
+
+    def placeholder(self) -> Expr:
         """An unknown expression, for `fill` to settle."""
-        self.exprs.append((ops.SAME, NOTHING))
-        return len(self.exprs) - 1
+        self.exprs.append(ops.Same(NOTHING))
+        return Expr(len(self.exprs) - 1)
 
-    def fill(self, placeholder: int, value: int) -> None:
-        self.exprs[placeholder] = (ops.SAME, value)
+    def fill(self, placeholder: Expr, value: Expr) -> None:
+        self.exprs[placeholder] = ops.Same(value)
 
-    def name(self, name: str, want: int = ops.VALUE) -> int:
+    def name(self, name: str, want: int = ops.VALUE) -> Expr:
         """A name that is not a local variable, as seen from the current scope."""
-        parts = (ops.NAME, name, self.scope, want)
-        index = self._names.get(parts)
-        if index is None:
-            index = self._names[parts] = len(self.exprs)
-            self.exprs.append(parts)
-        return index
+        operation = ops.Name(name, self.scope, want)
+        value = self._names.get(operation)
+        if value is None:
+            value = self._names[operation] = Expr(len(self.exprs))
+            self.exprs.append(operation)
+        return value
 
-    def member(self, receiver: int, name: str, want: int = ops.VALUE) -> int:
-        return self.expr(ops.MEMBER, receiver, name, want)
-
-    def send(self, receiver: int, name: str, *arguments: int) -> int:
+    def send(self, receiver: Expr, name: str, *arguments: Expr) -> Expr:
         """The result of a method that the language calls implicitly, which makes no edge."""
-        return receiver and self.expr(ops.CALL, self.member(receiver, name, ops.CALLABLE), *arguments)
+        return receiver and self.result_of(self.member(receiver, name, ops.CALLABLE), *arguments)
 
-    def std(self, name: str, *arguments: int) -> int:
-        return self.expr(ops.STD, name, *arguments)
-
-    def argument(self, value: int, std: str, position: int = 0) -> int:
+    def argument(self, value: Expr, std: str, position: int = 0) -> Expr:
         """A type argument of `value` seen as the stub's type `std`, such as what an `Iterable` yields."""
-        return value and self.expr(ops.ARGUMENT, value, std, position)
+        return value and self.intern(ops.Argument(value, std, position))
 
-    def this(self) -> int:
-        return self.expr(ops.THIS, self.scope)
+    def expected_by(self, callee: Expr, position: int, *arguments: Expr) -> Expr:
+        return self.intern(ops.Expected(callee, position, arguments))
 
-    def union(self, values: Iterable[int]) -> int:
-        distinct = list(dict.fromkeys(values))[:8]
-        return self.expr(ops.UNION, *distinct) if len(distinct) > 1 else distinct[0] if distinct else NOTHING
+    def keyword(self, keyword: str, value: Expr = NOTHING) -> Expr:
+        return self.intern(ops.Keyword(keyword, value)) if keyword else value
 
-    def first(self, *values: int) -> int:
-        known = [value for value in values if value]
-        return self.expr(ops.FIRST, *known) if len(known) > 1 else known[0] if known else NOTHING
+    def this(self) -> Expr:
+        return self.this_of(self.scope)
 
-    def is_reference(self, value: int) -> bool:
-        return self.exprs[value][0] in ops.REFERENCE_OPS
+    def super(self) -> Expr:
+        return self.intern(ops.Super(self.scope))
+
+    def union(self, values: Iterable[Expr]) -> Expr:
+        distinct = tuple(dict.fromkeys(values))[:8]
+        return self.intern(ops.OneOf(distinct)) if len(distinct) > 1 else distinct[0] if distinct else NOTHING
+
+    def first(self, *values: Expr) -> Expr:
+        known = tuple(filter(None, values))
+        return self.intern(ops.First(known)) if len(known) > 1 else known[0] if known else NOTHING
+
+    def is_reference(self, value: Expr) -> bool:
+        return self.exprs[value].refers
+
+    def is_a(self, value: Expr, *operations: type[ops.Operation]) -> bool:
+        return type(self.exprs[value]) in operations
+
+    def name_of_type(self, instance: Expr) -> Expr:
+        """What names the type of a value that was written as a named type, else nothing."""
+        operation = self.exprs[instance]
+        return operation.named if type(operation) is ops.Instance else NOTHING
 
     # Local variables
 
-    def bind(self, name: str, value: int) -> None:
+    def bind(self, name: str, value: Expr) -> None:
         """Declare a local variable. Its uses are not uses of whatever it was set to."""
-        self.alias(name, self.expr(ops.FIRST, value) if self.exprs[value][0] in ops.REFERENCE_OPS else value)
+        self.alias(name, self.value_of(value) if self.exprs[value].refers else value)
 
-    def alias(self, name: str, value: int) -> None:
+    def alias(self, name: str, value: Expr) -> None:
         """Declare a local name for a definition, as an import or a nested function does."""
         self._shadowed.append((name, self.locals.get(name)))
         self.locals[name] = value
 
-    def assign(self, name: str, value: int) -> None:
+    def assign(self, name: str, value: Expr) -> None:
         """Set a local variable of any enclosing block, if nothing was known of it."""
-        if value and self.locals.get(name) in (NOTHING, self.expr(ops.NULL)):
-            self.locals[name] = self.expr(ops.FIRST, value)
+        if value and self.locals.get(name) in (NOTHING, NO_VALUE):
+            self.locals[name] = self.value_of(value)
 
     def mark(self) -> int:
         return len(self._shadowed)
 
-    def release(self, mark: int) -> dict[str, int]:
+    def release(self, mark: int) -> dict[str, Expr]:
         """End the local variables declared since `mark`, and return their last values."""
-        ended: dict[str, int] = {}
+        ended: dict[str, Expr] = {}
         shadowed, variables = self._shadowed, self.locals
         while len(shadowed) > mark:
             name, outer = shadowed.pop()
@@ -129,7 +182,7 @@ class Builder:
                 variables[name] = outer
         return ended
 
-    def merge(self, outcomes: list[dict[str, int]]) -> None:
+    def merge(self, outcomes: list[dict[str, Expr]]) -> None:
         """Continue after branches, given what each that can end left bound. For variables that outlive blocks."""
         for name in dict.fromkeys(name for outcome in outcomes for name in outcome):
             before = self.locals.get(name)
@@ -158,28 +211,28 @@ class Builder:
             self.owner = outer
 
     @contextmanager
-    def function_body(self, *, hoisting: bool = False) -> Iterator[list[int]]:
+    def function_body(self, *, hoisting: bool = False) -> Iterator[list[Expr]]:
         """Within a function or a lambda; yields the list that collects what it returns.
 
         With `hoisting`, a variable is in scope in the whole body, even above its declaration.
         """
         outer = self.results, self._names, self._inner_names
-        results: list[int] = []
+        results: list[Expr] = []
         self.results, self._names, self._inner_names = results, {}, []
         mark = self.mark()
         try:
             yield results
         finally:
             bound = self.release(mark)
-            free = [*self._names.values(), *self._inner_names]
+            free = [*self._names.items(), *self._inner_names]
             self.results, self._names, self._inner_names = outer
             if hoisting:
-                for index in free:
-                    value = bound.get(self.exprs[index][1])
+                for operation, index in free:
+                    value = bound.get(operation.name)
                     if value is not None:
                         self.fill(index, value)
                     elif self.results is not None:
-                        self._inner_names.append(index)
+                        self._inner_names.append((operation, index))
 
     # Definitions
 
@@ -191,7 +244,7 @@ class Builder:
         self.defs.append(Def(kind, name, qualified, FILE, start, end, start, test=test, scope=self.scope, flags=flags))
         return len(self.defs) - 1
 
-    def type_variable(self, name: str, bounds: Iterable[int] = ()) -> int:
+    def type_variable(self, name: str, bounds: Iterable[Expr] = ()) -> int:
         """Add a type parameter to the current scope's definition."""
         owner = self.defs[self.scope]
         index = self.add("", name, owner.start_line, owner.start_line, ops.TYPE_VARIABLE)
@@ -199,7 +252,7 @@ class Builder:
         owner.type_params += (index,)
         return index
 
-    def import_name(self, name: str, value: int, *, exported: bool = True) -> None:
+    def import_name(self, name: str, value: Expr, *, exported: bool = True) -> None:
         """Make `name` in the current scope mean `value`; the name `*` brings all of the value's members."""
         self.bindings.append(Binding(self.scope, name, value, exported))
 

@@ -17,11 +17,12 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
 from typing import Any, ClassVar
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from cam.code.extract.builder import Builder, Publishing
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING
+from cam.code.model.facts import NO_VALUE, NOTHING, Expr, Use
 
 MAX_DEPTH = 70
 """Deeper subtrees are put off and walked from a fresh stack."""
@@ -64,9 +65,9 @@ class Walker(Builder):
     layout_blocks: ClassVar[frozenset[str]] = frozenset()
     """The node types whose extent only indentation shows."""
 
-    _walkers: ClassVar[dict[str, Callable[[Any, Node], int | None]]]
-    _typers: ClassVar[dict[str, Callable[[Any, Node], int]]]
-    _binders: ClassVar[dict[str, Callable[[Any, Node, int], None]]]
+    _walkers: ClassVar[dict[str, Callable[[Any, Node], Expr | None]]]
+    _typers: ClassVar[dict[str, Callable[[Any, Node], Expr]]]
+    _binders: ClassVar[dict[str, Callable[[Any, Node, Expr], None]]]
 
     def __init_subclass__(cls) -> None:
         def methods(prefix: str) -> dict[str, Any]:
@@ -92,7 +93,7 @@ class Walker(Builder):
         self.tested_members: set[str] = set()
         """The names of the members that a type test has been about; see `subject_key`."""
         self._depth = 0
-        self._later: deque[tuple[Node, int, int, int, dict[str, int], list[int] | None]] = deque()
+        self._later: deque[tuple[Node, Expr, int, int, dict[str, Expr], list[Expr] | None]] = deque()
         self._led: dict[int, int] = {}
         self._leading: dict[int, tuple[int, str]] = {}
 
@@ -113,7 +114,7 @@ class Walker(Builder):
 
     # The three walks
 
-    def walk(self, node: Node | None) -> int:
+    def walk(self, node: Node | None) -> Expr:
         if node is None:
             return NOTHING
         depth = self._depth
@@ -132,7 +133,7 @@ class Walker(Builder):
         self._depth = depth
         return value or NOTHING
 
-    def type(self, node: Node | None) -> int:
+    def type(self, node: Node | None) -> Expr:
         if node is None or self._depth > 2 * MAX_DEPTH:
             return NOTHING
         self._depth += 1
@@ -146,7 +147,7 @@ class Walker(Builder):
         self._depth -= 1
         return value
 
-    def pattern(self, node: Node | None, value: int) -> None:
+    def pattern(self, node: Node | None, value: Expr) -> None:
         if node is None or self._depth > 2 * MAX_DEPTH:
             return
         self._depth += 1
@@ -163,7 +164,7 @@ class Walker(Builder):
             for each in node.named_children:
                 self.walk(each)
 
-    def last(self, node: Node | None) -> int:
+    def last(self, node: Node | None) -> Expr:
         """Walk the children, and return the value of the last."""
         value = NOTHING
         for each in node.named_children if node is not None else ():
@@ -171,59 +172,59 @@ class Walker(Builder):
             value = value if each.is_extra else result
         return value
 
-    def block(self, node: Node) -> int:
+    def block(self, node: Node) -> Expr:
         """The same, ending the variables that they declare."""
         mark = self.mark()
         value = self.last(node)
         self.release(mark)
         return value
 
-    def field(self, node: Node, name: str) -> int:
+    def field(self, node: Node, name: str) -> Expr:
         return self.walk(node.child_by_field_name(name))
 
-    def _last_type(self, node: Node) -> int:
+    def _last_type(self, node: Node) -> Expr:
         inner = parts(node)
         return self.type(inner[-1]) if inner else NOTHING
 
-    def _literal(self, node: Node) -> int:
+    def _literal(self, node: Node) -> Expr:
         name = self.literals[node.type]
-        return self.expr(ops.STD, name) if name else self.expr(ops.NULL)
+        return self.std(name) if name else NO_VALUE
 
     # Uses
 
-    def use(self, kind: int, value: int, node: Node) -> int:
+    def use(self, kind: int, value: Expr, node: Node) -> Expr:
         """Record a use of `value` on the line where `node` starts, and return the value."""
         self.uses.append((kind, value, node.start_point[0] + 1, self.owner))
         return value
 
-    def variable(self, node: Node, want: int = ops.VALUE) -> int:
+    def variable(self, node: Node, want: int = ops.VALUE) -> Expr:
         """What an identifier means, recording no use: a local variable, else a name."""
         name = text(node)
         value = self.locals.get(name)
         return self.name(name, want) if value is None else value
 
-    def refer(self, value: int, node: Node) -> int:
+    def refer(self, value: Expr, node: Node) -> Expr:
         """Record a reference, unless the value is a local variable's."""
-        if self.exprs[value][0] in ops.REFERENCE_OPS:
+        if self.exprs[value].refers:
             self.uses.append((ops.REFERENCES, value, node.start_point[0] + 1, self.owner))
         return value
 
-    def identifier(self, node: Node) -> int:
+    def identifier(self, node: Node) -> Expr:
         """An identifier that is read."""
         name = text(node)
         value = self.locals.get(name)
         if value is None:
             value = self.name(name)
-        elif self.exprs[value][0] not in ops.REFERENCE_OPS:
+        elif not self.exprs[value].refers:
             return value
         self.uses.append((ops.REFERENCES, value, node.start_point[0] + 1, self.owner))
         return value
 
-    def access(self, receiver: int, name: Node | None, want: int = ops.VALUE) -> int:
+    def access(self, receiver: Expr, name: Node | None, want: int = ops.VALUE) -> Expr:
         """A member that is read."""
         if name is None:
             return NOTHING
-        return self.use(ops.REFERENCES, self.expr(ops.MEMBER, receiver, text(name), want), name)
+        return self.use(ops.REFERENCES, self.member(receiver, text(name), want), name)
 
     def subject_key(self, node: Node) -> str | None:
         """The key in `locals` of what a type test is about, if that is a local variable or a path such as `a.b`."""
@@ -237,94 +238,95 @@ class Walker(Builder):
         del self.uses[count:]
         self.tested_members.add(name)
         key = self.member_key(node, owner)
-        self.locals.setdefault(key, self.expr(ops.FIRST, self.member(owner, name)))
+        self.locals.setdefault(key, self.value_of(self.member(owner, name)))
         return key
 
     @staticmethod
-    def member_key(path: Node, owner: int) -> str:
+    def member_key(path: Node, owner: Expr) -> str:
         """It holds the owner's value, so that what was proved lapses when the owner is set anew."""
         return f"{text(path)} of {owner}"
 
-    def narrow_to(self, key: str, tested: int, passed: bool) -> None:
+    def narrow_to(self, key: str, tested: Expr, passed: bool) -> None:
         """Note that a test of whether a variable is of the type `tested` has passed, or failed."""
         value = self.locals[key]
         if passed:
-            self.bind(key, self.expr(ops.NARROWED, value, tested))
-        elif value and self.exprs[value][0] != ops.NULL and not self.is_reference(value):
+            self.bind(key, self.intern(ops.Narrowed(value, tested)))
+        elif value not in (NOTHING, NO_VALUE) and not self.is_reference(value):
             # A variable that has no value yet is left for an assignment to settle.
-            self.bind(key, self.expr(ops.WITHOUT, value, tested))
+            self.bind(key, self.intern(ops.Without(value, tested)))
 
-    def named_type(self, node: Node) -> int:
+    def named_type(self, node: Node) -> Expr:
         """A value of the type that an identifier names."""
-        return self.expr(ops.INSTANCE, self.use(ops.REFERENCES, self.name(text(node), self.type_want), node))
+        return self.instance(self.use(ops.REFERENCES, self.name(text(node), self.type_want), node))
 
-    def applied(self, value: int, arguments: Sequence[int]) -> int:
+    def applied(self, value: Expr, arguments: Sequence[Expr]) -> Expr:
         """The value of a named type, given type arguments."""
         operation = self.exprs[value]
-        return self.expr(*operation[:2], *arguments) if operation[0] in (ops.INSTANCE, ops.STD) else value
+        if isinstance(operation, ops.Instance | ops.Std):
+            return self.intern(replace(operation, arguments=tuple(arguments)))
+        return value
 
-    def call(self, callee: int, name: Node, arguments: Sequence[Node]) -> int:
+    def call(self, callee: Expr, name: Node, arguments: Sequence[Node]) -> Expr:
         """Walk a call's arguments, record the call at `name`, and return its result."""
-        values: list[int] = []
+        values: list[Expr] = []
         for position, node in enumerate(arguments):
             if self.takes_expected(node):
                 rest = [NOTHING] * (len(arguments) - position)
-                values.append(self.expecting(node, self.expr(ops.EXPECTED, callee, position, *values, *rest)))
+                values.append(self.expecting(node, self.expected_by(callee, position, *values, *rest)))
             else:
                 values.append(self.walk(node))
         return self.called(callee, name, values)
 
-    def called(self, callee: int, name: Node, values: Iterable[int]) -> int:
+    def called(self, callee: Expr, name: Node, values: Iterable[Expr]) -> Expr:
         """The same, for arguments that are walked already."""
-        result = self.expr(ops.CALL, callee, *values)
-        if self.exprs[callee][0] in ops.REFERENCE_OPS:
+        result = self.result_of(callee, *values)
+        if self.exprs[callee].refers:
             self.uses.append((ops.CALLS, result, name.start_point[0] + 1, self.owner))
         return result
 
-    def construct(self, instance: int, name: Node, arguments: Sequence[Node]) -> int:
+    def construct(self, instance: Expr, name: Node, arguments: Sequence[Node]) -> Expr:
         """A `new` of the type that `self.type` has just returned as `instance`, and its result."""
         operation = self.exprs[instance]
-        if operation[0] != ops.INSTANCE:
+        if not isinstance(operation, ops.Instance):
             for node in arguments:
                 self.walk(node)
             return instance
-        self.retract(operation[1])
-        callee = self.expr(ops.GENERIC, *operation[1:]) if len(operation) > 2 else operation[1]
-        return self.expr(ops.REFINE, instance, self.call(callee, name, arguments))
+        self.retract(operation.named)
+        callee = self.generic(operation.named, *operation.arguments) if operation.arguments else operation.named
+        return self.refine(instance, self.call(callee, name, arguments))
 
-    def retract(self, value: int) -> tuple[int, int, int, int] | None:
+    def retract(self, value: Expr) -> Use | None:
         """Take back a recent reference to `value`, which turns out to be another kind of use."""
-        for position in range(len(self.uses) - 1, max(len(self.uses) - 40, -1), -1):
+        for position in range(len(self.uses) - 1, max(len(self.uses) - 40, -1), -1) if value else ():
             if self.uses[position][:2] == (ops.REFERENCES, value):
                 return self.uses.pop(position)
         return None
 
-    def base(self, node: Node | None) -> int:
+    def base(self, node: Node | None) -> Expr:
         """Walk a type that the current owner extends or implements."""
         self.type_want = ops.TYPE | ops.HEADER
         value = self.type(node)
         self.type_want = ops.TYPE
-        operation = self.exprs[value]
-        if operation[0] == ops.INSTANCE and (use := self.retract(operation[1])):
+        if use := self.retract(self.name_of_type(value)):
             self.uses.append((ops.IMPLEMENTS, value, use[2], use[3]))
         return value
 
     def takes_expected(self, node: Node) -> bool:
         return node.type in self.lambdas
 
-    def expecting(self, node: Node | None, expected: int) -> int:
+    def expecting(self, node: Node | None, expected: Expr) -> Expr:
         """Walk a value whose type is known beforehand, so that a lambda can type its parameters."""
         self.expected = expected if node is not None and self.takes_expected(node) else NOTHING
         value = self.walk(node)
         self.expected = NOTHING
         return value
 
-    def expected_parameters(self, count: int) -> list[int]:
+    def expected_parameters(self, count: int) -> list[Expr]:
         """The types of a lambda's parameters. Ask before walking anything in it."""
         expected, self.expected = self.expected, NOTHING
-        return [expected and self.expr(ops.PARAMETER, expected, position) for position in range(count)]
+        return [expected and self.parameter_of(expected, position) for position in range(count)]
 
-    def returns(self, value: int) -> None:
+    def returns(self, value: Expr) -> None:
         if self.results is not None:
             self.results.append(value)
 

@@ -48,12 +48,8 @@ def run(job: Extract) -> Extracted:
     if new is not None:
         before = dict(zip(_identities(old), array("I", job.stored[0]), strict=True)) if old and job.stored else {}
         slots = _slots(new, before)
-        packed = codec.encode(new)
-        stored = slots.tobytes(), zlib.compress(packed, 1)
+        stored = slots.tobytes(), zlib.compress(codec.encode(new), 1)
         nodes = _nodes(job, new, slots)
-        if old is not None:
-            # Compare like with like: storing turns the sequences inside expressions into lists.
-            new = codec.decode(packed)
     keys = changed_keys(job.path, old, new) if job.compare and (old or new) else set()
     provides = sorted(set(new.provides)) if new else []
     return Extracted(size, min(mtime_ns, 2**63 - 1), digest, problem, stored, nodes, provides, keys)

@@ -67,7 +67,7 @@ def _sourcers(world: World, file: Symbol) -> tuple[Symbol, ...]:
     for sourced in found:
         for unit in world.providers(_key("source", sourced.unit.path))[:MAX_SOURCERS]:
             world.note(unit, "*")
-            paths = (unit.facts.exprs[binding.value][1] for binding in unit.root.imports.get("*", ()))
+            paths = (unit.import_text(binding.value) for binding in unit.root.imports.get("*", ()))
             new = unit.root not in found and len(found) < MAX_SOURCERS
             if new and any(world.names.module(unit.root, path) == Bound((sourced,)) for path in paths):
                 found.append(unit.root)
@@ -108,7 +108,7 @@ class BashWalker(Kit):
         path = _EXPANSIONS.sub("$", re.sub("[\"']", "", text(argument)))
         if path.startswith("$/") or not path.startswith(("$", "/", "~")):
             self.provides.add(_key("source", path))
-            self.import_name("*", self.use(ops.IMPORTS, self.expr(ops.MODULE, path, FILE), argument))
+            self.import_name("*", self.use(ops.IMPORTS, self.module(path), argument))
 
     def on_declaration_command(self, node: Node) -> None:
         options = "".join(map(text, each_of(node, "word")))

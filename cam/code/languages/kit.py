@@ -9,8 +9,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from cam.code.extract.walker import Walker, parts, text
-from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING
+from cam.code.model.facts import NO_VALUE, NOTHING, Expr
 
 Argument = tuple[str, Node | None]
 """An argument's keyword, which is "" if it has none, and its value."""
@@ -46,7 +45,7 @@ class Kit(Walker):
     def run(self, root: Node) -> None:
         self._root = root
         self._noted: set[int] = set()
-        self._fields: dict[tuple[int, str], tuple[int, list[int]]] = {}
+        self._fields: dict[tuple[int, str], tuple[int, list[Expr]]] = {}
         super().run(root)
 
     def skip(self, node: Node) -> None:
@@ -65,32 +64,29 @@ class Kit(Walker):
             self._comment(comment)
             position = comment.start_byte
 
-    def apply(self, callee: int, name: Node, arguments: Sequence[Argument]) -> int:
+    def apply(self, callee: Expr, name: Node, arguments: Sequence[Argument]) -> Expr:
         """Like `call`, for arguments that may have keywords."""
-        values = [self.keyword(keyword, NOTHING) for keyword, _ in arguments]
+        values = [self.keyword(keyword) for keyword, _ in arguments]
         for position, (keyword, node) in enumerate(arguments):
             expects = node is not None and self.takes_expected(node)
-            expected = self.expr(ops.EXPECTED, callee, position, *values) if expects else NOTHING
+            expected = self.expected_by(callee, position, *values) if expects else NOTHING
             values[position] = self.keyword(keyword, self.expecting(node, expected))
         return self.called(callee, name, values)
-
-    def keyword(self, keyword: str, value: int) -> int:
-        return self.expr(ops.KEYWORD, keyword, value) if keyword else value
 
     def strayed(self, node: Node) -> bool:
         """Whether a definition is at the top of the file only because a syntax error closed what it is in."""
         return not self.scope and node.start_point[1] > 0 and self._root.has_error
 
-    def instance_of(self, index: int) -> int:
+    def instance_of(self, index: int) -> Expr:
         """A value of a type that is defined here, in terms of its own type variables."""
-        variables = [self.expr(ops.INSTANCE, self.expr(ops.DEF, each)) for each in self.defs[index].type_params]
-        return self.expr(ops.INSTANCE, self.expr(ops.DEF, index), *variables)
+        variables = [self.instance(self.defined(each)) for each in self.defs[index].type_params]
+        return self.instance(self.defined(index), *variables)
 
-    def narrow(self, variable: Node | None, tested: int) -> None:
+    def narrow(self, variable: Node | None, tested: Expr) -> None:
         """A local variable has passed a type test. The caller ends the block in which that holds."""
         known = self.locals.get(text(variable))
         if known is not None and tested:
-            self.bind(text(variable), self.expr(ops.ALL_OF, tested, known) if known else tested)
+            self.bind(text(variable), self.all_of(tested, known) if known else tested)
 
     @contextmanager
     def scoped(self) -> Iterator[None]:
@@ -101,12 +97,12 @@ class Kit(Walker):
 
     # For languages whose variables take whatever is assigned to them, and outlive blocks.
 
-    def store(self, name: str, value: int) -> None:
-        if self.locals.get(name) == self.expr(ops.NULL):
+    def store(self, name: str, value: Expr) -> None:
+        if self.locals.get(name) == NO_VALUE:
             self.assign(name, value)
         self.bind(name, value)
 
-    def branches(self, bodies: Iterable[Node | None]) -> int:
+    def branches(self, bodies: Iterable[Node | None]) -> Expr:
         """Walk bodies of which one runs; None stands for running none. Returns their value."""
         outcomes, values = [], []
         for body in bodies:
@@ -115,7 +111,7 @@ class Kit(Walker):
             bound = self.release(mark)
             if body is None or not self.ends(body):
                 outcomes.append(bound)
-                values.append(self.expr(ops.NULL) if body is None else value)
+                values.append(NO_VALUE if body is None else value)
         self.merge(outcomes)
         return self.union(values)
 
@@ -123,7 +119,7 @@ class Kit(Walker):
         """Whether control never leaves a body at its end."""
         return body.type in self.exits or (last_part(body) or body).type in self.exits
 
-    def assigned_field(self, owner: int, name: str, at: Node, statement: Node, value: int, flags: int = 0) -> None:
+    def assigned_field(self, owner: int, name: str, at: Node, statement: Node, value: Expr, flags: int = 0) -> None:
         """Define a field of `owner` at its first assignment; it holds whatever any of them gives it."""
         if (owner, name) not in self._fields:
             scope, self.scope = self.scope, owner

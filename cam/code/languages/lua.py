@@ -12,7 +12,7 @@ from cam.code.extract.walker import child, parts, text
 from cam.code.languages.kit import Kit, each_of, first_part, last_part
 from cam.code.languages.language import Language
 from cam.code.model import expressions as ops
-from cam.code.model.facts import FILE, NOTHING, Param
+from cam.code.model.facts import FILE, NO_VALUE, NOTHING, Expr, Param
 from cam.code.resolve.folders import folders_above, joined
 from cam.code.resolve.rules import Rules
 from cam.code.resolve.values import Bound, Found
@@ -72,19 +72,19 @@ class LuaWalker(Kit):
     on_identifier = Kit.identifier
     on_goto_statement = on_label_statement = Kit.skip
 
-    def on_dot_index_expression(self, node: Node) -> int:
+    def on_dot_index_expression(self, node: Node) -> Expr:
         return self.access(self.field(node, "table"), node.child_by_field_name("field"))
 
-    def on_binary_expression(self, node: Node) -> int:
+    def on_binary_expression(self, node: Node) -> Expr:
         left, right = self.field(node, "left"), self.field(node, "right")
         return self.union([left, right]) if child(node, "or") else right if child(node, "and") else NOTHING
 
-    def on_function_call(self, node: Node) -> int:
+    def on_function_call(self, node: Node) -> Expr:
         function, listed = node.child_by_field_name("name") or node, parts(node.child_by_field_name("arguments"))
         if function.type == "identifier":
             name = text(function)
             if name == "pcall" and len(listed) == 2 and text(listed[0]) == "require":
-                return self.expr(ops.TUPLE, NOTHING, self._require(listed[1]))
+                return self.tuple_of(NOTHING, self._require(listed[1]))
             if name == "require" and listed:
                 return self._require(listed[0])
             if name == "setmetatable" and len(listed) == 2:
@@ -92,28 +92,28 @@ class LuaWalker(Kit):
                 if table := self._table(listed[0]):
                     self.defs[table].bases += (base,)
                     return value
-                return self.expr(ops.ALL_OF, value, base) if value else base
+                return self.all_of(value, base) if value else base
             return self.call(self.variable(function, ops.CALLABLE), function, listed)
         if function.type not in ("dot_index_expression", "method_index_expression"):
             return self.call(self.first(self.walk(function)), function, listed)
         member = last_part(function) or function
         return self.call(self.member(self.field(function, "table"), text(member), ops.CALLABLE), member, listed)
 
-    def _require(self, name: Node) -> int:
+    def _require(self, name: Node) -> Expr:
         if name.type != "string":
             self.walk(name)
             return NOTHING
-        module = self.expr(ops.MODULE, text(name.child_by_field_name("content")), FILE)
+        module = self.module(text(name.child_by_field_name("content")))
         return self.member(self.use(ops.IMPORTS, module, name), RETURNED, ops.ANY)
 
-    def _index_of(self, metatable: Node) -> int:
+    def _index_of(self, metatable: Node) -> Expr:
         """Where a table with this metatable finds what it lacks."""
         value = self.walk(metatable)
         for each in each_of(metatable, "field"):
             index = each.child_by_field_name("value")
             if text(each.child_by_field_name("name")) == "__index" and index and index.type == "identifier":
                 return self.variable(index)
-        return value and self.first(self.member(value, "__index"), self.expr(ops.GUESS, value))
+        return value and self.first(self.member(value, "__index"), self.guess(value))
 
     def on_table_constructor(self, node: Node) -> None:
         for each in parts(node):
@@ -121,12 +121,12 @@ class LuaWalker(Kit):
                 self.field(each, "name")
             self.field(each, "value")
 
-    def on_function_definition(self, node: Node) -> int:
+    def on_function_definition(self, node: Node) -> Expr:
         with self.function_body() as results:
             self._body(node, NOTHING)
-        return self.expr(ops.FUNCTION, self.union(results))
+        return self.function_of(self.union(results))
 
-    def _body(self, node: Node, table: int) -> tuple[Param, ...]:
+    def _body(self, node: Node, table: Expr) -> tuple[Param, ...]:
         names = [text(each) for each in parts(node.child_by_field_name("parameters"))]
         for name in names:
             self.bind(name, table if name == "self" else NOTHING)
@@ -146,11 +146,11 @@ class LuaWalker(Kit):
         listed = parts(first_part(node))
         if self.results is not None or len(listed) != 1:
             values = [self.walk(each) for each in listed]
-            self.returns(values[0] if values else self.expr(ops.NULL))
+            self.returns(values[0] if values else NO_VALUE)
             return
         name = posixpath.basename(self.path.removesuffix(".lua").removesuffix("/init"))
         if listed[0].type in ("function_definition", "table_constructor"):
-            value = self.expr(ops.DEF, self._define(name, node, listed[0], FILE, ops.LOCAL))
+            value = self.defined(self._define(name, node, listed[0], FILE, ops.LOCAL))
         else:
             value = self.walk(listed[0])
         self.import_name(RETURNED, value)
@@ -162,9 +162,11 @@ class LuaWalker(Kit):
         name = text(node)
         if name not in self.locals:
             return self._tables.get(name, 0)
-        operation = self.exprs[self.locals[name]]
-        if operation[0] == ops.THIS or (operation[0] == ops.DEF and self.defs[operation[1]].flags & ops.OBJECT):
-            return int(operation[1])
+        match self.exprs[self.locals[name]]:
+            case ops.This(table):
+                return table
+            case ops.Defined(table) if self.defs[table].flags & ops.OBJECT:
+                return table
         return 0
 
     def _define(self, name: Node | str, statement: Node, value: Node | None, scope: int, flags: int = 0) -> int:
@@ -184,7 +186,7 @@ class LuaWalker(Kit):
         self.scope = outer
         self._members.add((scope, written))
         if flags & ops.LOCAL and not isinstance(name, str) and statement.type == "function_declaration":
-            self.alias(written, self.expr(ops.DEF, index))
+            self.alias(written, self.defined(index))
         if value is not None:
             self._fill(index, value)
         return index
@@ -193,7 +195,7 @@ class LuaWalker(Kit):
         definition = self.defs[index]
         if definition.kind in ("function", "method"):
             in_table = self.defs[definition.scope].flags & (ops.OBJECT | ops.EXTENSION)
-            this = self.expr(ops.THIS, definition.scope) if in_table else NOTHING
+            this = self.this_of(definition.scope) if in_table else NOTHING
             with self.inside(index), self.function_body() as results:
                 if child(value, "method_index_expression"):
                     self.alias("self", this)
@@ -215,8 +217,8 @@ class LuaWalker(Kit):
             else:
                 definition.bases += (self.walk(value),)
 
-    def _base(self, base: int, node: Node) -> int:
-        self.use(ops.IMPLEMENTS, self.expr(ops.FIRST, base), node)
+    def _base(self, base: Expr, node: Node) -> Expr:
+        self.use(ops.IMPLEMENTS, self.value_of(base), node)
         return base
 
     def _entries(self, table: int, node: Node) -> None:
@@ -250,13 +252,11 @@ class LuaWalker(Kit):
         holder = child(node, "assignment_statement") or node
         names, values = each_of(child(holder, "variable_list"), "identifier"), parts(child(holder, "expression_list"))
         if len(names) == 1 and len(values) == 1 and self._is_definition(names[0], values[0]):
-            self.alias(
-                text(names[0]), self.expr(ops.DEF, self._define(names[0], node, values[0], self.scope, ops.LOCAL))
-            )
+            self.alias(text(names[0]), self.defined(self._define(names[0], node, values[0], self.scope, ops.LOCAL)))
             return
         results = [self.walk(each) for each in values]
-        if results and self.exprs[results[0]][0] == ops.TUPLE:
-            results = list(self.exprs[results[0]][1:])
+        if results and isinstance(several := self.exprs[results[0]], ops.Tuple):
+            results = list(several.values)
         for position, name in enumerate(names):
             if not values:
                 self.alias(text(name), self.placeholder())
@@ -301,16 +301,16 @@ class LuaWalker(Kit):
         if self.defs[index].flags & ops.OBJECT:
             self._tables[written] = index
 
-    def _reassign(self, target: Node, statement: Node, function: Node | None, value: int) -> None:
+    def _reassign(self, target: Node, statement: Node, function: Node | None, value: Expr) -> None:
         name = text(target)
         before = self.locals[name]
         if function is not None:
-            value = self.expr(ops.DEF, self._define(target, statement, function, self.scope, ops.LOCAL))
-        if self.exprs[before] == (ops.SAME, NOTHING) and function is not None:
+            value = self.defined(self._define(target, statement, function, self.scope, ops.LOCAL))
+        unset = self.exprs[before] == ops.Same(NOTHING)
+        if unset and function is not None:
             self.fill(before, value)  # It was declared ahead, for the functions above to call.
         else:
-            unset = self.exprs[before] == (ops.SAME, NOTHING)
-            self.locals[name] = self.expr(ops.FIRST, value if unset else self.union([before, value]))
+            self.locals[name] = self.value_of(value if unset else self.union([before, value]))
 
 
 def _has_functions(value: Node | None) -> bool:

@@ -1,10 +1,22 @@
 """The vocabulary in which every language describes itself to the resolver.
 
-An expression is a tuple of an operation and its operands, and stands for a value. A declared type is written as a
-value of that type, so one evaluator serves declarations and inference alike. `OPERANDS` says what each operand is.
+An expression is an `Operation` on other expressions, and stands for a value. A declared type is written as a value of
+that type, so one evaluator serves declarations and inference alike. Each operation is declared once, here: how it is
+built, stored, compared after an edit and printed all follow from the types of its operands.
 """
 
+from collections.abc import Callable
+from itertools import count
+from typing import TYPE_CHECKING, Annotated, ClassVar, NewType, Union
+
+import msgspec
+
 from cam.code.model import kinds
+
+Expr = NewType("Expr", int)
+"""An expression, as an index into `Facts.exprs`."""
+Definition = Annotated[int, "an index into `Facts.defs`"]
+Want = Annotated[int, "what a name is wanted as"]
 
 # What a name is wanted as. A language may keep these apart: in Java a field and a method can share a name.
 VALUE = 1
@@ -55,95 +67,232 @@ ANY_TYPE = "*"
 TRAILING = "{}"
 """The keyword of a lambda that follows a call's parentheses, and goes to the last parameter."""
 
-UNKNOWN = 0
-"""()"""
-NULL = 1
-"""(): no value, which a union drops."""
-NAME = 2
-"""(name, scope, want): a name that is not a local variable."""
-MEMBER = 3
-"""(receiver, name, want), and then the scope if `Rules.member` needs it."""
-DEF = 4
-"""(definition): one in this file."""
-MODULE = 5
-"""(text, scope): what `Rules.module` makes of an import's text."""
-PACKAGE = 6
-"""(dotted name): a space that files share; see `Def.space`."""
-SAME = 7
-"""(expression): a placeholder that was filled in later."""
-GENERIC = 8
-"""(callee, *type arguments)"""
-INSTANCE = 9
-"""(type name, *type arguments): a value of the type that the expression names."""
-STD = 10
-"""(name, *type arguments): a value of a type in the language's stub."""
-CLASS_OF = 11
-"""(value): its type, as a value."""
-THIS = 12
-"""(scope): the instance of the type around the scope."""
-SUPER = 13
-"""(scope): the same, with its own members left out."""
-CALL = 14
-"""(callee, *arguments): the result. Calling a type constructs it."""
-KEYWORD = 15
-"""(name, value): a named argument. The name `*` marks one that is spread."""
-FUNCTION = 16
-"""(result, *parameter types): a function type, or a lambda."""
-TUPLE = 17
-"""(*members)"""
-UNION = 18
-"""(*alternatives)"""
-FIRST = 19
-"""(*values): the first that is known."""
-REFINE = 20
-"""(value, other): the value, with whatever it leaves unknown taken from the other."""
-GUESS = 21
-"""(value): edges that rest on it are `likely`."""
-ARGUMENT = 22
-"""(value, stub type, position): a type argument of the value, seen as that type; of its own type if that is ""."""
-POSITION = 23
-"""(value, position): a tuple's member."""
-EXPECTED = 24
-"""(callee, position, *arguments): the type that a call expects of one argument."""
-PARAMETER = 25
-"""(function, position): the type of a function's parameter."""
-PAYLOAD = 26
-"""(variant or record, value, position or name): what a pattern takes out of the value."""
-WIDEST = 27
-"""(*operands): the result of arithmetic, by `Rules.widening`."""
-ALL_OF = 28
-"""(*types): an intersection."""
-WITHOUT = 29
-"""(value, other): the value's alternatives that are not of the other's type, as after a failed type test."""
-NARROWED = 30
-"""(value, other): the value, once a test has shown it to be of the other's type."""
+_TAGS = count()
 
-OPERANDS = {
-    UNKNOWN: "",
-    NULL: "",
-    NAME: ".d.",
-    MEMBER: "e..d",
-    DEF: "d",
-    MODULE: ".d",
-    PACKAGE: ".",
-    STD: ".e",
-    THIS: "d",
-    SUPER: "d",
-    KEYWORD: ".e",
-    ARGUMENT: "e..",
-    POSITION: "e.",
-    EXPECTED: "e.e",
-    PARAMETER: "e.",
-    PAYLOAD: "ee.",
-    WITHOUT: "e",
-    NARROWED: "e",
-} | dict.fromkeys(
-    (SAME, GENERIC, INSTANCE, CLASS_OF, CALL, FUNCTION, TUPLE, UNION, FIRST, REFINE, GUESS, WIDEST, ALL_OF), "e"
-)
-"""A letter an operand, the last repeating: `e` is an expression, `d` a definition and `.` plain data."""
 
-REFERENCE_OPS = frozenset({NAME, MEMBER, DEF, MODULE, PACKAGE, SAME, GENERIC})
-"""The operations that can name a definition, and so be the subject of a use."""
+class Operation(
+    msgspec.Struct, array_like=True, frozen=True, gc=False, omit_defaults=True, tag=lambda name: next(_TAGS)
+):
+    """It is stored under its place in this file, so a change of their order needs a new version of the graph."""
+
+    refers: ClassVar[bool] = False
+    """Whether it can name a definition, and so be the subject of a use."""
+
+
+class Reference(Operation):
+    refers = True
+
+
+class Variadic(Operation):
+    values: tuple[Expr, ...] = ()
+
+
+class Pair(Operation):
+    value: Expr
+    other: Expr
+
+
+class Unknown(Operation):
+    """A value of which nothing is known."""
+
+
+class Null(Operation):
+    """No value, which a union drops."""
+
+
+class Name(Reference):
+    """A name that is not a local variable."""
+
+    name: str
+    scope: Definition
+    want: Want = VALUE
+
+
+class Member(Reference):
+    receiver: Expr
+    name: str
+    want: Want = VALUE
+    scope: Definition = 0
+    """The file, unless `Rules.member` needs the scope."""
+
+
+class Defined(Reference):
+    definition: Definition
+
+
+class Module(Reference):
+    """What `Rules.module` makes of an import's text."""
+
+    text: str
+    scope: Definition = 0
+
+
+class Package(Reference):
+    """A space that files share, by its dotted name; see `Def.space`."""
+
+    space: str
+
+
+class Same(Reference):
+    """A placeholder that was filled in later."""
+
+    value: Expr
+
+
+class Generic(Reference):
+    """What the expression names, given explicit type arguments."""
+
+    value: Expr
+    arguments: tuple[Expr, ...] = ()
+
+
+class Instance(Operation):
+    """A value of the type that an expression names, given its type arguments."""
+
+    named: Expr
+    arguments: tuple[Expr, ...] = ()
+
+
+class Std(Operation):
+    """The same for a type in the language's stub."""
+
+    name: str
+    arguments: tuple[Expr, ...] = ()
+
+
+class ClassOf(Operation):
+    """The value's type, as a value."""
+
+    value: Expr
+
+
+class This(Operation):
+    """The instance of the type around the scope."""
+
+    scope: Definition
+
+
+class Super(Operation):
+    """The same, with its own members left out."""
+
+    scope: Definition
+
+
+class Call(Operation):
+    """The result of a call. Calling a type constructs it."""
+
+    callee: Expr
+    arguments: tuple[Expr, ...] = ()
+
+
+class Keyword(Operation):
+    """A named argument. The name `*` marks one that is spread."""
+
+    name: str
+    value: Expr
+
+
+class Function(Variadic):
+    """A function type, or a lambda: its result, and then its parameters."""
+
+
+class Tuple(Variadic):
+    """A value with a type for each position."""
+
+
+class OneOf(Variadic):
+    """A union."""
+
+
+class AllOf(Variadic):
+    """An intersection."""
+
+
+class First(Variadic):
+    """The first that is known. Of one expression, it is the value without what that names."""
+
+
+class Widest(Variadic):
+    """The result of arithmetic, by `Rules.widening`."""
+
+
+class Refine(Pair):
+    """The value, with whatever it leaves unknown taken from the other."""
+
+
+class Narrowed(Pair):
+    """The value, once a test has shown it to be of the other's type."""
+
+
+class Without(Pair):
+    """The value's alternatives that are not of the other's type, as after a failed type test."""
+
+
+class Guess(Operation):
+    """The value. Edges that rest on it are `likely`."""
+
+    value: Expr
+
+
+class Argument(Operation):
+    """A type argument of the value, seen as the stub's type `std`; of its own type if that is ""."""
+
+    value: Expr
+    std: str
+    position: int = 0
+
+
+class Position(Operation):
+    """A tuple's member."""
+
+    value: Expr
+    position: int
+
+
+class Expected(Operation):
+    """The type that a call expects of one argument."""
+
+    callee: Expr
+    position: int
+    arguments: tuple[Expr, ...]
+
+
+class Parameter(Operation):
+    """The type of a function's parameter."""
+
+    function: Expr
+    position: int
+
+
+class Payload(Operation):
+    """What the pattern of a variant or a record takes out of the value, by position or by name."""
+
+    pattern: Expr
+    value: Expr
+    which: int | str
+
+
+OPERATIONS = [each for base in Operation.__subclasses__() for each in base.__subclasses__() or [base]]
+if TYPE_CHECKING:
+    AnyOperation = Operation
+else:
+    AnyOperation = Union[*OPERATIONS]  # Only a union tells the decoder which classes there are.
+
+
+_OPERAND_TYPES = {each: [field.type for field in msgspec.structs.fields(each)] for each in OPERATIONS}
+
+
+def operands(op: Operation, expression: Callable[[Expr], object], definition: Callable[[int], object]) -> list[object]:
+    """Its operands in order, with each expression and each definition put through a function."""
+    found: list[object] = []
+    for declared, operand in zip(_OPERAND_TYPES[type(op)], msgspec.structs.astuple(op), strict=True):
+        if type(operand) is tuple:
+            found.append(list(map(expression, operand)))
+        else:
+            found.append(
+                expression(operand) if declared is Expr else definition(operand) if declared is Definition else operand
+            )
+    return found
 
 
 def member_key(family: str, space: str, name: str) -> str:

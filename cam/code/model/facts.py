@@ -6,23 +6,24 @@ alters the graph.
 
 from __future__ import annotations
 
-from typing import Any
-
 import msgspec
+
+from cam.code.model.expressions import AnyOperation
+from cam.code.model.expressions import Expr as Expr
 
 FILE = 0
 """The index of the file itself in `Facts.defs`."""
 
-NOTHING = 0
-"""The index, in `Facts.exprs`, of the expression about which nothing is known."""
+NOTHING, NO_VALUE = Expr(0), Expr(1)
+"""The expressions `Unknown` and `Null`, with which every `Facts.exprs` starts."""
 
-Expr = tuple[Any, ...]
-"""An operation of `cam.code.model.expressions` followed by its operands."""
+Use = tuple[int, Expr, int, int]
+"""An index into `EDGE_KINDS`, an expression, its line, and the definition that holds it."""
 
 
 class Param(msgspec.Struct, array_like=True, frozen=True, gc=False):
     name: str
-    type: int = NOTHING
+    type: Expr = NOTHING
     optional: bool = False
     rest: bool = False
 
@@ -52,14 +53,14 @@ class Def(msgspec.Struct, array_like=True, gc=False):
     """The definition that it is written in."""
     flags: int = 0
     """Of `cam.code.model.expressions`."""
-    type: int = NOTHING
+    type: Expr = NOTHING
     """The declared type: a variable's, a function's result, what an alias names, or what an extension extends."""
-    value: int = NOTHING
+    value: Expr = NOTHING
     """What to infer the type from where none is declared: the initialiser, or what a function returns."""
     params: tuple[Param, ...] = ()
     type_params: tuple[int, ...] = ()
     """The definitions of its type variables."""
-    bases: tuple[int, ...] = ()
+    bases: tuple[Expr, ...] = ()
     """What a type inherits from, what an extension adds to that, or a type variable's bounds."""
     space: str | None = None
     """For a file or a module: the dotted name of the package that it shares with other files."""
@@ -70,17 +71,16 @@ class Binding(msgspec.Struct, array_like=True, frozen=True, gc=False):
 
     scope: int
     name: str
-    value: int
+    value: Expr
     exported: bool = True
 
 
 class Facts(msgspec.Struct, array_like=True, gc=False):
     language: str
     defs: list[Def]
-    exprs: list[Expr]
+    exprs: list[AnyOperation]
     bindings: list[Binding]
-    uses: list[tuple[int, int, int, int]]
-    """Each is (kind, expression, line, the definition that holds it), where the kind indexes `EDGE_KINDS`."""
+    uses: list[Use]
     provides: list[str]
     """The keys under which other files find this one without knowing its path."""
     tags: list[str] = []

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 
 from cam.code.model import expressions as ops
-from cam.code.model.facts import Facts
+from cam.code.model.facts import Expr, Facts
 from cam.code.resolve.memo import key
 
 
@@ -96,22 +96,19 @@ def _identities(facts: Facts) -> list[int]:
     return identities
 
 
-def _shape(facts: Facts, identities: list[int], roots: list[int]) -> list[object]:
+def _shape(facts: Facts, identities: list[int], roots: list[Expr]) -> list[object]:
     """The expressions under `roots`, renumbered in the order that they are reached."""
-    numbers = {index: number for number, index in enumerate(dict.fromkeys(roots))}
-    queue = list(numbers)
-    shape: list[object] = [numbers[root] for root in roots]
+    numbers: dict[Expr, int] = {}
+    queue: list[Expr] = []
+
+    def number(index: Expr) -> int:
+        if index not in numbers:
+            numbers[index] = len(queue)
+            queue.append(index)
+        return numbers[index]
+
+    shape: list[object] = list(map(number, roots))
     for index in queue:
-        operation, *operands = facts.exprs[index]
-        letters = ops.OPERANDS[operation]
-        for position, operand in enumerate(operands):
-            letter = letters[min(position, len(letters) - 1)]
-            if letter == "e":
-                if operand not in numbers:
-                    numbers[operand] = len(queue)
-                    queue.append(operand)
-                operands[position] = numbers[operand]
-            elif letter == "d":
-                operands[position] = identities[operand]
-        shape.append((operation, operands))
+        op = facts.exprs[index]
+        shape.append((type(op), ops.operands(op, number, identities.__getitem__)))
     return shape

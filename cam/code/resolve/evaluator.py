@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-import msgspec
+from msgspec.structs import replace
 
 from cam.code.model import expressions as ops
-from cam.code.model.facts import Expr
+from cam.code.model.facts import NO_VALUE, NOTHING, Expr
 from cam.code.resolve.overloads import Arguments
 from cam.code.resolve.symbols import Unit, wanted
 from cam.code.resolve.values import (
@@ -47,126 +48,148 @@ class Evaluator:
         self.world = world
         self.unit = unit
         self.exprs = unit.facts.exprs
-        self._values: dict[int, Type] = {0: UNKNOWN}
-        self._references: dict[int, Found] = {}
+        self._values: dict[Expr, Type] = {NOTHING: UNKNOWN, NO_VALUE: NULL}
+        self._references: dict[Expr, Found] = {}
         self._depth = 0
 
-    def value(self, index: int) -> Type:
+    def value(self, index: Expr) -> Type:
         value = self._values.get(index)
         if value is None:
             if self._depth >= MAX_DEPTH:
                 return UNKNOWN
             self._values[index] = UNKNOWN  # What an expression that needs itself gets.
-            operation = self.exprs[index]
+            op = self.exprs[index]
             self._depth += 1
             try:
-                if operation[0] in ops.REFERENCE_OPS:
-                    found = self.reference(index)
-                    value = self.world.declarations.value_of(found) if isinstance(found, Bound) else found
-                else:
-                    value = _VALUES[operation[0]](self, operation)
+                found = self.reference(index) if op.refers else _METHODS[type(op)](self, op)
+                value = self.world.declarations.value_of(found) if isinstance(found, Bound) else found
             finally:
                 self._depth -= 1
             self._values[index] = value
         return value
 
-    def reference(self, index: int) -> Found:
+    def reference(self, index: Expr) -> Found:
         """The definitions that an expression names, else its value."""
         found = self._references.get(index)
         if found is None:
-            operation = self.exprs[index]
-            if operation[0] not in ops.REFERENCE_OPS:
+            op = self.exprs[index]
+            if not op.refers:
                 return self.value(index)
             self._references[index] = UNKNOWN
-            found = self._references[index] = self._reference(operation)
+            found = self._references[index] = _METHODS[type(op)](self, op)
         return found
 
-    def imported(self, index: int, want: int) -> Found | None:
+    def imported(self, index: Expr, want: int) -> Found | None:
         """The same for an import, which brings whichever namesake is wanted; None if none can be."""
-        operation = self.exprs[index]
-        if operation[0] in (ops.NAME, ops.MEMBER) and operation[3] == ops.ANY:
-            found = self._reference((*operation[:3], want))
+        op = self.exprs[index]
+        if isinstance(op, (ops.Name, ops.Member)) and op.want == ops.ANY:
+            found = _METHODS[type(op)](self, replace(op, want=want))
             if found is not UNKNOWN:
                 return found
         found = self.reference(index)
         if isinstance(found, Bound) and not found.symbols[0].unit.library:
             symbols = wanted(found.symbols, want)
-            return msgspec.structs.replace(found, symbols=symbols) if symbols else None
+            return replace(found, symbols=symbols) if symbols else None
         return found
 
-    def _reference(self, operation: Expr) -> Found:
-        world, symbols, kind = self.world, self.unit.symbols, operation[0]
-        if kind == ops.MEMBER:
-            scope = symbols[operation[4]] if len(operation) > 4 else self.unit.root
-            return self.unit.rules.member(world, self.value(operation[1]), operation[2], operation[3], scope)
-        if kind == ops.NAME:
-            return self.unit.rules.lookup(world, symbols[operation[2]], operation[1], operation[3])
-        if kind == ops.DEF:
-            return Bound((symbols[operation[1]],))
-        if kind == ops.MODULE:
-            return world.names.module(symbols[operation[2]], operation[1])
-        if kind == ops.PACKAGE:
-            return Bound((world.package(self.unit.rules, operation[1]),))
+    def _all(self, values: tuple[Expr, ...]) -> list[Type]:
+        return [self.value(index) for index in values]
+
+    # A method for each operation, named after it
+
+    def _name(self, op: ops.Name) -> Found:
+        return self.unit.rules.lookup(self.world, self.unit.symbols[op.scope], op.name, op.want)
+
+    def _member(self, op: ops.Member) -> Found:
+        unit = self.unit
+        return unit.rules.member(self.world, self.value(op.receiver), op.name, op.want, unit.symbols[op.scope])
+
+    def _defined(self, op: ops.Defined) -> Found:
+        return Bound((self.unit.symbols[op.definition],))
+
+    def _module(self, op: ops.Module) -> Found:
+        return self.world.names.module(self.unit.symbols[op.scope], op.text)
+
+    def _package(self, op: ops.Package) -> Found:
+        return Bound((self.world.package(self.unit.rules, op.space),))
+
+    def _same(self, op: ops.Same | ops.Generic) -> Found:
         if self._depth >= MAX_DEPTH:
             return UNKNOWN
         self._depth += 1
         try:
-            found = self.reference(operation[1])
+            found = self.reference(op.value)
         finally:
             self._depth -= 1
-        if kind == ops.GENERIC and isinstance(found, Bound):
-            return msgspec.structs.replace(found, type_args=tuple(self._all(operation, 2)))
+        if isinstance(op, ops.Generic) and isinstance(found, Bound):
+            return replace(found, type_args=tuple(self._all(op.arguments)))
         return found
 
-    def _all(self, operation: Expr, start: int = 1) -> list[Type]:
-        return [self.value(index) for index in operation[start:]]
+    _generic = _same
 
-    def _instance(self, operation: Expr) -> Type:
-        return self.world.declarations.instance(self.reference(operation[1]), self._all(operation, 2))
+    def _instance(self, op: ops.Instance) -> Type:
+        return self.world.declarations.instance(self.reference(op.named), self._all(op.arguments))
 
-    def _std(self, operation: Expr) -> Type:
-        return make(self.world.std(self.unit.rules, operation[1]), self._all(operation, 2))
+    def _std(self, op: ops.Std) -> Type:
+        return make(self.world.std(self.unit.rules, op.name), self._all(op.arguments))
 
-    def _this(self, operation: Expr) -> Type:
-        return self.world.declarations.this(self.unit.symbols[operation[1]])
+    def _this(self, op: ops.This | ops.Super) -> Type:
+        return self.world.declarations.this(self.unit.symbols[op.scope])
 
-    def _super(self, operation: Expr) -> Type:
-        this = self._this(operation)
+    def _super(self, op: ops.Super) -> Type:
+        this = self._this(op)
         return UNKNOWN if this is UNKNOWN else make(SUPER, [this])
 
-    def _class_of(self, operation: Expr) -> Type:
-        value = self.value(operation[1])
+    def _class_of(self, op: ops.ClassOf) -> Type:
+        value = self.value(op.value)
         return UNKNOWN if is_vague(value) else make(CLASS, [value])
 
-    def _call(self, operation: Expr) -> Type:
-        return self.world.calls.result(self.reference(operation[1]), Arguments(self, operation[2:]))
+    def _call(self, op: ops.Call) -> Type:
+        return self.world.calls.result(self.reference(op.callee), Arguments(self, op.arguments))
 
-    def _first(self, operation: Expr) -> Type:
+    def _keyword(self, op: ops.Keyword) -> Type:
+        return UNKNOWN if op.name == "*" else self.value(op.value)
+
+    def _function(self, op: ops.Function) -> Type:
+        return make(FUNCTION, self._all(op.values))
+
+    def _tuple(self, op: ops.Tuple) -> Type:
+        return make(TUPLE, self._all(op.values))
+
+    def _one_of(self, op: ops.OneOf) -> Type:
+        return union(self._all(op.values))
+
+    def _refine(self, op: ops.Refine) -> Type:
+        return refine(self.value(op.value), self.value(op.other))
+
+    def _guess(self, op: ops.Guess) -> Type:
+        return guessed(self.value(op.value))
+
+    def _first(self, op: ops.First) -> Type:
         vague = UNKNOWN
-        for index in operation[1:]:
+        for index in op.values:
             value = self.value(index)
             if not is_vague(value):
                 return value
             vague = value if vague is UNKNOWN else vague
         return vague
 
-    def _argument(self, operation: Expr) -> Type:
-        _, index, name, position = operation
-        members, rules = self.world.members, self.unit.rules
+    def _argument(self, op: ops.Argument) -> Type:
+        members, rules, position = self.world.members, self.unit.rules, op.position
         results = []
-        for value in alternatives(self.value(index)):
+        for value in alternatives(self.value(op.value)):
             view: Type | None = value
-            if name and not is_vague(value):
-                view = members.delegated_view(value, self.world.std(rules, name), rules)
+            if op.std and not is_vague(value):
+                view = members.delegated_view(value, self.world.std(rules, op.std), rules)
             if view is not None and position < len(view.args):
                 results.append(guessed(view.args[position]) if value.guess else view.args[position])
             elif value is OPAQUE:
                 results.append(OPAQUE)
         return union(results)
 
-    def _position(self, operation: Expr) -> Type:
-        position, results = operation[2], []
-        for value in alternatives(self.value(operation[1])):
+    def _position(self, op: ops.Position) -> Type:
+        position, results = op.position, []
+        for value in alternatives(self.value(op.value)):
             members = (self.world.members.view(value, TUPLE, self.unit.rules) or UNKNOWN).args
             if -len(members) <= position < len(members):
                 results.append(guessed(members[position]) if value.guess else members[position])
@@ -174,28 +197,27 @@ class Evaluator:
                 results.append(OPAQUE)
         return union(results)
 
-    def _expected(self, operation: Expr) -> Type:
-        return self.world.calls.expected(self.reference(operation[1]), operation[2], Arguments(self, operation[3:]))
+    def _expected(self, op: ops.Expected) -> Type:
+        return self.world.calls.expected(self.reference(op.callee), op.position, Arguments(self, op.arguments))
 
-    def _parameter(self, operation: Expr) -> Type:
-        function = self.world.calls.as_function(self.value(operation[1]), self.unit.rules)
-        if function is None or operation[2] + 1 >= len(function.args):
+    def _parameter(self, op: ops.Parameter) -> Type:
+        function = self.world.calls.as_function(self.value(op.function), self.unit.rules)
+        if function is None or op.position + 1 >= len(function.args):
             return UNKNOWN
-        value: Type = function.args[operation[2] + 1]
+        value: Type = function.args[op.position + 1]
         return guessed(value) if function.guess else value
 
-    def _payload(self, operation: Expr) -> Type:
-        _, pattern, subject, which = operation
-        world, rules, found = self.world, self.unit.rules, self.reference(pattern)
+    def _payload(self, op: ops.Payload) -> Type:
+        world, rules, found = self.world, self.unit.rules, self.reference(op.pattern)
         if not isinstance(found, Bound):
             return UNKNOWN
-        symbol, value = found.symbols[0], self.value(subject)
+        symbol, value = found.symbols[0], self.value(op.value)
         if symbol.is_type:
             record = refine(world.declarations.instance(found, ()), value)
-            field = world.members.member(record, str(which), ops.VALUE, self.unit.root)
+            field = world.members.member(record, str(op.which), ops.VALUE, self.unit.root)
             return world.declarations.value_of(field) if isinstance(field, Bound) else field
         for position, param in enumerate(symbol.d.params):
-            if which in (position, param.name):
+            if op.which in (position, param.name):
                 part = world.declarations.params(symbol)[position]
                 env = world.members.env(symbol, value)
                 world.calls.unify(world.declarations.result(symbol), value, env, rules)
@@ -204,29 +226,29 @@ class Evaluator:
                 return (OPAQUE if value is OPAQUE else UNKNOWN) if unbound else guessed(part) if value.guess else part
         return UNKNOWN
 
-    def _widest(self, operation: Expr) -> Type:
-        order, values = self.unit.rules.widening, self._all(operation)
+    def _widest(self, op: ops.Widest) -> Type:
+        order, values = self.unit.rules.widening, self._all(op.values)
         ranks = [order.index(each.symbol.d.name) if each.symbol.d.name in order else -1 for each in values]
         if not order or (any(map(is_vague, values)) and max(ranks) < len(order) - 1):
             return UNKNOWN
         return make(self.world.std(self.unit.rules, order[max(0, *ranks)]))
 
-    def _all_of(self, operation: Expr) -> Type:
-        known = [value for value in self._all(operation) if not is_vague(value)]
+    def _all_of(self, op: ops.AllOf) -> Type:
+        known = [value for value in self._all(op.values) if not is_vague(value)]
         flat = [part for value in known for part in (value.args if value.symbol is ALL_OF else (value,))]
         return make(ALL_OF, flat) if len(flat) > 1 else flat[0] if flat else UNKNOWN
 
-    def _without(self, operation: Expr) -> Type:
-        value = self.value(operation[1])
+    def _without(self, op: ops.Without) -> Type:
+        value = self.value(op.value)
         if value.symbol is not UNION:
             return value
-        tested = alternatives(self.value(operation[2]))
+        tested = alternatives(self.value(op.other))
         kept = [each for each in alternatives(value) if not any(self._is_a(each, other) for other in tested)]
         return union(kept) if kept else value
 
-    def _narrowed(self, operation: Expr) -> Type:
+    def _narrowed(self, op: ops.Narrowed) -> Type:
         """A test never widens: what was known to be of a subtype stays so."""
-        value, tested = self.value(operation[1]), self.value(operation[2])
+        value, tested = self.value(op.value), self.value(op.other)
         known, types = () if value.guess else alternatives(value), alternatives(tested)
         kept = [each for each in known if any(self._is_a(each, other) for other in types)]
         if not kept:
@@ -239,29 +261,8 @@ class Evaluator:
         return named and self.world.members.view(value, other.symbol, self.unit.rules) is not None
 
 
-_VALUES: dict[int, Callable[[Evaluator, Expr], Type]] = {
-    ops.UNKNOWN: lambda self, operation: UNKNOWN,
-    ops.NULL: lambda self, operation: NULL,
-    ops.INSTANCE: Evaluator._instance,
-    ops.STD: Evaluator._std,
-    ops.CLASS_OF: Evaluator._class_of,
-    ops.THIS: Evaluator._this,
-    ops.SUPER: Evaluator._super,
-    ops.CALL: Evaluator._call,
-    ops.KEYWORD: lambda self, operation: UNKNOWN if operation[1] == "*" else self.value(operation[2]),
-    ops.FUNCTION: lambda self, operation: make(FUNCTION, self._all(operation)),
-    ops.TUPLE: lambda self, operation: make(TUPLE, self._all(operation)),
-    ops.UNION: lambda self, operation: union(self._all(operation)),
-    ops.FIRST: Evaluator._first,
-    ops.REFINE: lambda self, operation: refine(self.value(operation[1]), self.value(operation[2])),
-    ops.GUESS: lambda self, operation: guessed(self.value(operation[1])),
-    ops.ARGUMENT: Evaluator._argument,
-    ops.POSITION: Evaluator._position,
-    ops.EXPECTED: Evaluator._expected,
-    ops.PARAMETER: Evaluator._parameter,
-    ops.PAYLOAD: Evaluator._payload,
-    ops.WIDEST: Evaluator._widest,
-    ops.ALL_OF: Evaluator._all_of,
-    ops.WITHOUT: Evaluator._without,
-    ops.NARROWED: Evaluator._narrowed,
+_METHODS: dict[type[ops.Operation], Callable[[Evaluator, Any], Found]] = {
+    each: getattr(Evaluator, re.sub("(?=[A-Z])", "_", each.__name__).lower())
+    for each in ops.OPERATIONS
+    if each not in (ops.Unknown, ops.Null)
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cam.code.model import expressions as ops
+from cam.code.model.facts import Expr
 from cam.code.resolve.evaluator import Evaluator
 from cam.code.resolve.links import Corpus, Languages, Link, Links, Unresolved
 from cam.code.resolve.memo import TooDeep
@@ -36,6 +37,7 @@ class _Linker:
         self.world = world
         self.unit = unit
         self.links = links
+        self.exprs = unit.facts.exprs
         self.evaluator = Evaluator(world, unit)
         self.targets = Targets(world)
 
@@ -63,18 +65,17 @@ class _Linker:
             target, certain = end[0], certain and end[1]
             self.links.edges.append(Link(source, line, kind, target.unit.path, target.index, certain))
 
-    def _unresolved(self, kind: int, index: int, line: int, source: int) -> None:
-        exprs = self.evaluator.exprs
-        operation = exprs[index]
+    def _unresolved(self, kind: int, index: Expr, line: int, source: int) -> None:
+        op = self.exprs[index]
         for _ in range(2):
-            if operation[0] in (ops.CALL, ops.INSTANCE, ops.GENERIC):
-                operation = exprs[operation[1]]
-        if operation[0] in (ops.NAME, ops.MEMBER) and operation[2] != ops.NEW_MEMBER:
-            is_member = operation[0] == ops.MEMBER
-            name = operation[2] if is_member else operation[1]
-            self.links.unresolved.append(Unresolved(source, line, kind, name, is_member))
+            match op:
+                case ops.Call(inner) | ops.Instance(inner) | ops.Generic(inner):
+                    op = self.exprs[inner]
+        is_member = isinstance(op, ops.Member)
+        if isinstance(op, (ops.Name, ops.Member)) and not (is_member and op.name == ops.NEW_MEMBER):
+            self.links.unresolved.append(Unresolved(source, line, kind, op.name, is_member))
 
-    def _reference(self, kind: int, index: int, line: int, source: int) -> None:
+    def _reference(self, kind: int, index: Expr, line: int, source: int) -> None:
         found = self.evaluator.reference(index)
         if not isinstance(found, Bound):
             if found is UNKNOWN and kind != ops.IMPORTS:
@@ -92,20 +93,21 @@ class _Linker:
             for target in targets if kind == ops.IMPORTS else targets[:1]:
                 self._edge(kind, source, line, target, not found.guess and (len(targets) == 1 or kind == ops.IMPORTS))
 
-    def _base(self, index: int, line: int, source: int) -> None:
+    def _base(self, index: Expr, line: int, source: int) -> None:
         base = self.evaluator.value(index)
         if base is UNKNOWN:
             self._unresolved(ops.IMPLEMENTS, index, line, source)
         elif base.symbol.index >= 0 and not base.symbol.d.flags & ops.TYPE_VARIABLE:
             self._edge(ops.IMPLEMENTS, source, line, base.symbol, not base.guess)
-        else:
-            self._reference(ops.IMPLEMENTS, self.evaluator.exprs[index][1], line, source)
+        elif isinstance(op := self.exprs[index], ops.Instance | ops.First):
+            self._reference(ops.IMPLEMENTS, op.named if isinstance(op, ops.Instance) else op.values[0], line, source)
 
-    def _call(self, index: int, line: int, source: int) -> None:
-        operation = self.evaluator.exprs[index]
-        found = self.evaluator.reference(operation[1])
+    def _call(self, index: Expr, line: int, source: int) -> None:
+        call = self.exprs[index]
+        assert type(call) is ops.Call
+        found = self.evaluator.reference(call.callee)
         if not isinstance(found, Bound):
-            if found is UNKNOWN and self.evaluator.exprs[operation[1]][0] != ops.SAME:
+            if found is UNKNOWN and type(self.exprs[call.callee]) is not ops.Same:
                 self._unresolved(ops.CALLS, index, line, source)
             return
         first = found.symbols[0]
@@ -115,7 +117,7 @@ class _Linker:
         for callee in (found, *found.others):
             if callee.symbols[0].unit.library and callee.symbols[-1].unit.library:
                 continue
-            targets = self.targets.called(callee, Arguments(self.evaluator, operation[2:]))
+            targets = self.targets.called(callee, Arguments(self.evaluator, call.arguments))
             if len(targets) == 1:
                 self._edge(ops.CALLS, source, line, targets[0], not found.guess)
             elif are_variants(targets):

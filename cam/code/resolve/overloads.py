@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from cam.code.model import expressions as ops
-from cam.code.model.facts import Param
+from cam.code.model.facts import Expr, Param
 from cam.code.resolve.rules import Rules
 from cam.code.resolve.symbols import Symbol
 from cam.code.resolve.values import (
@@ -46,7 +46,7 @@ class Arguments:
 
     __slots__ = ("_evaluator", "_exprs", "rules")
 
-    def __init__(self, evaluator: Evaluator, exprs: Sequence[int]) -> None:
+    def __init__(self, evaluator: Evaluator, exprs: Sequence[Expr]) -> None:
         self._evaluator = evaluator
         self._exprs = exprs
         self.rules = evaluator.unit.rules
@@ -63,7 +63,7 @@ class Arguments:
     def keywords(self) -> list[str]:
         """For each argument its name, `*` if it is spread, else ""."""
         operations = (self._evaluator.exprs[index] for index in self._exprs)
-        return [operation[1] if operation[0] == ops.KEYWORD else "" for operation in operations]
+        return [op.name if type(op) is ops.Keyword else "" for op in operations]
 
     def for_callee(self, callee: Bound) -> Arguments:
         """Without the receiver, where `Type.method(receiver, ...)` passes it first."""

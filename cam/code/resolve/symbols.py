@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from cam.code.model import expressions as ops
-from cam.code.model.facts import Binding, Def, Facts
+from cam.code.model.facts import Binding, Def, Expr, Facts
 from cam.code.model.kinds import TYPE_KINDS
 from cam.code.resolve.changes import name_key
 
@@ -76,6 +76,10 @@ class Unit:
     def invent(self, kind: str, name: str, space: str | None = None) -> Symbol:
         """A symbol that no source defines."""
         return Symbol(self, -1, Def(kind, name, name, 0, 0, 0, 0, space=space), None)
+
+    def import_text(self, module: Expr) -> str:
+        operation = self.facts.exprs[module]
+        return operation.text if isinstance(operation, ops.Module) else ""
 
     def dissolve(self) -> None:
         """Cut the ties between the unit and its symbols. Neither can be used again."""

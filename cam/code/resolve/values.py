@@ -49,7 +49,7 @@ class _NoRules(Rules):
 
 
 def empty_unit(rules: Rules) -> Unit:
-    return Unit("", Facts("", [Def("file", "", "", 0, 0, 0, 0)], [(ops.UNKNOWN,)], [], [], []), rules, library=True)
+    return Unit("", Facts("", [Def("file", "", "", 0, 0, 0, 0)], [], [], [], []), rules, library=True)
 
 
 FORMS = empty_unit(_NoRules())

@@ -14,7 +14,7 @@ from cam.code.languages.cpp import marks
 from cam.code.languages.cpp.directives import Directives
 from cam.code.languages.cpp.types import TEMPLATES, Declarator, plain, split, unwrap
 from cam.code.model import expressions as ops
-from cam.code.model.facts import FILE, NOTHING, Facts
+from cam.code.model.facts import FILE, NOTHING, Expr, Facts
 from cam.code.resolve.rules import Rules
 
 _KINDS = {
@@ -70,14 +70,14 @@ class CppWalker(Directives):
         self.children(body)
         self.scope, self.owner, self._internal = outer
 
-    def _import(self, name: str, value: int) -> None:
+    def _import(self, name: str, value: Expr) -> None:
         self.import_name(name, value)
         space = self.defs[self.scope].space
         if space is not None:
             self.provides.add(ops.member_key(marks.FAMILY, space, name))
 
-    def _namespace(self, node: Node) -> int:
-        value = self.expr(ops.PACKAGE, "") if text(node).startswith("::") else None
+    def _namespace(self, node: Node) -> Expr:
+        value = self.package("") if text(node).startswith("::") else None
         for word in re.findall(r"\w+", text(node)):
             want = ops.TYPE | marks.QUALIFIER
             value = self.name(word, want | ops.HEADER) if value is None else self.member(value, word, want)
@@ -132,7 +132,7 @@ class CppWalker(Directives):
             del heads[:own]
             self.type_want = ops.TYPE | ops.HEADER
             block.value = self.qualifier(scopes)
-            block.type = self.expr(ops.INSTANCE, block.value)
+            block.type = self.instance(block.value)
             self.type_want = ops.TYPE
             del self.uses[count:]
             yield
@@ -142,7 +142,7 @@ class CppWalker(Directives):
 
     # Types
 
-    def type_struct_specifier(self, node: Node, alias: Node | None = None) -> int:
+    def type_struct_specifier(self, node: Node, alias: Node | None = None) -> Expr:
         name, body = node.child_by_field_name("name") or alias, node.child_by_field_name("body")
         if body is None:
             return self.type_type_identifier(name, marks.TAG) if name is not None else NOTHING
@@ -153,7 +153,7 @@ class CppWalker(Directives):
             index, owner = self.anonymous_type(node), self.owner
             with self.inside(index), self.owned_by(owner):
                 self._members(body)
-            return self.expr(ops.DEF, index)
+            return self.defined(index)
         parent = node.parent
         heads, whole = self._take_templates(parent if parent and parent.type == "type_definition" else node)
         scopes, last = split(name)
@@ -173,7 +173,7 @@ class CppWalker(Directives):
                     self._variants(body, index, scoped=child(node, "class", "struct") is not None)
                 else:
                     self._members(body)
-        return self.expr(ops.INSTANCE, self.expr(ops.DEF, index))
+        return self.instance(self.defined(index))
 
     type_class_specifier = type_union_specifier = type_enum_specifier = type_struct_specifier
 
@@ -205,7 +205,7 @@ class CppWalker(Directives):
                 continue
             index = self.define("enum_variant", node.child_by_field_name("name"), node)
             with self.owned_by(index) as variant:
-                variant.type = self.std("int") if enum is None else self.expr(ops.INSTANCE, self.expr(ops.DEF, enum))
+                variant.type = self.std("int") if enum is None else self.instance(self.defined(enum))
                 if enum is not None and not scoped:
                     variant.scope, self._enums[index] = self.defs[enum].scope, enum
                 self.field(node, "value")
@@ -311,7 +311,7 @@ class CppWalker(Directives):
                 self.refer(self.name(text(macro), ops.MACRO), macro)
                 self.children(body)
 
-    def _declare(self, node: Node, name: Node, declarator: Declarator, declared: int | None) -> None:
+    def _declare(self, node: Node, name: Node, declarator: Declarator, declared: Expr | None) -> None:
         """Define a function or a variable. `declared` is its type specifier's value, if that is walked already."""
         heads, whole = self._take_templates(node)
         scopes, last = split(name)

@@ -13,7 +13,7 @@ from cam.code.languages.conditionals import LITERAL
 from cam.code.languages.cpp import marks
 from cam.code.languages.cpp.expressions import Expressions
 from cam.code.model import expressions as ops
-from cam.code.model.facts import FILE, NOTHING
+from cam.code.model.facts import FILE
 
 _MACRO_CALLS = re.compile(rf"{LITERAL}|(?:\.|->|::|#)\s*\w+|\b(?P<name>[A-Za-z_]\w*)\s*\(", re.DOTALL)
 _BEFORE_CALL = re.compile(r"(?:\W|\b(?:return|else|do)|^)[\s\\]*$")
@@ -40,7 +40,7 @@ class Directives(Expressions):
         if path.startswith(('"', "<")):
             self.tags.append(path[:-1])
             self.provides.add(marks.includer_key(path[1:-1].rpartition("/")[2]))
-            self.use(ops.IMPORTS, self.expr(ops.MODULE, path[:-1], FILE), node)
+            self.use(ops.IMPORTS, self.module(path[:-1]), node)
 
     def on_preproc_def(self, node: Node) -> None:
         listed, body = node.child_by_field_name("parameters"), node.child_by_field_name("value")
@@ -63,9 +63,7 @@ class Directives(Expressions):
             ):
                 line, position = line + code.count("\n", position, start), start
                 callee = self.name(match["name"], ops.CALLABLE)
-                self.uses.append(
-                    (ops.CALLS, self.expr(ops.CALL, callee, self.expr(ops.KEYWORD, "*", NOTHING)), line, index)
-                )
+                self.uses.append((ops.CALLS, self.result_of(callee, self.keyword("*")), line, index))
 
     on_preproc_function_def = on_preproc_def
 

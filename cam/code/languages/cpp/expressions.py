@@ -8,7 +8,7 @@ from cam.code.extract.walker import child, parts, text
 from cam.code.languages.cpp import marks
 from cam.code.languages.cpp.types import Declarator, Types, plain, split, unwrap
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING
+from cam.code.model.facts import NO_VALUE, NOTHING, Expr
 
 _BOOLEAN_OPERATORS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "and", "or"})
 _CASTS = frozenset({"static_cast", "dynamic_cast", "reinterpret_cast", "const_cast"})
@@ -29,37 +29,37 @@ class Expressions(Types):
         else:
             self.block(node)
 
-    def on_identifier(self, node: Node) -> int:
+    def on_identifier(self, node: Node) -> Expr:
         return self.refer(self.named(node, ops.VALUE), split(node)[1])
 
     on_qualified_identifier = on_identifier
 
-    def on_template_function(self, node: Node) -> int:
+    def on_template_function(self, node: Node) -> Expr:
         return self.specialized(self.on_identifier(node), node)
 
-    def on_number_literal(self, node: Node) -> int:
+    def on_number_literal(self, node: Node) -> Expr:
         number = text(node).lower()
         if "." in number or ("e" in number and "x" not in number):
             return self.std("float" if number.endswith("f") else "double")
         suffix = number[len(number.rstrip("ul")) :]
         return self.std(("int", "unsigned", "long", "size_t")[("u" in suffix) + 2 * ("l" in suffix)])
 
-    def on_string_literal(self, node: Node) -> int:
+    def on_string_literal(self, node: Node) -> Expr:
         return self.pointer(self.std("char"))
 
     on_raw_string_literal = on_string_literal
 
-    def on_concatenated_string(self, node: Node) -> int:
+    def on_concatenated_string(self, node: Node) -> Expr:
         self.children(node)
         return self.on_string_literal(node)
 
-    def on_this(self, node: Node) -> int:
+    def on_this(self, node: Node) -> Expr:
         return self.pointer(self.this())
 
-    def operate(self, value: int, operator: str) -> int:
+    def operate(self, value: Expr, operator: str) -> Expr:
         return value and self.member(value, operator)
 
-    def _selected(self, node: Node, want: int) -> tuple[int, Node]:
+    def _selected(self, node: Node, want: int) -> tuple[Expr, Node]:
         """The member that `a.b` or `a->b` names, and its name."""
         receiver = self.field(node, "argument")
         if child(node, "->"):
@@ -68,10 +68,10 @@ class Expressions(Types):
         scopes, last = split(field)
         return self.named(field, want) if scopes else self.member(receiver, plain(last), want), last
 
-    def on_field_expression(self, node: Node) -> int:
+    def on_field_expression(self, node: Node) -> Expr:
         return self.refer(*self._selected(node, ops.VALUE))
 
-    def on_call_expression(self, node: Node) -> int:
+    def on_call_expression(self, node: Node) -> Expr:
         function = node.child_by_field_name("function") or node.children[0]
         arguments = parts(node.child_by_field_name("arguments"))
         if function.type == "field_expression":
@@ -80,7 +80,7 @@ class Expressions(Types):
             callee, name = self.named(function, ops.CALLABLE), split(function)[1]
         else:
             values = [self.walk(each) for each in (function, *arguments)]
-            return self.type(function) if function.type == "primitive_type" else self.expr(ops.CALL, *values)
+            return self.type(function) if function.type == "primitive_type" else self.result_of(*values)
         types = self.template_arguments(name)
         values = [self.argument_of(each) for each in arguments]
         if types and plain(name) in _CASTS:
@@ -88,23 +88,23 @@ class Expressions(Types):
         if types and plain(name) in _MAKERS:
             self.initialize(types[0], name, values, marks.OR_CLASS)
         if types and self.is_reference(callee):
-            callee = self.expr(ops.GENERIC, callee, *types)
+            callee = self.generic(callee, *types)
         result = self.called(callee, name, values)
         if plain(name) == "container_of" and len(arguments) > 2:
-            return self.pointer(self.expr(ops.INSTANCE, self.name(text(arguments[-2]).rpartition(" ")[2], ops.TYPE)))
+            return self.pointer(self.instance(self.name(text(arguments[-2]).rpartition(" ")[2], ops.TYPE)))
         return result
 
-    def argument_of(self, node: Node) -> int:
+    def argument_of(self, node: Node) -> Expr:
         value = self.walk(node)
-        return self.expr(ops.KEYWORD, "*", NOTHING) if node.type == "parameter_pack_expansion" else value
+        return self.keyword("*") if node.type == "parameter_pack_expansion" else value
 
-    def initialize(self, instance: int, name: Node, values: list[int], want: int = 0) -> None:
+    def initialize(self, instance: Expr, name: Node, values: list[Expr], want: int = 0) -> None:
         """Record the call of a constructor. A lone argument goes with the receiver, since it may be copied."""
-        if instance and self.exprs[instance][0] != ops.STD:
-            receiver = self.expr(ops.TUPLE, instance, *(values if len(values) == 1 else ()))
+        if instance and not self.is_a(instance, ops.Std):
+            receiver = self.tuple_of(instance, *(values if len(values) == 1 else ()))
             self.called(self.member(receiver, ops.NEW_MEMBER, ops.CALLABLE | want), name, values)
 
-    def initializer(self, node: Node | None, instance: int, name: Node, want: int = 0) -> int:
+    def initializer(self, node: Node | None, instance: Expr, name: Node, want: int = 0) -> Expr:
         """Walk what initialises a value of a known type."""
         if node is None or node.type not in ("argument_list", "initializer_list"):
             return self.walk(node)
@@ -116,9 +116,9 @@ class Expressions(Types):
                 self.initialize(instance, name, values, want)
         return NOTHING
 
-    def _designated(self, node: Node, instance: int, nested: bool = False) -> None:
+    def _designated(self, node: Node, instance: Expr, nested: bool = False) -> None:
         for each in parts(node):
-            if each.type == "initializer_list" and not nested and self.exprs[instance][0] == ops.STD:
+            if each.type == "initializer_list" and not nested and self.is_a(instance, ops.Std):
                 self._designated(each, self.operate(instance, marks.INDEX), True)
             elif each.type == "initializer_pair":
                 value = instance
@@ -131,7 +131,7 @@ class Expressions(Types):
             else:
                 self.walk(each)
 
-    def on_new_expression(self, node: Node) -> int:
+    def on_new_expression(self, node: Node) -> Expr:
         self.field(node, "placement")
         declared = node.child_by_field_name("type") or node.children[0]
         instance, arguments = self.type(declared), node.child_by_field_name("arguments")
@@ -143,7 +143,7 @@ class Expressions(Types):
             self.initialize(instance, declared, [], marks.OR_CLASS)
         return self.pointer(instance)
 
-    def on_compound_literal_expression(self, node: Node) -> int:
+    def on_compound_literal_expression(self, node: Node) -> Expr:
         instance = self.type(node.child_by_field_name("type"))
         self.initializer(node.child_by_field_name("value"), instance, node, marks.OR_CLASS)
         return instance
@@ -157,43 +157,43 @@ class Expressions(Types):
             self.locals[plain(name)] = shadow
         self.initializer(arguments, value, name)
 
-    def on_cast_expression(self, node: Node) -> int:
+    def on_cast_expression(self, node: Node) -> Expr:
         self.field(node, "value")
         return self.type(node.child_by_field_name("type"))
 
-    def on_sizeof_expression(self, node: Node) -> int:
+    def on_sizeof_expression(self, node: Node) -> Expr:
         self.children(node)
         return self.std("size_t")
 
-    def on_pointer_expression(self, node: Node) -> int:
+    def on_pointer_expression(self, node: Node) -> Expr:
         value = self.last(node)
         return self.pointer(value) if child(node, "&") else self.operate(value, marks.DEREFERENCE)
 
-    def on_subscript_expression(self, node: Node) -> int:
+    def on_subscript_expression(self, node: Node) -> Expr:
         values = [self.walk(each) for each in parts(node)]
         return self.operate(values[0], marks.INDEX)
 
-    def on_binary_expression(self, node: Node) -> int:
+    def on_binary_expression(self, node: Node) -> Expr:
         left, right = self.field(node, "left"), self.field(node, "right")
         operator = text(node.child_by_field_name("operator"))
         if operator in _BOOLEAN_OPERATORS:
             return self.std("bool")
-        return left and self.member(self.expr(ops.TUPLE, left, right), operator)
+        return left and self.member(self.tuple_of(left, right), operator)
 
-    def on_unary_expression(self, node: Node) -> int:
+    def on_unary_expression(self, node: Node) -> Expr:
         value = self.last(node)
-        return self.std("bool") if child(node, "!") else self.first(value, self.expr(ops.NULL))
+        return self.std("bool") if child(node, "!") else self.first(value, NO_VALUE)
 
-    def on_conditional_expression(self, node: Node) -> int:
+    def on_conditional_expression(self, node: Node) -> Expr:
         self.field(node, "condition")
         return self.first(self.field(node, "consequence"), self.field(node, "alternative"))
 
-    def on_assignment_expression(self, node: Node) -> int:
+    def on_assignment_expression(self, node: Node) -> Expr:
         target = self.field(node, "left")
         self.field(node, "right")
         return target
 
-    def on_lambda_expression(self, node: Node) -> int:
+    def on_lambda_expression(self, node: Node) -> Expr:
         declarator = node.child_by_field_name("declarator")
         with self.function_body() as results:
             for capture in parts(node.child_by_field_name("captures")):
@@ -202,7 +202,7 @@ class Expressions(Types):
             params = self.parameters(declarator)
             declared = self.last(child(declarator, "trailing_return_type"))
             self.field(node, "body")
-        return self.expr(ops.FUNCTION, declared or self.first(*results), *[param.type for param in params])
+        return self.function_of(declared or self.first(*results), *[param.type for param in params])
 
     # Statements
 
@@ -222,14 +222,14 @@ class Expressions(Types):
         self.field(node, "body")
         self.release(mark)
 
-    def declare(self, name: Node | None, value: int) -> None:
+    def declare(self, name: Node | None, value: Expr) -> None:
         if name is not None and name.type == "structured_binding_declarator":
             for position, each in enumerate(parts(name)):
-                self.bind(text(each), value and self.expr(ops.ARGUMENT, value, "__tuple", position))
+                self.bind(text(each), self.argument(value, "__tuple", position))
         elif name is not None:
             self.bind(text(name), value)
 
-    def local(self, declaration: Node, declared: int, declarator: Declarator) -> None:
+    def local(self, declaration: Node, declared: Expr, declarator: Declarator) -> None:
         name, layers, node = declarator
         if name is None:
             return
@@ -248,7 +248,7 @@ class Expressions(Types):
                 value = given
         self.declare(name, value)
 
-    def _misread(self, node: Node, depth: int = 0) -> int:
+    def _misread(self, node: Node, depth: int = 0) -> Expr:
         """An argument that was parsed as a parameter."""
         name, rest = node.child_by_field_name("type"), node.child_by_field_name("declarator")
         if name is None or depth > 4:

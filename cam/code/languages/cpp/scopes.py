@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from cam.code.languages.cpp import bodies, marks
 from cam.code.languages.cpp.includes import is_header, nearest, sees
 from cam.code.model import expressions as ops
+from cam.code.model.facts import Expr
 from cam.code.resolve.evaluator import Evaluator
 from cam.code.resolve.memo import memoized
 from cam.code.resolve.symbols import Symbol, Unit, wanted
@@ -76,7 +77,7 @@ def _imported(world: World, scope: Symbol, name: str, want: int) -> Found | None
 
 
 @memoized(None)
-def _binding(world: World, unit: Unit, value: int, want: int) -> Found | None:
+def _binding(world: World, unit: Unit, value: Expr, want: int) -> Found | None:
     return Evaluator(world, unit).imported(value, want)
 
 

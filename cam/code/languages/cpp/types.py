@@ -10,7 +10,7 @@ from tree_sitter import Node
 from cam.code.extract.walker import Walker, child, parts, text
 from cam.code.languages.cpp import marks
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING, Param
+from cam.code.model.facts import NO_VALUE, NOTHING, Expr, Param
 
 TEMPLATES = frozenset({"template_type", "template_function", "template_method"})
 _POINTERS = frozenset(
@@ -86,7 +86,7 @@ def plain(node: Node) -> str:
 
 
 class Types(Walker):
-    def named(self, node: Node, want: int) -> int:
+    def named(self, node: Node, want: int) -> Expr:
         """What a name means, qualified or not. Only the uses of its qualifiers are recorded."""
         scopes, last = split(node)
         if scopes:
@@ -94,11 +94,11 @@ class Types(Walker):
         local = self.locals.get(plain(last)) if want & ~ops.TYPE & ops.ANY else None
         return self.name(plain(last), want) if local is None else local
 
-    def qualifier(self, scopes: list[Node | None]) -> int:
+    def qualifier(self, scopes: list[Node | None]) -> Expr:
         value = None
         for scope in scopes:
             if scope is None:
-                value = self.expr(ops.PACKAGE, "")
+                value = self.package("")
             elif scope.type == "decltype":
                 value = self.type(scope)
             else:
@@ -107,44 +107,44 @@ class Types(Walker):
                 value = self.specialized(self.refer(value, scope), scope)
         return value or NOTHING
 
-    def template_arguments(self, node: Node) -> list[int]:
+    def template_arguments(self, node: Node) -> list[Expr]:
         holder = node.child_by_field_name("arguments") if node.type in TEMPLATES else None
         return [self.type(each) if each.type == "type_descriptor" else self.walk(each) for each in parts(holder)]
 
-    def specialized(self, value: int, name: Node) -> int:
+    def specialized(self, value: Expr, name: Node) -> Expr:
         arguments = self.template_arguments(name)
-        return self.expr(ops.GENERIC, value, *arguments) if arguments and self.is_reference(value) else value
+        return self.generic(value, *arguments) if arguments and self.is_reference(value) else value
 
-    def type_type_identifier(self, node: Node, want: int = 0) -> int:
+    def type_type_identifier(self, node: Node, want: int = 0) -> Expr:
         last = split(node)[1]
         if plain(last) in _NUMBERS:
             return self.std(_NUMBERS[plain(last)])
         arguments = self.template_arguments(last)
-        return self.expr(ops.INSTANCE, self.refer(self.named(node, self.type_want | want), last), *arguments)
+        return self.instance(self.refer(self.named(node, self.type_want | want), last), *arguments)
 
     type_qualified_identifier = type_template_type = type_identifier = type_dependent_type = type_type_identifier
 
-    def type_primitive_type(self, node: Node) -> int:
+    def type_primitive_type(self, node: Node) -> Expr:
         words = text(node).split()
         name = _NUMBERS.get("_".join([word for word in words if word != "int"] or words))
         return self.std(name) if name else NOTHING
 
     type_sized_type_specifier = type_primitive_type
 
-    def type_decltype(self, node: Node) -> int:
-        return self.first(self.last(node), self.expr(ops.NULL))
+    def type_decltype(self, node: Node) -> Expr:
+        return self.first(self.last(node), NO_VALUE)
 
-    def type_type_descriptor(self, node: Node) -> int:
+    def type_type_descriptor(self, node: Node) -> Expr:
         declared = self.type(node.child_by_field_name("type"))
         return self.wrapped(declared, unwrap(node.child_by_field_name("declarator")).layers)
 
     on_type_descriptor = type_type_descriptor
     on_type_identifier = on_template_type = type_type_identifier
 
-    def pointer(self, value: int) -> int:
-        return value if self.exprs[value][0] == ops.FUNCTION else self.std(marks.POINTER, value)
+    def pointer(self, value: Expr) -> Expr:
+        return value if self.is_a(value, ops.Function) else self.std(marks.POINTER, value)
 
-    def wrapped(self, value: int, layers: list[Node]) -> int:
+    def wrapped(self, value: Expr, layers: list[Node]) -> Expr:
         """The type that a declarator's layers make of `value`."""
         for layer in layers:
             if layer.type in _POINTERS:
@@ -152,7 +152,7 @@ class Types(Walker):
                 value = self.pointer(value)
             elif layer.type in _FUNCTIONS:
                 mark = self.mark()
-                value = self.expr(ops.FUNCTION, value, *[param.type for param in self.parameters(layer)])
+                value = self.function_of(value, *[param.type for param in self.parameters(layer)])
                 self.release(mark)
         return value
 

@@ -67,7 +67,7 @@ class CSharpWalker(Expressions):
         del self.uses[count:]
         if alias or child(node, "static"):
             self.use(ops.IMPORTS, value, node)
-        value = self.expr(ops.GENERIC, value, *arguments) if arguments else value
+        value = self.generic(value, *arguments) if arguments else value
         self.import_name(plain(alias) if alias else "*", value, exported=shared)
         if shared:
             self.provides.add(marks.GLOBAL_USINGS)
@@ -88,8 +88,8 @@ class CSharpWalker(Expressions):
         with self.inside(index) as definition:
             self._type_parameters(node)
             if partial:
-                variables = [self.expr(ops.INSTANCE, self.expr(ops.DEF, each)) for each in definition.type_params]
-                definition.type = self.expr(ops.INSTANCE, definition.type, *variables)
+                variables = [self.instance(self.defined(each)) for each in definition.type_params]
+                definition.type = self.instance(definition.type, *variables)
             self._header(node, definition, kind, body)
             self.children(body)
         self.results = outer
@@ -133,7 +133,7 @@ class CSharpWalker(Expressions):
         with self.inside(self._define("type_alias", node.child_by_field_name("name"), node, None)) as definition:
             self._type_parameters(node)
             params = self.parameters(node.child_by_field_name("parameters"))
-            definition.type = self.expr(ops.FUNCTION, self.declared(node), *[param.type for param in params])
+            definition.type = self.function_of(self.declared(node), *[param.type for param in params])
 
     def on_enum_member_declaration(self, node: Node) -> None:
         with self.owned_by(self._define("enum_variant", node.child_by_field_name("name"), node, None)):
@@ -212,7 +212,7 @@ class CSharpWalker(Expressions):
                 self.walk(each)
 
     def on_constructor_initializer(self, node: Node) -> None:
-        instance = self.expr(ops.SUPER, self.scope) if child(node, "base") else self.this()
+        instance = self.super() if child(node, "base") else self.this()
         self.initialize(instance, node, node)
 
     def on_property_declaration(self, node: Node) -> None:

@@ -10,7 +10,7 @@ from cam.code.extract.walker import child, parts, text
 from cam.code.languages.csharp import marks
 from cam.code.languages.csharp.types import Types, modifiers, plain
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING
+from cam.code.model.facts import NO_VALUE, NOTHING, Expr
 
 _BOOLEAN_OPERATORS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 _NAMES = frozenset({"identifier", "generic_name", "member_access_expression", "member_binding_expression"})
@@ -40,7 +40,7 @@ class Expressions(Types):
     returning = NOTHING
     """What the function being walked is declared to return."""
 
-    def _named(self, node: Node, want: int) -> tuple[int, Node, list[int]]:
+    def _named(self, node: Node, want: int) -> tuple[Expr, Node, list[Expr]]:
         """What a name or a member access means, its last name, and its type arguments."""
         name = node.child_by_field_name("name") or node
         receiver = None
@@ -55,64 +55,64 @@ class Expressions(Types):
         local = self.locals.get(word)
         return self.name(word, want) if local is None else local, name, arguments
 
-    def _generic(self, value: int, arguments: list[int]) -> int:
-        return self.expr(ops.GENERIC, value, *arguments) if arguments and self.is_reference(value) else value
+    def _generic(self, value: Expr, arguments: list[Expr]) -> Expr:
+        return self.generic(value, *arguments) if arguments and self.is_reference(value) else value
 
-    def on_identifier(self, node: Node) -> int:
+    def on_identifier(self, node: Node) -> Expr:
         value, name, arguments = self._named(node, ops.VALUE)
         return self._generic(self.refer(value, name), arguments)
 
     on_generic_name = on_member_access_expression = on_member_binding_expression = on_identifier
 
-    def on_alias_qualified_name(self, node: Node) -> int:
+    def on_alias_qualified_name(self, node: Node) -> Expr:
         return self._generic(*self.dotted(node))
 
-    def on_predefined_type(self, node: Node) -> int:
-        return self.expr(ops.CLASS_OF, self.type(node))
+    def on_predefined_type(self, node: Node) -> Expr:
+        return self.class_of(self.type(node))
 
-    def on_this(self, node: Node) -> int:
+    def on_this(self, node: Node) -> Expr:
         return self.this()
 
-    def on_base(self, node: Node) -> int:
-        return self.expr(ops.SUPER, self.scope)
+    def on_base(self, node: Node) -> Expr:
+        return self.super()
 
     on_this_expression, on_base_expression = on_this, on_base
 
-    def last(self, node: Node | None) -> int:
+    def last(self, node: Node | None) -> Expr:
         """`this` is no named node."""
         return super().last(node) or (self.this() if child(node, "this") else NOTHING)
 
-    def on_integer_literal(self, node: Node) -> int:
+    def on_integer_literal(self, node: Node) -> Expr:
         number = text(node).lower()
         return self.std(("int", "uint", "long", "ulong")[("u" in number) + 2 * ("l" in number)])
 
-    def on_real_literal(self, node: Node) -> int:
+    def on_real_literal(self, node: Node) -> Expr:
         return self.std({"f": "float", "m": "decimal"}.get(text(node)[-1:].lower(), "double"))
 
-    def on_interpolated_string_expression(self, node: Node) -> int:
+    def on_interpolated_string_expression(self, node: Node) -> Expr:
         self.children(node)
         return self.std("String")
 
-    def on_conditional_access_expression(self, node: Node) -> int:
+    def on_conditional_access_expression(self, node: Node) -> Expr:
         value = self.field(node, "condition")
         outer, self.tested = self.tested, value
         value = self.walk(parts(node)[-1])
         self.tested = outer
         return value
 
-    def on_element_access_expression(self, node: Node) -> int:
+    def on_element_access_expression(self, node: Node) -> Expr:
         holder = node.child_by_field_name("subscript")
         receiver = self.tested if holder is None else self.field(node, "expression")
         values = [self.walk(each) for each in parts(holder or node)]
         if any(child(each, "range_expression") for each in parts(holder or node)):
-            return self.first(receiver, self.expr(ops.NULL))
+            return self.first(receiver, NO_VALUE)
         return self.send(receiver, marks.INDEXER, *values)
 
     on_element_binding_expression = on_element_access_expression
 
     # Calls
 
-    def on_invocation_expression(self, node: Node) -> int:
+    def on_invocation_expression(self, node: Node) -> Expr:
         function = node.child_by_field_name("function") or node.children[0]
         arguments = parts(node.child_by_field_name("arguments"))
         if function.text == b"nameof":
@@ -129,26 +129,21 @@ class Expressions(Types):
             return node.type in self.lambdas or node.type == "declaration_expression"
         return node.type in self.lambdas
 
-    def call(self, callee: int, name: Node, arguments: Sequence[Node]) -> int:
+    def call(self, callee: Expr, name: Node, arguments: Sequence[Node]) -> Expr:
         """The shape of each lambda helps to choose the overload that types it."""
-        values = [self._shape(each) if self.takes_expected(each) else None for each in arguments]
-        for position, node in enumerate(arguments):
-            if values[position] is None:
-                values[position] = self.walk(node)
+        values = [self._shape(each) if self.takes_expected(each) else self.walk(each) for each in arguments]
         for position, node in enumerate(arguments):
             if self.takes_expected(node):
-                values[position] = self.expecting(node, self.expr(ops.EXPECTED, callee, position, *values))
-        return self.called(callee, name, [value or NOTHING for value in values])
+                values[position] = self.expecting(node, self.expected_by(callee, position, *values))
+        return self.called(callee, name, values)
 
-    def _shape(self, argument: Node) -> int:
+    def _shape(self, argument: Node) -> Expr:
         inner = argument.named_children[-1] if argument.type == "argument" else argument
         listed = inner.child_by_field_name("parameters")
         count = 0 if listed is None else len(parts(listed)) if listed.type == "parameter_list" else 1
-        return self._labelled(
-            argument, NOTHING if listed is None else self.expr(ops.FUNCTION, *[NOTHING] * (count + 1))
-        )
+        return self._labelled(argument, NOTHING if listed is None else self.function_of(*[NOTHING] * (count + 1)))
 
-    def _labelled(self, argument: Node, value: int) -> int:
+    def _labelled(self, argument: Node, value: Expr) -> Expr:
         label = argument.child_by_field_name("name") if argument.type == "argument" else None
         # A name before an argument that has none only repeats its position.
         following = argument.next_named_sibling
@@ -156,33 +151,31 @@ class Expressions(Types):
             following is not None and following.type == "argument" and not following.child_by_field_name("name")
         ):
             return value
-        return self.expr(ops.KEYWORD, plain(label), value)
+        return self.keyword(plain(label), value)
 
-    def on_argument(self, node: Node) -> int:
+    def on_argument(self, node: Node) -> Expr:
         inner = [each for each in node.children if not each.is_extra]
         return self._labelled(node, self.walk(inner[-1]) if inner else NOTHING)
 
-    def on_declaration_expression(self, node: Node) -> int:
+    def on_declaration_expression(self, node: Node) -> Expr:
         expected, self.expected = self.expected, NOTHING
         value = self.declared(node) or expected
         self.pattern(parts(node)[-1], value)
         return value
 
-    def on_object_creation_expression(self, node: Node) -> int:
+    def on_object_creation_expression(self, node: Node) -> Expr:
         declared = node.child_by_field_name("type") or node
         instance = self.type(declared)
-        operation = self.exprs[instance]
-        if operation[0] == ops.INSTANCE:
-            self.retract(operation[1])
+        self.retract(self.name_of_type(instance))
         self.initialize(instance, declared, node)
         return instance
 
-    def on_implicit_object_creation_expression(self, node: Node) -> int:
+    def on_implicit_object_creation_expression(self, node: Node) -> Expr:
         instance, self.expected = self.expected, NOTHING
         self.initialize(instance, node, node)
         return instance
 
-    def initialize(self, instance: int, name: Node, node: Node) -> None:
+    def initialize(self, instance: Expr, name: Node, node: Node) -> None:
         callee = instance and self.member(instance, ops.NEW_MEMBER, ops.CALLABLE)
         self.call(callee, name, parts(child(node, "argument_list")))
         for each in parts(child(node, "initializer_expression")):
@@ -195,15 +188,15 @@ class Expressions(Types):
                 items = parts(each) if each.type == "initializer_expression" else [each]
                 self.call(instance and self.member(instance, "Add", ops.CALLABLE), each, items)
 
-    def on_with_expression(self, node: Node) -> int:
+    def on_with_expression(self, node: Node) -> Expr:
         value = self.walk(node.children[0])
         for each in parts(node):
             if each.type == "with_initializer":
                 self.expecting(parts(each)[-1], self.access(value, parts(each)[0]))
         return value
 
-    def on_anonymous_object_creation_expression(self, node: Node) -> int:
-        members: dict[str, int] = {}
+    def on_anonymous_object_creation_expression(self, node: Node) -> Expr:
+        members: dict[str, Expr] = {}
         label = None
         for each in parts(node):
             if each.next_sibling is not None and each.next_sibling.type == "=":
@@ -215,9 +208,9 @@ class Expressions(Types):
         with self.inside(index):
             for name, value in members.items():
                 self.defs[self.add("", name, self.defs[index].start_line, self.defs[index].end_line)].type = value
-        return self.expr(ops.DEF, index)
+        return self.defined(index)
 
-    def on_lambda_expression(self, node: Node) -> int:
+    def on_lambda_expression(self, node: Node) -> Expr:
         holder = node.child_by_field_name("parameters")
         names = [holder] if holder is not None and holder.type != "parameter_list" else parts(holder)
         types = self.expected_parameters(len(names))
@@ -231,56 +224,56 @@ class Expressions(Types):
             value = self.walk(body)
         self.returning = outer
         result = self.first(*results) if body is not None and body.type == "block" else value
-        return self.expr(ops.FUNCTION, self.std("Task", result) if "async" in modifiers(node) else result, *types)
+        return self.function_of(self.std("Task", result) if "async" in modifiers(node) else result, *types)
 
     on_anonymous_method_expression = on_lambda_expression
 
     # Operators
 
-    def on_await_expression(self, node: Node) -> int:
+    def on_await_expression(self, node: Node) -> Expr:
         return self.argument(self.last(node), "Task")
 
-    def on_cast_expression(self, node: Node) -> int:
+    def on_cast_expression(self, node: Node) -> Expr:
         target = self.declared(node)
         self.expecting(node.child_by_field_name("value"), target)
         return target
 
-    def on_as_expression(self, node: Node) -> int:
+    def on_as_expression(self, node: Node) -> Expr:
         self.field(node, "left")
         target = self.type(node.child_by_field_name("right"))
         return target if node.type == "as_expression" else self.std("bool")
 
     on_is_expression = on_as_expression
 
-    def on_is_pattern_expression(self, node: Node) -> int:
+    def on_is_pattern_expression(self, node: Node) -> Expr:
         self.pattern(node.child_by_field_name("pattern"), self.field(node, "expression"))
         return self.std("bool")
 
-    def on_typeof_expression(self, node: Node) -> int:
+    def on_typeof_expression(self, node: Node) -> Expr:
         self.declared(node)
         return self.std("Type")
 
-    def on_default_expression(self, node: Node) -> int:
+    def on_default_expression(self, node: Node) -> Expr:
         return self.declared(node)
 
-    def on_array_creation_expression(self, node: Node) -> int:
+    def on_array_creation_expression(self, node: Node) -> Expr:
         value = self.declared(node)
         for each in parts(child(node, "initializer_expression")):
             self.expecting(each, self.argument(value, ""))
         return value
 
-    def on_implicit_array_creation_expression(self, node: Node) -> int:
+    def on_implicit_array_creation_expression(self, node: Node) -> Expr:
         values = [self.walk(each) for each in parts(child(node, "initializer_expression"))]
         return self.std("Array", self.first(*values[:2]))
 
-    def on_collection_expression(self, node: Node) -> int:
+    def on_collection_expression(self, node: Node) -> Expr:
         self.children(node)
         return self.std("Array")
 
-    def on_tuple_expression(self, node: Node) -> int:
-        return self.expr(ops.TUPLE, *[self.walk(each) for each in parts(node)])
+    def on_tuple_expression(self, node: Node) -> Expr:
+        return self.tuple_of(*[self.walk(each) for each in parts(node)])
 
-    def on_binary_expression(self, node: Node) -> int:
+    def on_binary_expression(self, node: Node) -> Expr:
         left, right = self.field(node, "left"), self.field(node, "right")
         operator = text(node.child_by_field_name("operator"))
         if operator in _BOOLEAN_OPERATORS:
@@ -289,17 +282,17 @@ class Expressions(Types):
             return self.first(left and self.member(left, marks.NOT_NULL), right)
         if operator in ("&", "|", "^", "<<", ">>"):
             return self.first(left, right)
-        return self.member(self.expr(ops.TUPLE, left, right, self.expr(ops.WIDEST, left, right)), operator)
+        return self.member(self.tuple_of(left, right, self.widest(left, right)), operator)
 
-    def on_prefix_unary_expression(self, node: Node) -> int:
+    def on_prefix_unary_expression(self, node: Node) -> Expr:
         value = self.last(node)
-        return self.std("bool") if child(node, "!") else self.first(value, self.expr(ops.NULL))
+        return self.std("bool") if child(node, "!") else self.first(value, NO_VALUE)
 
-    def on_conditional_expression(self, node: Node) -> int:
+    def on_conditional_expression(self, node: Node) -> Expr:
         self.field(node, "condition")
         return self.first(self.field(node, "consequence"), self.field(node, "alternative"))
 
-    def on_assignment_expression(self, node: Node) -> int:
+    def on_assignment_expression(self, node: Node) -> Expr:
         left = node.child_by_field_name("left")
         if left is not None and left.type in ("declaration_expression", "tuple_expression"):
             self.pattern(left, self.field(node, "right"))
@@ -307,7 +300,7 @@ class Expressions(Types):
         target = self.walk(left)
         return self.first(target, self.expecting(node.child_by_field_name("right"), target))
 
-    def on_switch_expression(self, node: Node) -> int:
+    def on_switch_expression(self, node: Node) -> Expr:
         subject, values = self.walk(node.children[0]), []
         for arm in parts(node):
             if arm.type == "switch_expression_arm":
@@ -319,7 +312,7 @@ class Expressions(Types):
                 self.release(mark)
         return self.union(values)
 
-    def on_query_expression(self, node: Node) -> int:
+    def on_query_expression(self, node: Node) -> Expr:
         mark, item = self.mark(), NOTHING
         for clause in parts(node):
             name = clause.child_by_field_name("name")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cam.code.languages.csharp import marks
 from cam.code.model import expressions as ops
+from cam.code.model.facts import Expr
 from cam.code.resolve.evaluator import Evaluator
 from cam.code.resolve.folders import folders_above, joined
 from cam.code.resolve.memo import memoized
@@ -103,7 +104,7 @@ def _through_usings(world: World, block: Symbol, name: str, want: int) -> Found 
     return None
 
 
-def _bindings(world: World, block: Symbol, name: str) -> Iterator[tuple[Symbol, int]]:
+def _bindings(world: World, block: Symbol, name: str) -> Iterator[tuple[Symbol, Expr]]:
     """What a block's `using` lines bind to a name; for a file, its project's global ones too."""
     world.note(block.unit, name)
     yield from ((block, each.value) for each in block.imports.get(name, ()))

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from cam.code.extract.walker import Walker, child, parts, text
 from cam.code.languages.csharp import marks
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING, Param
+from cam.code.model.facts import NOTHING, Expr, Param
 
 _KEYWORDS = {"string": "String", "object": "Object", "void": "", "dynamic": ""}
 
@@ -22,23 +22,23 @@ def modifiers(node: Node) -> set[str]:
 
 
 class Types(Walker):
-    def type_arguments(self, name: Node) -> list[int]:
+    def type_arguments(self, name: Node) -> list[Expr]:
         holder = child(name, "type_argument_list")
         values = [self.type(each) for each in parts(holder)]
         return values or ([NOTHING] * (text(holder).count(",") + 1) if holder else [])
 
-    def dotted(self, node: Node, suffix: str = "") -> tuple[int, list[int]]:
+    def dotted(self, node: Node, suffix: str = "") -> tuple[Expr, list[Expr]]:
         """What a type's or a namespace's name means, and its type arguments."""
         names = []
         while node.type == "qualified_name" and len(inner := parts(node)) > 1:
             node = inner[0]
             names.append(inner[-1])
-        value, arguments = None, list[int]()
+        value, arguments = None, list[Expr]()
         if node.type == "alias_qualified_name":
             alias, node = parts(node)[0], parts(node)[-1]
-            value = self.expr(ops.PACKAGE, "") if text(alias) == "global" else self.name(text(alias), ops.TYPE)
+            value = self.package("") if text(alias) == "global" else self.name(text(alias), ops.TYPE)
         for name in (node, *reversed(names)):
-            owner = self.expr(ops.GENERIC, value, *arguments) if arguments else value
+            owner = self.generic(value, *arguments) if value and arguments else value
             arguments = self.type_arguments(name)
             word, arity = plain(name), marks.ARITY * len(arguments)
             word = word.removesuffix(suffix) + suffix if name is (names[0] if names else node) else word
@@ -48,43 +48,43 @@ class Types(Walker):
             self.refer(value, name)
         return value or NOTHING, arguments
 
-    def type_identifier(self, node: Node) -> int:
+    def type_identifier(self, node: Node) -> Expr:
         if text(node) in ("var", "dynamic"):
             return NOTHING
         value, arguments = self.dotted(node)
         name = plain(parts(node)[-1] if node.type == "qualified_name" else node)
         if name == "Func" and arguments:
-            return self.expr(ops.FUNCTION, arguments[-1], *arguments[:-1])
+            return self.function_of(arguments[-1], *arguments[:-1])
         if (name == "Action" and arguments) or (name == "Predicate" and len(arguments) == 1):
-            return self.expr(ops.FUNCTION, NOTHING, *arguments)
+            return self.function_of(NOTHING, *arguments)
         if name == "Expression" and len(arguments) == 1:
             return arguments[0]
-        return self.expr(ops.INSTANCE, value, *arguments)
+        return self.instance(value, *arguments)
 
     type_generic_name = type_qualified_name = type_alias_qualified_name = type_identifier
     on_qualified_name = type_identifier
 
-    def type_predefined_type(self, node: Node) -> int:
+    def type_predefined_type(self, node: Node) -> Expr:
         name = _KEYWORDS.get(text(node), text(node))
         return self.std(name) if name else NOTHING
 
-    def declared(self, node: Node) -> int:
+    def declared(self, node: Node) -> Expr:
         return self.type(node.child_by_field_name("type"))
 
     type_ref_type = type_scoped_type = type_pointer_type = type_tuple_element = declared
 
-    def type_nullable_type(self, node: Node) -> int:
+    def type_nullable_type(self, node: Node) -> Expr:
         value = self.declared(node)
-        return value and self.expr(ops.FIRST, self.member(value, marks.NULLABLE))
+        return value and self.value_of(self.member(value, marks.NULLABLE))
 
-    def type_array_type(self, node: Node) -> int:
+    def type_array_type(self, node: Node) -> Expr:
         self.field(node, "rank")
         return self.std("Array", self.declared(node))
 
     on_array_type, on_nullable_type = type_array_type, type_nullable_type
 
-    def type_tuple_type(self, node: Node) -> int:
-        return self.expr(ops.TUPLE, *[self.type(each) for each in parts(node)])
+    def type_tuple_type(self, node: Node) -> Expr:
+        return self.tuple_of(*[self.type(each) for each in parts(node)])
 
     def parameters(self, holder: Node | None) -> tuple[Param, ...]:
         """Bind a list of parameters, and describe them."""
@@ -105,28 +105,28 @@ class Types(Walker):
 
     # Patterns
 
-    def bind_identifier(self, node: Node, value: int) -> None:
+    def bind_identifier(self, node: Node, value: Expr) -> None:
         self.bind(plain(node), value)
 
-    def bind_tuple_pattern(self, node: Node, value: int) -> None:
+    def bind_tuple_pattern(self, node: Node, value: Expr) -> None:
         for position, each in enumerate(parts(node)):
             self.pattern(each, value and self.member(value, f"Item{position + 1}"))
 
     bind_parenthesized_variable_designation = bind_tuple_expression = bind_tuple_pattern
 
-    def bind_argument(self, node: Node, value: int) -> None:
+    def bind_argument(self, node: Node, value: Expr) -> None:
         inner = parts(node)[-1]
         if inner.type in ("declaration_expression", "tuple_expression"):
             self.pattern(inner, value)
         else:
             self.walk(inner)
 
-    def bind_declaration_pattern(self, node: Node, value: int) -> None:
+    def bind_declaration_pattern(self, node: Node, value: Expr) -> None:
         self.pattern(parts(node)[-1], self.declared(node) or value)
 
     bind_declaration_expression = bind_var_pattern = bind_declaration_pattern
 
-    def bind_recursive_pattern(self, node: Node, value: int) -> None:
+    def bind_recursive_pattern(self, node: Node, value: Expr) -> None:
         value = self.declared(node) or value
         for each in parts(child(node, "property_pattern_clause")):
             *names, inner = parts(each) or [each]
@@ -136,15 +136,15 @@ class Types(Walker):
             self.pattern(parts(each)[-1], NOTHING)
         self.pattern(node.child_by_field_name("name"), value)
 
-    def bind_constant_pattern(self, node: Node, value: int) -> None:
+    def bind_constant_pattern(self, node: Node, value: Expr) -> None:
         self.children(node)
 
     bind_relational_pattern = bind_when_clause = bind_constant_pattern
 
-    def bind_type_pattern(self, node: Node, value: int) -> None:
+    def bind_type_pattern(self, node: Node, value: Expr) -> None:
         self.declared(node)
 
-    def bind_negated_pattern(self, node: Node, value: int) -> None:
+    def bind_negated_pattern(self, node: Node, value: Expr) -> None:
         for each in parts(node):
             self.pattern(each, value)
 

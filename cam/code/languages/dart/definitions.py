@@ -10,7 +10,7 @@ from cam.code.extract.walker import child, parts, text
 from cam.code.languages.dart.expressions import Expressions, following
 from cam.code.languages.kit import after, each_of, first_part
 from cam.code.model import expressions as ops
-from cam.code.model.facts import FILE, NOTHING
+from cam.code.model.facts import FILE, NOTHING, Expr
 
 PART = "part of a library"
 """A file's tag."""
@@ -28,7 +28,7 @@ def _signature(node: Node) -> Node | None:
 
 class DartWalker(Expressions):
     def file(self, root: Node) -> None:
-        self._whole: list[tuple[int, bool, list[str]]] = []
+        self._whole: list[tuple[Expr, bool, list[str]]] = []
         """Each library that is imported or exported whole, with the names that are hidden."""
         self._members(root)
         # A hidden name is sought in the other libraries alone.
@@ -37,15 +37,15 @@ class DartWalker(Expressions):
                 for module, also_exported, also_hidden in self._whole:
                     if also_exported == exported and name not in also_hidden:
                         self.import_name(name, self.member(module, name, ops.ANY), exported=exported)
-                self.import_name(name, self.expr(ops.MODULE, "dart:core", FILE), exported=exported)
+                self.import_name(name, self.module("dart:core"), exported=exported)
 
     # Libraries
 
     on_library_name = Expressions.skip
 
-    def _module(self, node: Node) -> int:
+    def _module(self, node: Node) -> Expr:
         uri = child(child(node, "configurable_uri") or node, "uri")
-        return self.use(ops.IMPORTS, self.expr(ops.MODULE, text(uri).strip("\"'"), FILE), node) if uri else NOTHING
+        return self.use(ops.IMPORTS, self.module(text(uri).strip("\"'")), node) if uri else NOTHING
 
     def on_import_specification(self, node: Node) -> None:
         module, exported = self._module(node), node.type == "library_export"
@@ -129,7 +129,7 @@ class DartWalker(Expressions):
                 definition.type = self.first_type(following(node, "="))
             else:
                 result = self.first_type(node.children[: node.children.index(names[-1])])
-                definition.type = self.expr(ops.FUNCTION, result, *[each.type for each in self.parameters(listed)])
+                definition.type = self.function_of(result, *[each.type for each in self.parameters(listed)])
 
     def on_enum_constant(self, node: Node) -> None:
         with self.owned_by(self._define("enum_variant", node.child_by_field_name("name"), node, None)):

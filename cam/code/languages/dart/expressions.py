@@ -12,7 +12,7 @@ from tree_sitter import Node
 from cam.code.extract.walker import MAX_DEPTH, child, parts, text
 from cam.code.languages.kit import Kit, after, each_of, first_part
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING, Param
+from cam.code.model.facts import NOTHING, Expr, Param
 
 _ACCESSES = ("unconditional_assignable_selector", "conditional_assignable_selector", "cascade_selector")
 _LINKS = ("selector", "argument_part", *_ACCESSES)
@@ -33,9 +33,9 @@ class Expressions(Kit):
 
     # Types
 
-    def types(self, row: Sequence[Node], *, bases: bool = False) -> list[int]:
+    def types(self, row: Sequence[Node], *, bases: bool = False) -> list[Expr]:
         """The types in a row of siblings."""
-        found: list[int] = []
+        found: list[Expr] = []
         named, previous = NOTHING, ""
         for each in row:
             if each.type == "type_identifier":
@@ -44,37 +44,37 @@ class Expressions(Kit):
                     named = self.access(named, each, ops.TYPE)
                 else:
                     named = self.refer(self.name(text(each), ops.TYPE | ops.HEADER * bases), each)
-                found.append(NOTHING if text(each) == "dynamic" else self.expr(ops.INSTANCE, named))
+                found.append(NOTHING if text(each) == "dynamic" else self.instance(named))
             elif each.type == "type_arguments" and found:
                 found[-1] = self.applied(found[-1], self.types(each.children) if self._depth < MAX_DEPTH else ())
             elif each.type in _TYPE_STARTS:
                 found.append(self.type(each))
             previous = each.type
         for value in found if bases else ():
-            if value and (use := self.retract(self.exprs[value][1])):
+            if value and (use := self.retract(self.name_of_type(value))):
                 self.uses.append((ops.IMPLEMENTS, value, use[2], use[3]))
         return found
 
-    def first_type(self, row: Sequence[Node]) -> int:
+    def first_type(self, row: Sequence[Node]) -> Expr:
         return next(iter(self.types(row)), NOTHING)
 
-    def declared(self, node: Node | None) -> int:
+    def declared(self, node: Node | None) -> Expr:
         """The first type among a node's children."""
         return self.first_type(node.children if node is not None else ())
 
-    def type_function_type(self, node: Node) -> int:
+    def type_function_type(self, node: Node) -> Expr:
         listed = each_of(child(node, "parameter_type_list"), "normal_parameter_type")
         params = [self.declared(child(each, "typed_identifier") or each) for each in listed]
-        return self.expr(ops.FUNCTION, self.declared(node), *params)
+        return self.function_of(self.declared(node), *params)
 
-    def type_record_type(self, node: Node) -> int:
-        return self.expr(ops.TUPLE, *[self.declared(each) for each in parts(node)])
+    def type_record_type(self, node: Node) -> Expr:
+        return self.tuple_of(*[self.declared(each) for each in parts(node)])
 
     on_type_identifier = Kit.named_type
 
     # Chains
 
-    def walk(self, node: Node | None) -> int:
+    def walk(self, node: Node | None) -> Expr:
         if node is None or node.type in self._walkers or self._depth > MAX_DEPTH:
             return super().walk(node)
         self._depth += 1
@@ -82,17 +82,17 @@ class Expressions(Kit):
         self._depth -= 1
         return NOTHING
 
-    def last(self, node: Node | None) -> int:
+    def last(self, node: Node | None) -> Expr:
         return self.value(node.children if node is not None else ())
 
-    def value(self, row: Sequence[Node], expected: int = NOTHING) -> int:
+    def value(self, row: Sequence[Node], expected: Expr = NOTHING) -> Expr:
         """The value of the last expression in a row."""
         named = [each for each in row if each.is_named]
         if len(named) == 1:
             return self.expecting(named[0], expected)
         return next(reversed(self.values(row)), NOTHING)
 
-    def values(self, row: Sequence[Node]) -> list[int]:
+    def values(self, row: Sequence[Node]) -> list[Expr]:
         chains: list[list[Node]] = []
         for each in row:
             if chains and (each.type in _LINKS or each.type == "cascade_section"):
@@ -101,19 +101,19 @@ class Expressions(Kit):
                 chains.append([each])
         return [self._chain(chain) for chain in chains]
 
-    def _chain(self, chain: list[Node]) -> int:
+    def _chain(self, chain: list[Node]) -> Expr:
         first, *links = chain
         if first.type == "identifier" and links:
             return self._links(self.variable(first, ops.VALUE | ops.CALLABLE), first, links)
         return self._links(self.walk(first), None, links)
 
-    def _links(self, value: int, name: Node | None, links: Sequence[Node]) -> int:
+    def _links(self, value: Expr, name: Node | None, links: Sequence[Node]) -> Expr:
         """Apply accesses and calls to `value`. While `name` is set, the value's use is not recorded yet."""
         for each in links:
             link = (first_part(each) or each) if each.type == "selector" else each
             if link.type == "argument_part":
                 if explicit := self.types(link.children[0].children if child(link, "type_arguments") else ()):
-                    value = self.expr(ops.GENERIC, value, *explicit)
+                    value = self.generic(value, *explicit)
                 value, name = self.invoke(value, name or link, child(link, "arguments")), None
                 continue
             if link.type == "type_arguments":
@@ -129,18 +129,18 @@ class Expressions(Kit):
                     value, None, [part for part in parts(link) if part.type in _LINKS and not _assigned(link, part)]
                 )
                 self.values(following(link, "="))
-                value = self.expr(ops.FIRST, value)
+                value = self.value_of(value)
             elif link.type in _ACCESSES:
                 value = self.send(value, "[]", self.last(child(link, "index_selector") or link))
         return value if name is None else self.refer(value, name)
 
-    def invoke(self, callee: int, name: Node, holder: Node | None) -> int:
+    def invoke(self, callee: Expr, name: Node, holder: Node | None) -> Expr:
         listed = each_of(holder, "argument", "named_argument")
         keywords = [text(first_part(child(each, "label"))) for each in listed]
-        values = [self.keyword(keyword, NOTHING) for keyword in keywords]
+        values = [self.keyword(keyword) for keyword in keywords]
         for position, each in enumerate(listed):
             expects = child(each, "function_expression") is not None
-            expected = self.expr(ops.EXPECTED, callee, position, *values) if expects else NOTHING
+            expected = self.expected_by(callee, position, *values) if expects else NOTHING
             row = each.children[bool(keywords[position]) :]
             self._depth += 1
             value = self.walk(each) if self._depth > MAX_DEPTH else self.value(row, expected)
@@ -153,51 +153,51 @@ class Expressions(Kit):
     on_identifier = on_identifier_dollar_escaped = Kit.identifier
     on_label = on_selector = on_break_statement = on_continue_statement = on_symbol_literal = Kit.skip
 
-    def on_this(self, node: Node) -> int:
+    def on_this(self, node: Node) -> Expr:
         return self.this()
 
-    def on_super(self, node: Node) -> int:
-        return self.expr(ops.SUPER, self.scope)
+    def on_super(self, node: Node) -> Expr:
+        return self.super()
 
-    def on_parenthesized_expression(self, node: Node) -> int:
+    def on_parenthesized_expression(self, node: Node) -> Expr:
         return self.last(node)
 
     on_assignable_expression = on_parenthesized_expression
 
-    def on_unary_expression(self, node: Node) -> int:
+    def on_unary_expression(self, node: Node) -> Expr:
         value = self.last(node)
         return value if child(node, "await_expression") else NOTHING
 
-    def on_await_expression(self, node: Node) -> int:
+    def on_await_expression(self, node: Node) -> Expr:
         value = self.last(node)
         return self.first(self.argument(value, "Future"), value)
 
-    def on_if_null_expression(self, node: Node) -> int:
+    def on_if_null_expression(self, node: Node) -> Expr:
         return self.first(*self.values(node.children))
 
-    def on_conditional_expression(self, node: Node) -> int:
+    def on_conditional_expression(self, node: Node) -> Expr:
         return self.union(self.values(node.children)[1:])
 
-    def on_type_cast_expression(self, node: Node) -> int:
+    def on_type_cast_expression(self, node: Node) -> Expr:
         self.values(node.children[:-1])
         return self.declared(child(node, "type_cast"))
 
-    def on_string_literal(self, node: Node) -> int:
+    def on_string_literal(self, node: Node) -> Expr:
         self.children(node)
         return self.std("String")
 
-    def on_list_literal(self, node: Node) -> int:
+    def on_list_literal(self, node: Node) -> Expr:
         holder = child(node, "type_arguments")
         items = self.values([each for each in node.children if each != holder])
         return self.std("List", self.declared(holder) or self.union(items))
 
-    def on_set_or_map_literal(self, node: Node) -> int:
+    def on_set_or_map_literal(self, node: Node) -> Expr:
         holder = child(node, "type_arguments")
         self.values([each for each in node.children if each != holder])
         arguments = self.types(holder.children if holder else ())
         return self.std("Set" if len(arguments) == 1 else "Map", *arguments)
 
-    def on_new_expression(self, node: Node) -> int:
+    def on_new_expression(self, node: Node) -> Expr:
         first, *rest = each_of(node, "type_identifier", "identifier") or [node]
         callee = self.name(text(first), ops.CALLABLE)
         for name in rest:
@@ -207,26 +207,26 @@ class Expressions(Kit):
 
     on_const_object_expression = on_constructor_invocation = on_new_expression
 
-    def on_function_expression(self, node: Node) -> int:
+    def on_function_expression(self, node: Node) -> Expr:
         holder = child(node, "formal_parameter_list")
         expected = self.expected_parameters(len(each_of(holder, "formal_parameter")))
         with self.function_body() as results:
             self.parameters(holder, expected)
             value = self.last(node.child_by_field_name("body"))
-        return self.expr(ops.FUNCTION, self.union(results or [value]))
+        return self.function_of(self.union(results or [value]))
 
     # Variables and statements
 
-    def parameters(self, holder: Node | None, expected: Sequence[int] = ()) -> tuple[Param, ...]:
+    def parameters(self, holder: Node | None, expected: Sequence[Expr] = ()) -> tuple[Param, ...]:
         params: list[Param] = []
         optional = child(holder, "optional_formal_parameters")
         for each in each_of(holder, "formal_parameter") + each_of(optional, "formal_parameter"):
             initialising = child(each, "constructor_param", "super_formal_parameter")
             name, value = text(child(initialising or each, "identifier")), self.declared(initialising or each)
             if inner := child(each, "formal_parameter_list"):
-                value = self.expr(ops.FUNCTION, value, *map(self.declared, each_of(inner, "formal_parameter")))
+                value = self.function_of(value, *map(self.declared, each_of(inner, "formal_parameter")))
             if initialising and not value:
-                value = self.expr(ops.FIRST, self.member(self.this(), name))
+                value = self.value_of(self.member(self.this(), name))
             value = value or (expected[len(params)] if len(params) < len(expected) else NOTHING)
             self.bind(name, value)
             params.append(Param(name, value, optional=True))
@@ -256,10 +256,10 @@ class Expressions(Kit):
         self.values(following(node, "="))
         self.pattern(next((each for each in parts(node) if each.type.endswith("pattern")), None), NOTHING)
 
-    def bind_constant_pattern(self, node: Node, value: int) -> None:
+    def bind_constant_pattern(self, node: Node, value: Expr) -> None:
         self.bind(text(node), NOTHING)
 
-    def on_variable_pattern(self, node: Node, value: int = NOTHING) -> None:
+    def on_variable_pattern(self, node: Node, value: Expr = NOTHING) -> None:
         self.bind(text(child(node, "identifier")), self.declared(node))
 
     bind_variable_pattern = on_variable_pattern

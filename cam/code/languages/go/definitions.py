@@ -12,7 +12,7 @@ from cam.code.languages.go.constraints import in_default_build
 from cam.code.languages.go.expressions import Expressions
 from cam.code.languages.go.packages import OTHER_BUILD, UNNAMED, interface_key, name_key, space_of
 from cam.code.model import expressions as ops
-from cam.code.model.facts import FILE, NOTHING
+from cam.code.model.facts import FILE, NOTHING, Expr
 
 _KINDS = {"struct_type": "struct", "interface_type": "trait"}
 
@@ -35,12 +35,12 @@ class GoWalker(Expressions):
 
     def on_import_spec(self, node: Node) -> None:
         path = text(node.child_by_field_name("path")).strip('"`')
-        package = self.use(ops.IMPORTS, self.expr(ops.MODULE, path, FILE), node)
+        package = self.use(ops.IMPORTS, self.module(path), node)
         alias = text(node.child_by_field_name("name"))
         name = alias or _package_name(path)
         self.import_name("*" if name == "." else name, package, exported=False)
         if not alias and not (name == posixpath.basename(path) and self._qualifies(name, node.end_byte)):
-            self.import_name("*", self.expr(ops.MODULE, path + UNNAMED, FILE), exported=False)
+            self.import_name("*", self.module(path + UNNAMED), exported=False)
 
     def _qualifies(self, name: str, start: int) -> bool:
         """Go forbids an unused import, so a name that qualifies nothing is not the package's."""
@@ -94,13 +94,13 @@ class GoWalker(Expressions):
 
     on_type_alias = on_type_spec
 
-    def type_struct_type(self, node: Node) -> int:
+    def type_struct_type(self, node: Node) -> Expr:
         if not parts(child(node, "field_declaration_list") or node):
             return NOTHING
         index, owner = self.anonymous_type(node), self.owner
         with self.inside(index), self.owned_by(owner):
             self._members(node, visible=self.results is None)
-        return self.expr(ops.DEF, index)
+        return self.defined(index)
 
     type_interface_type = type_struct_type
 
@@ -142,7 +142,7 @@ class GoWalker(Expressions):
             else:
                 repeated = self.on_var_spec(spec)
 
-    def on_var_spec(self, node: Node, implied: int = NOTHING) -> int:
+    def on_var_spec(self, node: Node, implied: Expr = NOTHING) -> Expr:
         names = [name for name in node.children_by_field_name("name") if name.is_named]
         local = self.results is not None
         indexes = [self.owner if local or text(name) == "_" else self.define("constant", name, node) for name in names]

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from cam.code.extract.walker import Walker, parts, text
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING, Param
+from cam.code.model.facts import NOTHING, Expr, Param
 
 
 class Expressions(Walker):
@@ -29,46 +29,46 @@ class Expressions(Walker):
 
     # Types
 
-    def type_type_identifier(self, node: Node) -> int:
+    def type_type_identifier(self, node: Node) -> Expr:
         return NOTHING if text(node) == "any" else self.named_type(node)
 
     type_identifier = on_type_identifier = type_type_identifier
 
-    def type_qualified_type(self, node: Node) -> int:
+    def type_qualified_type(self, node: Node) -> Expr:
         package, name = parts(node)
-        return self.expr(ops.INSTANCE, self.access(self.name(text(package)), name, ops.TYPE))
+        return self.instance(self.access(self.name(text(package)), name, ops.TYPE))
 
     type_selector_expression = on_qualified_type = type_qualified_type
 
-    def type_generic_type(self, node: Node) -> int:
+    def type_generic_type(self, node: Node) -> Expr:
         arguments = [self.type(each) for each in parts(node.child_by_field_name("type_arguments"))]
         return self.applied(self.type(node.child_by_field_name("type")), arguments)
 
-    def type_slice_type(self, node: Node) -> int:
+    def type_slice_type(self, node: Node) -> Expr:
         return self.std("Slice", self.type(node.child_by_field_name("element")))
 
     type_array_type = type_implicit_length_array_type = type_slice_type
 
-    def type_map_type(self, node: Node) -> int:
+    def type_map_type(self, node: Node) -> Expr:
         return self.std("Table", *[self.type(node.child_by_field_name(name)) for name in ("key", "value")])
 
-    def type_channel_type(self, node: Node) -> int:
+    def type_channel_type(self, node: Node) -> Expr:
         return self.std("Channel", self.type(node.child_by_field_name("value")))
 
-    def type_function_type(self, node: Node) -> int:
+    def type_function_type(self, node: Node) -> Expr:
         mark = self.mark()
         params, result = self.signature(node)
         self.release(mark)
-        return self.expr(ops.FUNCTION, result, *(param.type for param in params))
+        return self.function_of(result, *(param.type for param in params))
 
-    def signature(self, node: Node) -> tuple[tuple[Param, ...], int]:
+    def signature(self, node: Node) -> tuple[tuple[Param, ...], Expr]:
         """Bind a function's parameters and named results; returns the former, and its result's type."""
         params = self.parameters(node.child_by_field_name("parameters"))
         result = node.child_by_field_name("result")
         if result is None or result.type != "parameter_list":
             return params, self.type(result)
         results = [each.type for each in self.parameters(result)]
-        return params, results[0] if len(results) == 1 else self.expr(ops.TUPLE, *results)
+        return params, results[0] if len(results) == 1 else self.tuple_of(*results)
 
     def parameters(self, holder: Node | None) -> tuple[Param, ...]:
         params = []
@@ -83,10 +83,10 @@ class Expressions(Walker):
 
     on_identifier = Walker.identifier
 
-    def on_selector_expression(self, node: Node) -> int:
+    def on_selector_expression(self, node: Node) -> Expr:
         return self.access(self.field(node, "operand"), node.child_by_field_name("field"))
 
-    def on_call_expression(self, node: Node) -> int:
+    def on_call_expression(self, node: Node) -> Expr:
         function, arguments = node.child_by_field_name("function") or node, parts(node.child_by_field_name("arguments"))
         explicit = parts(node.child_by_field_name("type_arguments"))
         index = function.child_by_field_name("index") if function.type == "index_expression" else None
@@ -102,7 +102,7 @@ class Expressions(Walker):
         """Whether `f[x]` instantiates a function, rather than picking one from a table: no local is in it."""
         return not any(text(each).partition(".")[0] in self.locals for each in parts(indexed))
 
-    def _call(self, function: Node, explicit: list[Node], arguments: list[Node]) -> int:
+    def _call(self, function: Node, explicit: list[Node], arguments: list[Node]) -> Expr:
         name = function
         if function.type in ("selector_expression", "qualified_type"):
             owner, name = parts(function)
@@ -111,16 +111,16 @@ class Expressions(Walker):
         elif function.type in ("identifier", "type_identifier"):
             callee = self.variable(function, ops.CALLABLE)
         else:
-            callee = self.expr(ops.FIRST, self.walk(function))
+            callee = self.value_of(self.walk(function))
         if explicit:
-            callee = self.expr(ops.GENERIC, callee, *[self.type(each) for each in explicit])
+            callee = self.generic(callee, *[self.type(each) for each in explicit])
         if len(arguments) == 1 and arguments[0].type == "call_expression":
             # `Must(open())` passes on all the results, of which the first tells the type.
             value = self.walk(arguments[0])
-            return self.called(callee, name, [self.first(self.expr(ops.POSITION, value, 0), value)])
+            return self.called(callee, name, [self.first(self.position(value, 0), value)])
         return self.call(callee, name, arguments)
 
-    def on_type_conversion_expression(self, node: Node) -> int:
+    def on_type_conversion_expression(self, node: Node) -> Expr:
         target, operand = parts(node)
         if target.type == "generic_type":
             # `F[T](x)` reads as a conversion, but is more often a call.
@@ -128,35 +128,35 @@ class Expressions(Walker):
         self.walk(operand)
         return self.type(target)
 
-    def on_variadic_argument(self, node: Node) -> int:
-        return self.expr(ops.KEYWORD, "*", self.last(node))
+    def on_variadic_argument(self, node: Node) -> Expr:
+        return self.keyword("*", self.last(node))
 
-    def on_type_assertion_expression(self, node: Node) -> int:
+    def on_type_assertion_expression(self, node: Node) -> Expr:
         self.field(node, "operand")
         return self.type(node.child_by_field_name("type"))
 
-    def on_unary_expression(self, node: Node) -> int:
+    def on_unary_expression(self, node: Node) -> Expr:
         value = self.field(node, "operand")
-        return self.argument(value, "Channel") if node.children[0].type == "<-" else self.expr(ops.FIRST, value)
+        return self.argument(value, "Channel") if node.children[0].type == "<-" else self.value_of(value)
 
-    def on_binary_expression(self, node: Node) -> int:
+    def on_binary_expression(self, node: Node) -> Expr:
         value = self.first(self.field(node, "left"), self.field(node, "right"))
         return value if text(node.child_by_field_name("operator")) in "+-*/|&^" else NOTHING
 
-    def on_index_expression(self, node: Node) -> int:
+    def on_index_expression(self, node: Node) -> Expr:
         container = self.field(node, "operand")
         self.field(node, "index")
         return self.argument(container, "Table", 1)
 
-    def on_slice_expression(self, node: Node) -> int:
+    def on_slice_expression(self, node: Node) -> Expr:
         whole, *_ = map(self.walk, parts(node))
-        return self.expr(ops.FIRST, whole)
+        return self.value_of(whole)
 
-    def on_composite_literal(self, node: Node) -> int:
+    def on_composite_literal(self, node: Node) -> Expr:
         declared = node.child_by_field_name("type") or node
         value = self.type(declared)
-        if self.exprs[value][0] == ops.INSTANCE and self.retract(self.exprs[value][1]):
-            self.called(self.exprs[value][1], declared, ())
+        if self.retract(self.name_of_type(value)):
+            self.called(self.name_of_type(value), declared, ())
         literals = [(node.child_by_field_name("body"), value)]
         for literal, whole in literals:
             for element in parts(literal):
@@ -164,7 +164,7 @@ class Expressions(Walker):
                     parts(each)[0] for each in (parts(element) if element.type == "keyed_element" else [element])
                 ]
                 for key in keys:
-                    is_field = key.type == "identifier" and self.exprs[whole][0] not in (ops.STD, ops.UNKNOWN)
+                    is_field = key.type == "identifier" and not self.is_a(whole, ops.Std, ops.Unknown)
                     self.access(whole, key) if is_field else self.walk(key)
                 if item.type == "literal_value":
                     literals.append((item, self.argument(whole, "Table", 1)))
@@ -172,20 +172,20 @@ class Expressions(Walker):
                     self.walk(item)
         return value
 
-    def on_func_literal(self, node: Node) -> int:
+    def on_func_literal(self, node: Node) -> Expr:
         with self.function_body():
             params, result = self.signature(node)
             self.field(node, "body")
-        return self.expr(ops.FUNCTION, result, *(param.type for param in params))
+        return self.function_of(result, *(param.type for param in params))
 
     # Statements
 
-    def values_for(self, count: int, holder: Node | None) -> list[int]:
+    def values_for(self, count: int, holder: Node | None) -> list[Expr]:
         """Walk the right side of an assignment to `count` variables."""
         nodes = parts(holder) if holder is None or holder.type == "expression_list" else [holder]
         values = [self.walk(each) for each in nodes]
         if len(values) == 1 and count > 1 and nodes[0].type in ("call_expression", "type_conversion_expression"):
-            return [self.expr(ops.POSITION, values[0], position) for position in range(count)]
+            return [self.position(values[0], position) for position in range(count)]
         return (values + [NOTHING] * count)[:count]
 
     def on_short_var_declaration(self, node: Node) -> None:
@@ -202,8 +202,8 @@ class Expressions(Walker):
         for name, value in zip(parts(node.child_by_field_name("left")), values, strict=False):
             self.bind(text(name), value)
 
-    def _yielded(self, iterator: int, position: int) -> int:
-        return self.expr(ops.PARAMETER, self.expr(ops.PARAMETER, iterator, 0), position)
+    def _yielded(self, iterator: Expr, position: int) -> Expr:
+        return self.parameter_of(self.parameter_of(iterator, 0), position)
 
     def on_type_switch_statement(self, node: Node) -> None:
         outer = self.mark()

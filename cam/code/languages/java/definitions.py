@@ -7,7 +7,7 @@ from tree_sitter import Node
 from cam.code.extract.walker import Walker, child, parts, text
 from cam.code.languages.java.expressions import Expressions
 from cam.code.model import expressions as ops
-from cam.code.model.facts import FILE, NOTHING, Param
+from cam.code.model.facts import FILE, NOTHING, Expr, Param
 
 _KINDS = {"interface_declaration": "trait", "annotation_type_declaration": "trait", "enum_declaration": "enum"}
 
@@ -25,12 +25,12 @@ def _head(node: Node) -> Node:
     return next((each for each in holder.children if not each.is_named), holder.next_sibling or node)
 
 
-def imported(walker: Walker, names: list[str], *, everything: bool) -> int:
+def imported(walker: Walker, names: list[str], *, everything: bool) -> Expr:
     """What an import's dotted name means, in Java or Kotlin. `everything` says that a `*` follows it."""
     # By convention a package's names are in lower case; a project's own are found either way.
     split = next((n for n, name in enumerate(names) if name[:1].isupper()), len(names))
     split = split if everything else min(split, len(names) - 1)
-    value = walker.expr(ops.PACKAGE, ".".join(names[:split]))
+    value = walker.package(".".join(names[:split]))
     for position, name in enumerate(names[split:], split + 1):
         value = walker.member(value, name, ops.ANY if position == len(names) else ops.TYPE)
     return value
@@ -143,7 +143,7 @@ class JavaWalker(Expressions):
             with self.inside(index):
                 self._anonymous_class(body, enum)
 
-    def on_object_creation_expression(self, node: Node) -> int:
+    def on_object_creation_expression(self, node: Node) -> Expr:
         declared = node.child_by_field_name("type") or node
         if node.named_children[0] != declared:
             self.walk(node.named_children[0])
@@ -152,9 +152,9 @@ class JavaWalker(Expressions):
         body = child(node, "class_body")
         return value if body is None else self._anonymous_class(body, instance)
 
-    def _anonymous_class(self, body: Node, base: int) -> int:
+    def _anonymous_class(self, body: Node, base: Expr) -> Expr:
         index, owner = self.anonymous_type(body), self.owner
         with self.inside(index) as definition, self.owned_by(owner):
             definition.bases = (base,)
             self.children(body)
-        return self.expr(ops.DEF, index)
+        return self.defined(index)

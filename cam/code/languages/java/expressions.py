@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from cam.code.extract.walker import Walker, child, parts, text
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING, Param
+from cam.code.model.facts import NOTHING, Expr, Param
 
 _BOOLEAN_OPERATORS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 
@@ -36,33 +36,32 @@ class Expressions(Walker):
 
     type_type_identifier = type_identifier = Walker.named_type
 
-    def type_integral_type(self, node: Node) -> int:
+    def type_integral_type(self, node: Node) -> Expr:
         return self.std(text(node))
 
     type_floating_point_type = type_boolean_type = type_integral_type
 
-    def type_scoped_type_identifier(self, node: Node) -> int:
+    def type_scoped_type_identifier(self, node: Node) -> Expr:
         outer, *_, name = parts(node)
-        owner = self.exprs[self.type(outer)]
-        return self.expr(ops.INSTANCE, self.access(owner[1] if owner[0] == ops.INSTANCE else NOTHING, name, ops.TYPE))
+        return self.instance(self.access(self.name_of_type(self.type(outer)), name, ops.TYPE))
 
     type_scoped_identifier = type_scoped_type_identifier
 
-    def type_generic_type(self, node: Node) -> int:
+    def type_generic_type(self, node: Node) -> Expr:
         head, *arguments = parts(node)
         values = [self.type(each) for holder in arguments for each in parts(holder)]
         return self.applied(self.type(head), values)
 
-    def type_array_type(self, node: Node) -> int:
+    def type_array_type(self, node: Node) -> Expr:
         return self.array_of(self.type(node.child_by_field_name("element")), node.child_by_field_name("dimensions"))
 
-    def type_wildcard(self, node: Node) -> int:
+    def type_wildcard(self, node: Node) -> Expr:
         return self._last_type(node)
 
-    def type_catch_type(self, node: Node) -> int:
+    def type_catch_type(self, node: Node) -> Expr:
         return self.union([self.type(each) for each in parts(node)])
 
-    def array_of(self, element: int, dimensions: Node | None) -> int:
+    def array_of(self, element: Expr, dimensions: Node | None) -> Expr:
         for _ in range(text(dimensions).count("[")):
             element = self.std("Array", element)
         return element
@@ -85,33 +84,33 @@ class Expressions(Walker):
 
     on_identifier = Walker.identifier
 
-    def on_decimal_integer_literal(self, node: Node) -> int:
+    def on_decimal_integer_literal(self, node: Node) -> Expr:
         return self.std("long" if text(node)[-1] in "lL" else "int")
 
     on_hex_integer_literal = on_octal_integer_literal = on_binary_integer_literal = on_decimal_integer_literal
 
-    def on_decimal_floating_point_literal(self, node: Node) -> int:
+    def on_decimal_floating_point_literal(self, node: Node) -> Expr:
         return self.std("float" if text(node)[-1] in "fF" else "double")
 
-    def on_this(self, node: Node) -> int:
+    def on_this(self, node: Node) -> Expr:
         return self.this()
 
-    def on_super(self, node: Node) -> int:
-        return self.expr(ops.SUPER, self.scope)
+    def on_super(self, node: Node) -> Expr:
+        return self.super()
 
-    def on_class_literal(self, node: Node) -> int:
+    def on_class_literal(self, node: Node) -> Expr:
         return self.std("Class", self._last_type(node))
 
-    def on_field_access(self, node: Node) -> int:
+    def on_field_access(self, node: Node) -> Expr:
         receiver, name = self.field(node, "object"), node.child_by_field_name("field")
-        return self.expr(ops.INSTANCE, receiver) if text(name) == "this" else self.access(receiver, name)
+        return self.instance(receiver) if text(name) == "this" else self.access(receiver, name)
 
     def takes_expected(self, node: Node) -> bool:
         if node.type == "method_invocation":
             return text(node.child_by_field_name("name")) in _FACTORIES
         return node.type in self.lambdas
 
-    def on_method_invocation(self, node: Node) -> int:
+    def on_method_invocation(self, node: Node) -> Expr:
         expected, self.expected = self.expected, NOTHING
         name, target = node.child_by_field_name("name") or node, node.child_by_field_name("object")
         if target is None:
@@ -119,23 +118,23 @@ class Expressions(Walker):
         else:
             receiver = self.walk(target)
             if target.type != "super" and child(node, "super"):
-                receiver = self.expr(ops.INSTANCE, receiver)
+                receiver = self.instance(receiver)
             callee = self.member(receiver, text(name), ops.CALLABLE)
         if explicit := node.child_by_field_name("type_arguments"):
-            callee = self.expr(ops.GENERIC, callee, *[self.type(each) for each in parts(explicit)])
+            callee = self.generic(callee, *[self.type(each) for each in parts(explicit)])
         elif expected:
             item = self.first(self.argument(expected, "Collector"), self.argument(expected, "Comparator"))
-            callee = self.expr(ops.GENERIC, callee, item)
+            callee = self.generic(callee, item)
         return self.call(callee, name, parts(node.child_by_field_name("arguments")))
 
-    def on_method_reference(self, node: Node) -> int:
+    def on_method_reference(self, node: Node) -> Expr:
         owner, name = self.walk(node.named_children[0]), node.children[-1]
         if name.type == "new":
-            return self.expr(ops.FUNCTION, self.expr(ops.INSTANCE, owner))
+            return self.function_of(self.instance(owner))
         method = self.access(owner, name, ops.CALLABLE)
-        return self.expr(ops.FUNCTION, self.expr(ops.CALL, method, self.expr(ops.KEYWORD, "*", NOTHING)))
+        return self.function_of(self.result_of(method, self.keyword("*")))
 
-    def on_lambda_expression(self, node: Node) -> int:
+    def on_lambda_expression(self, node: Node) -> Expr:
         holder = node.child_by_field_name("parameters")
         names = [holder] if holder is not None and holder.type == "identifier" else parts(holder)
         expected = self.expected_parameters(len(names))
@@ -148,14 +147,14 @@ class Expressions(Walker):
             body = node.child_by_field_name("body")
             value = self.walk(body)
         result = self.union(results) if body is not None and body.type == "block" else value
-        return self.expr(ops.FUNCTION, result, *[NOTHING] * len(names))
+        return self.function_of(result, *[NOTHING] * len(names))
 
-    def on_cast_expression(self, node: Node) -> int:
+    def on_cast_expression(self, node: Node) -> Expr:
         target = self.type(node.child_by_field_name("type"))
         self.expecting(node.child_by_field_name("value"), target)
         return target
 
-    def on_array_creation_expression(self, node: Node) -> int:
+    def on_array_creation_expression(self, node: Node) -> Expr:
         value = self.type(node.child_by_field_name("type"))
         for each in node.children_by_field_name("dimensions"):
             self.children(each)
@@ -163,33 +162,33 @@ class Expressions(Walker):
         self.field(node, "value")
         return value
 
-    def on_array_access(self, node: Node) -> int:
+    def on_array_access(self, node: Node) -> Expr:
         array = self.field(node, "array")
         self.field(node, "index")
         return self.argument(array, "Array")
 
-    def on_binary_expression(self, node: Node) -> int:
+    def on_binary_expression(self, node: Node) -> Expr:
         left, right = self.field(node, "left"), self.field(node, "right")
         operator = text(node.child_by_field_name("operator"))
         if operator in _BOOLEAN_OPERATORS:
             return self.std("boolean")
         if operator in ("&", "|", "^", "<<", ">>", ">>>"):
             return self.first(left, right)
-        return self.expr(ops.WIDEST, left, right)
+        return self.widest(left, right)
 
-    def on_unary_expression(self, node: Node) -> int:
+    def on_unary_expression(self, node: Node) -> Expr:
         value = self.last(node)
         return self.std("boolean") if node.children[0].type == "!" else self.first(value, self.std("int"))
 
-    def on_ternary_expression(self, node: Node) -> int:
+    def on_ternary_expression(self, node: Node) -> Expr:
         self.field(node, "condition")
         return self.first(self.field(node, "consequence"), self.field(node, "alternative"))
 
-    def on_assignment_expression(self, node: Node) -> int:
+    def on_assignment_expression(self, node: Node) -> Expr:
         target = self.field(node, "left")
         return self.first(target, self.expecting(node.child_by_field_name("right"), target))
 
-    def on_instanceof_expression(self, node: Node) -> int:
+    def on_instanceof_expression(self, node: Node) -> Expr:
         self.field(node, "left")
         tested = self.type(node.child_by_field_name("right"))
         if name := node.child_by_field_name("name"):
@@ -232,7 +231,7 @@ class Expressions(Walker):
         self.bind(name, value)
         return Param(name, value)
 
-    def declared_type(self, declaration: Node, declarator: Node) -> int:
+    def declared_type(self, declaration: Node, declarator: Node) -> Expr:
         declared = declaration.child_by_field_name("type") or child(declaration, "catch_type")
         value = NOTHING if text(declared) == "var" else self.type(declared)
         return self.array_of(value, declarator.child_by_field_name("dimensions"))

@@ -10,7 +10,7 @@ from cam.code.languages.kit import after, each_of, first_part, last_part
 from cam.code.languages.kotlin.expressions import Expressions
 from cam.code.languages.kotlin.rules import COMPANION, LAMBDA, TWIN
 from cam.code.model import expressions as ops
-from cam.code.model.facts import FILE, NOTHING
+from cam.code.model.facts import FILE, NOTHING, Expr
 
 
 def _modifiers(node: Node) -> set[str]:
@@ -67,10 +67,10 @@ class KotlinWalker(Expressions):
 
     on_object_declaration = on_companion_object = on_class_declaration
 
-    def on_object_literal(self, node: Node) -> int:
+    def on_object_literal(self, node: Node) -> Expr:
         index, owner = self.anonymous_type(node), self.owner
         self._class(node, index, owner)
-        return self.expr(ops.DEF, index)
+        return self.defined(index)
 
     def _class(self, node: Node, index: int, owner: int | None = None) -> None:
         with self.inside(index) as definition, self.owned_by(index if owner is None else owner):
@@ -81,7 +81,7 @@ class KotlinWalker(Expressions):
                 self._supertype(first_part(each) or each)
             definition.secondary = "expect" in _modifiers(node) or self.defs[definition.scope].secondary
             if "actual" in _modifiers(node):
-                definition.bases += (self.expr(ops.INSTANCE, self._twin(index)),)
+                definition.bases += (self.instance(self._twin(index)),)
             if definition.kind == "enum":
                 definition.bases += (self.std("Enum", self.this()),)
             body = child(node, "class_body", "enum_class_body")
@@ -94,10 +94,10 @@ class KotlinWalker(Expressions):
                 self.walk(each)
             self.locals = outer
 
-    def _twin(self, index: int) -> int:
+    def _twin(self, index: int) -> Expr:
         definition = self.defs[index]
         if definition.scope == FILE:
-            return self.expr(ops.NAME, definition.name, FILE, ops.TYPE | TWIN)
+            return self.name_in(definition.name, FILE, ops.TYPE | TWIN)
         return self.member(self._twin(definition.scope), definition.name, ops.TYPE)
 
     def _supertype(self, node: Node) -> None:
@@ -147,7 +147,7 @@ class KotlinWalker(Expressions):
             value = self.walk(body)
             definition.value = NOTHING if definition.type else value
 
-    def on_function_body(self, node: Node) -> int:
+    def on_function_body(self, node: Node) -> Expr:
         if expression := after(node, "="):
             return self.expecting(expression, self.defs[self.scope].type)
         self.children(node)
@@ -198,7 +198,7 @@ class KotlinWalker(Expressions):
         for accessor in each_of(node, "getter", "setter"):
             self.on_getter(accessor)
 
-    def _initial(self, node: Node, declared: int) -> int:
+    def _initial(self, node: Node, declared: Expr) -> Expr:
         if delegate := child(node, "property_delegate"):
             value = self.last(delegate)
             return value if text(last_part(delegate)).startswith("lazy") else NOTHING

@@ -8,7 +8,7 @@ from cam.code.extract.walker import child, parts, text
 from cam.code.languages.kit import Argument, Kit, after, each_of, first_part, last_part
 from cam.code.languages.kotlin.rules import LAMBDA, RECEIVER
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING, Param
+from cam.code.model.facts import NO_VALUE, NOTHING, Expr, Param
 
 TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "not_nullable_type")
 
@@ -30,7 +30,7 @@ class Expressions(Kit):
 
     # Types
 
-    def type_user_type(self, node: Node) -> int:
+    def type_user_type(self, node: Node) -> Expr:
         named, arguments = NOTHING, []
         for each in parts(node):
             if each.type == "type_arguments":
@@ -40,22 +40,22 @@ class Expressions(Kit):
                 named = self.refer(
                     self.member(named, name, ops.TYPE) if named else self.name(name, self.type_want), each
                 )
-        return self.expr(ops.INSTANCE, named, *arguments)
+        return self.instance(named, *arguments)
 
-    def type_nullable_type(self, node: Node) -> int:
+    def type_nullable_type(self, node: Node) -> Expr:
         return self.type(child(node, *TYPES))
 
     type_parameter = type_not_nullable_type = type_nullable_type
 
-    def type_function_type(self, node: Node) -> int:
+    def type_function_type(self, node: Node) -> Expr:
         params = [self.type(each) for each in parts(child(node, "function_type_parameters"))]
         if receiver := node.child_by_field_name("receiver"):
             params.append(self.std(RECEIVER, self.type(receiver)))
-        return self.expr(ops.FUNCTION, self.type(last_part(node)), *params)
+        return self.function_of(self.type(last_part(node)), *params)
 
     on_user_type, on_function_type = type_user_type, type_function_type
 
-    def declared(self, node: Node | None) -> int:
+    def declared(self, node: Node | None) -> Expr:
         """The type after a declaration's colon."""
         return self.type(child(node, *TYPES))
 
@@ -64,28 +64,28 @@ class Expressions(Kit):
     on_simple_identifier = on_interpolated_identifier = Kit.identifier
     on_label = Kit.skip
 
-    def on_string_literal(self, node: Node) -> int:
+    def on_string_literal(self, node: Node) -> Expr:
         self.children(node)
         return self.std("String")
 
-    def on_real_literal(self, node: Node) -> int:
+    def on_real_literal(self, node: Node) -> Expr:
         return self.std("float" if text(node)[-1] in "fF" else "double")
 
-    def on_this_expression(self, node: Node) -> int:
+    def on_this_expression(self, node: Node) -> Expr:
         label, scope = text(child(node, "type_identifier")), self.scope
         if not label:
-            return self.expr(ops.FIRST, self.name("this"))
+            return self.value_of(self.name("this"))
         while scope and self.defs[scope].name != label:
             scope = self.defs[scope].scope
-        return scope and self.expr(ops.FIRST, self.expr(ops.NAME, "this", scope, ops.VALUE))
+        return self.value_of(self.name_in("this", scope)) if scope else NOTHING
 
-    def on_super_expression(self, node: Node) -> int:
-        return self.declared(node) or self.expr(ops.SUPER, self.scope)
+    def on_super_expression(self, node: Node) -> Expr:
+        return self.declared(node) or self.super()
 
-    def scoped_member(self, receiver: int, name: str, want: int) -> int:
-        return self.expr(ops.MEMBER, receiver, name, want, self.scope)
+    def scoped_member(self, receiver: Expr, name: str, want: int) -> Expr:
+        return self.member(receiver, name, want, self.scope)
 
-    def on_navigation_expression(self, node: Node) -> int:
+    def on_navigation_expression(self, node: Node) -> Expr:
         value = self.walk(first_part(node))
         for suffix in parts(node)[1:]:
             name = child(suffix, "simple_identifier")
@@ -118,7 +118,7 @@ class Expressions(Kit):
             found.append((ops.TRAILING, child(trailing, "lambda_literal")))
         return found
 
-    def on_call_expression(self, node: Node) -> int:
+    def on_call_expression(self, node: Node) -> Expr:
         function, suffix = first_part(node) or node, child(node, "call_suffix")
         arguments = self.arguments(suffix)
         if function.type == "call_expression" and not child(suffix, "value_arguments"):
@@ -134,48 +134,48 @@ class Expressions(Kit):
         else:
             callee = self.walk(function)
         if explicit := parts(child(suffix, "type_arguments")):
-            callee = self.expr(ops.GENERIC, callee, *[self.type(each) for each in explicit])
+            callee = self.generic(callee, *[self.type(each) for each in explicit])
         return self.apply(callee, name, arguments)
 
-    def on_infix_expression(self, node: Node) -> int:
+    def on_infix_expression(self, node: Node) -> Expr:
         left, name, *right = parts(node)
         value = self.walk(left)
         result = self.call(self.scoped_member(value, text(name), ops.CALLABLE), name, right)
         return self.first(value) if text(name) in ("and", "or", "xor", "shl", "shr", "ushr") else result
 
-    def on_indexing_expression(self, node: Node) -> int:
+    def on_indexing_expression(self, node: Node) -> Expr:
         value = self.walk(first_part(node))
         indexes = [self.walk(each) for each in parts(child(node, "indexing_suffix"))]
         return self.first(self.argument(value, "Array"), self.send(value, "get", *indexes))
 
-    def on_additive_expression(self, node: Node) -> int:
+    def on_additive_expression(self, node: Node) -> Expr:
         left, right = self.walk(first_part(node)), self.walk(last_part(node))
         method = {"+": "plus", "-": "minus", "*": "times", "/": "div"}.get(node.children[1].type, "rem")
-        result = left and self.expr(ops.CALL, self.scoped_member(left, method, ops.CALLABLE), right)
-        return self.first(result, self.expr(ops.WIDEST, left, right))
+        result = left and self.result_of(self.scoped_member(left, method, ops.CALLABLE), right)
+        return self.first(result, self.widest(left, right))
 
     on_multiplicative_expression = on_additive_expression
 
-    def on_comparison_expression(self, node: Node) -> int:
+    def on_comparison_expression(self, node: Node) -> Expr:
         self.children(node)
         return self.std("boolean")
 
     on_equality_expression = on_conjunction_expression = on_disjunction_expression = on_comparison_expression
 
-    def on_prefix_expression(self, node: Node) -> int:
+    def on_prefix_expression(self, node: Node) -> Expr:
         if child(node, "annotation"):  # The grammar may part an annotation from its declaration.
             self.note_comments(node)
             self.leads(node)
         return self.first(self.last(node))
 
-    def on_as_expression(self, node: Node) -> int:
+    def on_as_expression(self, node: Node) -> Expr:
         self.walk(first_part(node))
         return self.type(last_part(node))
 
-    def on_elvis_expression(self, node: Node) -> int:
+    def on_elvis_expression(self, node: Node) -> Expr:
         return self.first(self.walk(first_part(node)), self.walk(last_part(node)))
 
-    def on_lambda_literal(self, node: Node) -> int:
+    def on_lambda_literal(self, node: Node) -> Expr:
         names, expected = parts(child(node, "lambda_parameters")), self.expected
         values = self.expected_parameters(len(names))
         outer, self.scope = self.scope, self.add("", "", node.start_point[0] + 1, node.end_point[0] + 1, LAMBDA)
@@ -184,17 +184,17 @@ class Expressions(Kit):
         with self.function_body():
             for name, value in zip(names, values, strict=True):
                 self.pattern(name, value)
-            if not names and ("it" not in self.locals or self.exprs[self.locals["it"]][0] == ops.FIRST):
+            if not names and ("it" not in self.locals or self.is_a(self.locals["it"], ops.First)):
                 self.bind("it", self.name("it"))
             result = self.walk(child(node, "statements"))
         self.scope = outer
-        return self.expr(ops.FUNCTION, result)
+        return self.function_of(result)
 
-    def on_anonymous_function(self, node: Node) -> int:
+    def on_anonymous_function(self, node: Node) -> Expr:
         with self.function_body():
             self.parameters(child(node, "function_value_parameters"))
             self.walk(child(node, "function_body"))
-        return self.expr(ops.FUNCTION, self.declared(node))
+        return self.function_of(self.declared(node))
 
     # Variables and statements
 
@@ -217,7 +217,7 @@ class Expressions(Kit):
                 params[-1] = Param(params[-1].name, params[-1].type, True, params[-1].rest)
         return tuple(params)
 
-    def bind_variable_declaration(self, node: Node, value: int) -> None:
+    def bind_variable_declaration(self, node: Node, value: Expr) -> None:
         self.bind(text(child(node, "simple_identifier")), self.declared(node) or value)
 
     def on_for_statement(self, node: Node) -> None:
@@ -239,7 +239,7 @@ class Expressions(Kit):
             self.narrow(first_part(condition), self.declared(condition))
             del self.uses[count:]
 
-    def on_if_expression(self, node: Node) -> int:
+    def on_if_expression(self, node: Node) -> Expr:
         condition, body = node.child_by_field_name("condition"), node.child_by_field_name("consequence")
         self.walk(condition)
         with self.scoped():
@@ -249,7 +249,7 @@ class Expressions(Kit):
             self._assume(condition, "!is")
         return self.union([value, self.field(node, "alternative")])
 
-    def on_when_expression(self, node: Node) -> int:
+    def on_when_expression(self, node: Node) -> Expr:
         holder, values = child(node, "when_subject"), []
         variable = child(holder, "variable_declaration")
         with self.scoped():
@@ -266,6 +266,6 @@ class Expressions(Kit):
                     values.append(self.walk(child(entry, "control_structure_body")))
         return self.union(values)
 
-    def on_jump_expression(self, node: Node) -> int:
+    def on_jump_expression(self, node: Node) -> Expr:
         self.children(node)
-        return self.expr(ops.NULL)
+        return NO_VALUE

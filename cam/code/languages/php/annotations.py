@@ -9,7 +9,7 @@ from tree_sitter import Node
 from cam.code.extract.walker import parts, text
 from cam.code.languages.kit import Kit
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING
+from cam.code.model.facts import NO_VALUE, NOTHING, Expr
 
 ITERABLE = "Traversable"
 
@@ -45,7 +45,7 @@ class Annotations(Kit):
         self._templates = {name.decode() for name in declared}
         self.children(root)
 
-    def qualified(self, written: str, want: int = ops.TYPE) -> int:
+    def qualified(self, written: str, want: int = ops.TYPE) -> Expr:
         """What a class name, or another name with a namespace, means here."""
         head, dot, rest = written.replace("\\", ".").partition(".")
         if not head:
@@ -55,47 +55,47 @@ class Annotations(Kit):
         else:
             full = f"{self.namespace}.{rest if head == 'namespace' else head + dot + rest}".lstrip(".")
         space, _, name = full.rpartition(".")
-        return self.member(self.expr(ops.PACKAGE, space), name, want)
+        return self.member(self.package(space), name, want)
 
-    def own_type(self, written: str) -> int | None:
+    def own_type(self, written: str) -> Expr | None:
         if written in ("self", "static", "$this"):
             return self.this()
         return self.parent_class if written == "parent" else None
 
-    def type_name(self, node: Node) -> int:
+    def type_name(self, node: Node) -> Expr:
         own = self.own_type(text(node))
-        return self.expr(ops.INSTANCE, self.refer(self.qualified(text(node)), node)) if own is None else own
+        return self.instance(self.refer(self.qualified(text(node)), node)) if own is None else own
 
     type_qualified_name = type_relative_name = type_relative_scope = type_name
 
-    def type_primitive_type(self, node: Node) -> int:
+    def type_primitive_type(self, node: Node) -> Expr:
         return self._written(text(node))
 
-    def type_union_type(self, node: Node) -> int:
+    def type_union_type(self, node: Node) -> Expr:
         return self.union([self.type(each) for each in parts(node)])
 
     type_type_list = type_union_type
 
-    def type_intersection_type(self, node: Node) -> int:
-        return self.expr(ops.ALL_OF, *[self.type(each) for each in parts(node)])
+    def type_intersection_type(self, node: Node) -> Expr:
+        return self.all_of(*[self.type(each) for each in parts(node)])
 
-    def documented(self, node: Node) -> dict[str, int]:
+    def documented(self, node: Node) -> dict[str, Expr]:
         """The types in the doc comment above `node`, by variable; "" stands for a result or an unnamed variable."""
         end = node.start_byte
         if not self.source[max(0, end - 80) : end].rstrip().endswith(b"*/"):
             return {}
         comment = self.source[self.source.rfind(b"/*", 0, end) : end].decode(errors="replace")
-        types: dict[str, int] = {}
+        types: dict[str, Expr] = {}
         for tag, written, name in _TAG.findall(comment):
             if len(written) < 200 and (name or tag != "param") and (value := self._written(written)):
                 types["" if tag == "return" else name] = value
         return types
 
-    def combined(self, declared: int, documented: int) -> int:
+    def combined(self, declared: Expr, documented: Expr) -> Expr:
         """A doc comment says what a declaration cannot, such as an array's elements."""
-        return self.expr(ops.REFINE, declared, documented) if declared and documented else declared or documented
+        return self.refine(declared, documented) if declared and documented else declared or documented
 
-    def _written(self, written: str) -> int:
+    def _written(self, written: str) -> Expr:
         options = _split(written.lstrip("?"), "|")
         if len(options) > 1:
             return self.union([self._written(each) for each in options])
@@ -107,9 +107,9 @@ class Annotations(Kit):
                 self.std(ITERABLE, self._written(_split(arguments[:-1], ",")[-1])) if arguments else self.std(ITERABLE)
             )
         if name in ("null", "false", "void", "never"):
-            return self.expr(ops.NULL)
+            return NO_VALUE
         if name in _SCALARS:
             return self.std(name)
         if _NAME.fullmatch(name) and name not in self._templates:
-            return self.expr(ops.INSTANCE, self.qualified(name))
+            return self.instance(self.qualified(name))
         return self.own_type(name) or NOTHING

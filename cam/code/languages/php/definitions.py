@@ -8,7 +8,7 @@ from cam.code.extract.walker import child, parts, text
 from cam.code.languages.kit import each_of, first_part, last_part
 from cam.code.languages.php.expressions import Expressions, arguments
 from cam.code.model import expressions as ops
-from cam.code.model.facts import FILE, NOTHING
+from cam.code.model.facts import FILE, NOTHING, Expr
 
 _KINDS = {"interface_declaration": "trait", "trait_declaration": "trait", "enum_declaration": "enum"}
 
@@ -42,7 +42,7 @@ class PhpWalker(Expressions):
             alias = text(clause.child_by_field_name("alias")) or name
             sort = text(child(clause, "function", "const") or child(node, "function", "const"))
             want = {"function": ops.CALLABLE, "const": ops.VALUE}.get(sort, ops.TYPE)
-            value = self.use(ops.IMPORTS, self.member(self.expr(ops.PACKAGE, space), name, want), clause)
+            value = self.use(ops.IMPORTS, self.member(self.package(space), name, want), clause)
             if sort:
                 self.import_name(alias, value, exported=False)
             else:
@@ -54,11 +54,11 @@ class PhpWalker(Expressions):
 
     on_interface_declaration = on_trait_declaration = on_enum_declaration = on_class_declaration
 
-    def on_anonymous_class(self, node: Node) -> int:
+    def on_anonymous_class(self, node: Node) -> Expr:
         self.apply(NOTHING, node, arguments(node))
         index = self.anonymous_type(node)
         self._class(node, index)
-        return self.expr(ops.DEF, index)
+        return self.defined(index)
 
     def _class(self, node: Node, index: int) -> None:
         outer, body = self.parent_class, node.child_by_field_name("body")
@@ -111,7 +111,7 @@ class PhpWalker(Expressions):
                 self.field(each, "default_value")
                 self.walk(child(node, "property_hook_list"))
 
-    def bind_member_access_expression(self, node: Node, value: int) -> None:
+    def bind_member_access_expression(self, node: Node, value: Expr) -> None:
         """A property without a type holds what the class assigns to it."""
         self.walk(node)
         index = self._properties.get((self.defs[self.scope].scope, text(node.child_by_field_name("name"))))

@@ -8,7 +8,7 @@ from cam.code.extract.walker import child, parts, text
 from cam.code.languages.kit import Argument, each_of, first_part, last_part
 from cam.code.languages.php.annotations import ITERABLE, Annotations
 from cam.code.model import expressions as ops
-from cam.code.model.facts import FILE, NOTHING, Param
+from cam.code.model.facts import NO_VALUE, NOTHING, Expr, Param
 
 _CLASS_NAMES = ("name", "qualified_name", "relative_name", "relative_scope")
 
@@ -24,60 +24,60 @@ class Expressions(Annotations):
 
     # Names and members
 
-    def on_variable_name(self, node: Node) -> int:
+    def on_variable_name(self, node: Node) -> Expr:
         name = text(node)
         return self.this() if name == "$this" else self.locals.get(name, NOTHING)
 
-    def _global(self, node: Node, want: int) -> int:
+    def _global(self, node: Node, want: int) -> Expr:
         return self.name(text(node), want) if node.type == "name" else self.qualified(text(node), want)
 
-    def on_name(self, node: Node) -> int:
+    def on_name(self, node: Node) -> Expr:
         return self.refer(self._global(node, ops.VALUE), node)
 
     on_qualified_name = on_relative_name = on_name
 
-    def _owner(self, node: Node | None) -> int:
+    def _owner(self, node: Node | None) -> Expr:
         """What stands before a `::`."""
         return self.type(node) if node is not None and node.type in _CLASS_NAMES else self.walk(node)
 
-    def on_class_constant_access_expression(self, node: Node) -> int:
+    def on_class_constant_access_expression(self, node: Node) -> Expr:
         owner, name = self._owner(first_part(node)), last_part(node)
         return self.std("string") if text(name) == "class" else self.access(owner, name)
 
-    def _member(self, node: Node, want: int) -> tuple[int, Node]:
+    def _member(self, node: Node, want: int) -> tuple[Expr, Node]:
         scope, name = node.child_by_field_name("scope"), node.child_by_field_name("name") or node
         receiver = self._owner(scope) if scope else self.field(node, "object")
         if name.type == "name" or (scope and want == ops.VALUE):
             return self.member(receiver, text(name).lstrip("$"), want), name
         return NOTHING, name
 
-    def on_member_access_expression(self, node: Node) -> int:
+    def on_member_access_expression(self, node: Node) -> Expr:
         value = self.refer(*self._member(node, ops.VALUE))
         return self.locals.get(text(node), value) if node.end_byte - node.start_byte < 80 else value
 
     on_nullsafe_member_access_expression = on_scoped_property_access_expression = on_member_access_expression
 
-    def on_subscript_expression(self, node: Node) -> int:
+    def on_subscript_expression(self, node: Node) -> Expr:
         values = [self.walk(each) for each in parts(node)]
         return self.argument(values[0], ITERABLE)
 
-    def on_array_creation_expression(self, node: Node) -> int:
+    def on_array_creation_expression(self, node: Node) -> Expr:
         self.children(node)
         return self.std(ITERABLE)
 
     # Calls
 
-    def on_member_call_expression(self, node: Node) -> int:
+    def on_member_call_expression(self, node: Node) -> Expr:
         return self.apply(*self._member(node, ops.CALLABLE), arguments(node))
 
     on_nullsafe_member_call_expression = on_scoped_call_expression = on_member_call_expression
 
-    def on_function_call_expression(self, node: Node) -> int:
+    def on_function_call_expression(self, node: Node) -> Expr:
         function = node.child_by_field_name("function") or node
         callee = self._global(function, ops.CALLABLE) if function.type in _CLASS_NAMES else self.walk(function)
         return self.apply(callee, function, arguments(node))
 
-    def on_object_creation_expression(self, node: Node) -> int:
+    def on_object_creation_expression(self, node: Node) -> Expr:
         name = first_part(node) or node
         if name.type not in _CLASS_NAMES:
             value = self.walk(name)
@@ -89,7 +89,7 @@ class Expressions(Annotations):
         around = self.scope
         while around and self.defs[around].kind != "class":
             around = self.defs[around].scope
-        self.apply(self.expr(ops.DEF, around) if around and own == self.this() else NOTHING, name, arguments(node))
+        self.apply(self.defined(around) if around and own == self.this() else NOTHING, name, arguments(node))
         return own
 
     def on_attribute(self, node: Node) -> None:
@@ -105,13 +105,13 @@ class Expressions(Annotations):
             prefix = {"__DIR__": ".", "dirname(__FILE__)": ".", "dirname(__DIR__)": ".."}.get(start, "")
             path = path.child_by_field_name("right") if prefix else None
         if path is not None and [each.type for each in parts(path)] == ["string_content"]:
-            self.use(ops.IMPORTS, self.expr(ops.MODULE, prefix + text(path)[1:-1], FILE), node)
+            self.use(ops.IMPORTS, self.module(prefix + text(path)[1:-1]), node)
         else:
             self.children(node)
 
     on_require_once_expression = on_include_expression = on_include_once_expression = on_require_expression
 
-    def parameters(self, node: Node, documented: dict[str, int]) -> tuple[Param, ...]:
+    def parameters(self, node: Node, documented: dict[str, Expr]) -> tuple[Param, ...]:
         params = []
         for each in parts(node.child_by_field_name("parameters")):
             name, rest = text(each.child_by_field_name("name")).lstrip("&"), each.type == "variadic_parameter"
@@ -122,11 +122,11 @@ class Expressions(Annotations):
             params.append(Param(name[1:], value, optional=True, rest=rest))
         return tuple(params)
 
-    def on_anonymous_function(self, node: Node) -> int:
+    def on_anonymous_function(self, node: Node) -> Expr:
         with self.function_body() as results:
             self.parameters(node, {})
             declared, value = self.type(node.child_by_field_name("return_type")), self.field(node, "body")
-        return self.expr(ops.FUNCTION, declared or value or self.union(results))
+        return self.function_of(declared or value or self.union(results))
 
     on_arrow_function = on_anonymous_function
 
@@ -139,31 +139,31 @@ class Expressions(Annotations):
         for name, value in documented.items():
             self.bind(name or assigned, value)
 
-    def on_assignment_expression(self, node: Node) -> int:
+    def on_assignment_expression(self, node: Node) -> Expr:
         value = self.field(node, "right")
         self.pattern(node.child_by_field_name("left"), value)
         return value
 
     on_reference_assignment_expression = on_assignment_expression
 
-    def bind_variable_name(self, node: Node, value: int) -> None:
+    def bind_variable_name(self, node: Node, value: Expr) -> None:
         self.store(text(node), value)
 
-    def bind_member_access_expression(self, node: Node, value: int) -> None:
+    def bind_member_access_expression(self, node: Node, value: Expr) -> None:
         self.walk(node)
 
     bind_subscript_expression = bind_scoped_property_access_expression = bind_member_access_expression
 
-    def bind_pair(self, node: Node, value: int) -> None:
+    def bind_pair(self, node: Node, value: Expr) -> None:
         self.pattern(first_part(node), NOTHING)
         self.pattern(last_part(node), value)
 
-    def bind_by_ref(self, node: Node, value: int) -> None:
+    def bind_by_ref(self, node: Node, value: Expr) -> None:
         self.pattern(last_part(node), value)
 
     # Control
 
-    def on_binary_expression(self, node: Node) -> int:
+    def on_binary_expression(self, node: Node) -> Expr:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         operator, value = text(node.child_by_field_name("operator")), self.walk(left)
         if operator == "instanceof":
@@ -190,11 +190,11 @@ class Expressions(Annotations):
             elif operator == "instanceof" and true and right is not None and right.type in _CLASS_NAMES:
                 if left is not None and text(left.child_by_field_name("object")) == "$this":
                     self.bind(text(left), self.member(self.this(), text(left.child_by_field_name("name"))))
-                self.narrow(left, self.own_type(text(right)) or self.expr(ops.INSTANCE, self.qualified(text(right))))
+                self.narrow(left, self.own_type(text(right)) or self.instance(self.qualified(text(right))))
 
     def on_if_statement(self, node: Node) -> None:
         clauses = [node, *node.children_by_field_name("alternative")]
-        outcomes: list[dict[str, int]] = [] if clauses[-1].type == "else_clause" else [{}]
+        outcomes: list[dict[str, Expr]] = [] if clauses[-1].type == "else_clause" else [{}]
         for clause in clauses:
             condition, body = clause.child_by_field_name("condition"), clause.child_by_field_name("body") or clause
             self.walk(condition)
@@ -212,7 +212,7 @@ class Expressions(Annotations):
     def ends(self, body: Node) -> bool:
         return super().ends(body) or child(last_part(body), "throw_expression") is not None
 
-    def on_conditional_expression(self, node: Node) -> int:
+    def on_conditional_expression(self, node: Node) -> Expr:
         condition, body = self.field(node, "condition"), node.child_by_field_name("body")
         with self.scoped():
             self._assume(node.child_by_field_name("condition"))
@@ -234,6 +234,6 @@ class Expressions(Annotations):
         self.branches([node.child_by_field_name("body"), None])
 
     def on_return_statement(self, node: Node) -> None:
-        self.returns(self.last(node) if parts(node) else self.expr(ops.NULL))
+        self.returns(self.last(node) if parts(node) else NO_VALUE)
 
     on_declare_directive = on_goto_statement = on_named_label_statement = on_use_list = Annotations.skip

@@ -7,7 +7,7 @@ from tree_sitter import Node, Parser
 from cam.code.extract.parsing import grammar
 from cam.code.extract.walker import Walker, parts, text
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING
+from cam.code.model.facts import NO_VALUE, NOTHING, Expr
 
 _WRAPPERS = frozenset({"Optional", "Final", "ClassVar", "Annotated", "Required", "NotRequired", "ReadOnly", "InitVar"})
 _VAGUE = frozenset({"Any", "object", "Final", "ClassVar", "TypeAlias", "Callable", "type", "Type"})
@@ -25,38 +25,38 @@ def last_name(node: Node | None) -> str:
 class Annotations(Walker):
     transparent = frozenset({"type", "parenthesized_expression", "expression_statement"})
 
-    def type_identifier(self, node: Node) -> int:
+    def type_identifier(self, node: Node) -> Expr:
         name = text(node)
         if name == "Self":
             return self.this()
         if name in _VAGUE:
             return NOTHING
-        return self.expr(ops.INSTANCE, self.refer(self.variable(node, self.type_want), node))
+        return self.instance(self.refer(self.variable(node, self.type_want), node))
 
-    def type_attribute(self, node: Node) -> int:
+    def type_attribute(self, node: Node) -> Expr:
         name = node.child_by_field_name("attribute")
         if text(name) == "Self":
             return self.this()
         if text(name) in _VAGUE:
             return NOTHING
-        return self.expr(ops.INSTANCE, self.access(self.field(node, "object"), name, ops.TYPE))
+        return self.instance(self.access(self.field(node, "object"), name, ops.TYPE))
 
-    def type_member_type(self, node: Node) -> int:
+    def type_member_type(self, node: Node) -> Expr:
         owner, name = parts(node)
-        return self.expr(ops.INSTANCE, self.access(self.expr(ops.CLASS_OF, self.type(owner)), name, ops.TYPE))
+        return self.instance(self.access(self.class_of(self.type(owner)), name, ops.TYPE))
 
-    def type_none(self, node: Node) -> int:
-        return self.expr(ops.NULL)
+    def type_none(self, node: Node) -> Expr:
+        return NO_VALUE
 
-    def type_call(self, node: Node) -> int:
-        return self.expr(ops.INSTANCE, self.walk(node))
+    def type_call(self, node: Node) -> Expr:
+        return self.instance(self.walk(node))
 
-    def type_binary_operator(self, node: Node) -> int:
+    def type_binary_operator(self, node: Node) -> Expr:
         return self.union([self.type(each) for each in parts(node)])
 
     type_union_type = type_tuple = type_binary_operator
 
-    def type_string(self, node: Node) -> int:
+    def type_string(self, node: Node) -> Expr:
         content = b"".join(each.text or b"" for each in parts(node) if each.type == "string_content").strip()
         root = Parser(grammar("python")).parse(content).root_node
         if root.has_error or root.named_child_count != 1:
@@ -67,7 +67,7 @@ class Annotations(Walker):
         self.uses[start:] = [(kind, used, line, owner) for kind, used, _, owner in self.uses[start:]]
         return value
 
-    def type_generic_type(self, node: Node) -> int:
+    def type_generic_type(self, node: Node) -> Expr:
         head, *rest = parts(node)
         arguments = [inner for each in rest for inner in (parts(each) if each.type == "type_parameter" else [each])]
         arguments = [parts(each)[0] if each.type == "type" and parts(each) else each for each in arguments]
@@ -80,15 +80,15 @@ class Annotations(Walker):
             return self.type(arguments[0])
         if name == "Callable":
             params = [self.type(each) for each in parts(arguments[0])] if arguments[0].type == "list" else []
-            return self.expr(ops.FUNCTION, self.type(arguments[-1]), *params)
+            return self.function_of(self.type(arguments[-1]), *params)
         values = [self.type(each) for each in arguments]
         if name == "Union":
             return self.union(values)
         if name in ("type", "Type"):
-            return self.expr(ops.CLASS_OF, values[0])
+            return self.class_of(values[0])
         if name in ("tuple", "Tuple"):
             variable_length = arguments[-1].type == "ellipsis"
-            return self.std("Sequence", values[0]) if variable_length else self.expr(ops.TUPLE, *values)
+            return self.std("Sequence", values[0]) if variable_length else self.tuple_of(*values)
         return self.applied(self.type(head), values)
 
     type_subscript = type_generic_type

@@ -12,7 +12,7 @@ from cam.code.languages.python.annotations import last_name
 from cam.code.languages.python.expressions import Expressions
 from cam.code.languages.python.modules import FIXTURE
 from cam.code.model import expressions as ops
-from cam.code.model.facts import FILE, NOTHING, Param
+from cam.code.model.facts import FILE, NOTHING, Expr, Param
 
 _ENUMS = frozenset({"Enum", "IntEnum", "StrEnum", "Flag", "IntFlag", "TextChoices", "IntegerChoices"})
 _ALIAS = re.compile(r"(\w+\.)*([A-Z][a-z]\w*|list|dict|set|tuple|type)(\[| \|)")
@@ -24,17 +24,17 @@ class Definitions(Expressions):
     def file(self, root: Node) -> None:
         self.variables: dict[tuple[int, str], int] = {}
         """The definition of each name in a module or a class."""
-        self.attributes: list[tuple[Node, Node, int, int]] = []
+        self.attributes: list[tuple[Node, Node, Expr, Expr]] = []
         """What the current class's methods assign to `self`: the name, the statement, its type and its value."""
-        self.declared: dict[str, int] = {}
+        self.declared: dict[str, Expr] = {}
         """The annotations of the current function's variables."""
         self.outer_names: set[str] = set()
-        self.yields: list[int] = []
+        self.yields: list[Expr] = []
         self.statement = root
         self.defs[FILE].doc = _docstring(root)
         self.children(root)
 
-    def name(self, name: str, want: int = ops.VALUE) -> int:
+    def name(self, name: str, want: int = ops.VALUE) -> Expr:
         """A class's body sees only the members above it, so `model = model` reads the outer one."""
         scope, outer = self.defs[self.scope], self.scope
         if scope.kind in ("class", "enum") and not scope.type_params:
@@ -50,15 +50,15 @@ class Definitions(Expressions):
     def on_import_statement(self, node: Node) -> None:
         for each in node.children_by_field_name("name"):
             dotted = text(each.child_by_field_name("name") or each)
-            module = self.use(ops.IMPORTS, self.expr(ops.MODULE, dotted, FILE), each)
+            module = self.use(ops.IMPORTS, self.module(dotted), each)
             if alias := text(each.child_by_field_name("alias")):
                 self._imported(alias, module)
             else:
                 head = dotted.partition(".")[0]
-                self._imported(head, self.expr(ops.MODULE, head, FILE))
+                self._imported(head, self.module(head))
 
     def on_import_from_statement(self, node: Node) -> None:
-        module = self.expr(ops.MODULE, "".join(text(node.child_by_field_name("module_name")).split()), FILE)
+        module = self.module("".join(text(node.child_by_field_name("module_name")).split()))
         if child(node, "wildcard_import"):
             self.import_name("*", self.use(ops.IMPORTS, module, node))
         for each in node.children_by_field_name("name"):
@@ -69,7 +69,7 @@ class Definitions(Expressions):
     def on_future_import_statement(self, node: Node) -> None:
         pass
 
-    def _imported(self, name: str, value: int) -> None:
+    def _imported(self, name: str, value: Expr) -> None:
         if self._in_function():
             self.alias(name, value)
         else:
@@ -90,7 +90,7 @@ class Definitions(Expressions):
             if decorator.type in ("identifier", "attribute"):
                 callee = self.walk(decorator)
                 if use := self.retract(callee):
-                    self.uses.append((ops.CALLS, self.expr(ops.CALL, callee, NOTHING), use[2], use[3]))
+                    self.uses.append((ops.CALLS, self.result_of(callee, NOTHING), use[2], use[3]))
             else:
                 self.walk(decorator)
         end = len(self.uses)
@@ -114,7 +114,7 @@ class Definitions(Expressions):
         index = self.define(kind, name, whole, body=colon, head=node, flags=flags | (ops.LOCAL if local else 0))
         self.defs[index].doc = _docstring(body) or self.defs[index].doc
         if local:
-            self.alias(text(name), self.expr(ops.DEF, index))
+            self.alias(text(name), self.defined(index))
         else:
             self.variables.setdefault((self.scope, text(name)), index)
         return index
@@ -141,16 +141,16 @@ class Definitions(Expressions):
             self.scope = index
             if is_method and params and "staticmethod" not in marks and not params[0].rest:
                 on_class = "classmethod" in marks or name in ("__new__", "__init_subclass__", "__class_getitem__")
-                receiver = self.expr(ops.CLASS_OF, self.this()) if on_class else self.this()
+                receiver = self.class_of(self.this()) if on_class else self.this()
                 own = params.pop(0)
                 variables[own.name] = receiver
-                if own.type and result and own.type in (result, self.expr(ops.CLASS_OF, result)):
+                if own.type and result and own.type in (result, self.class_of(result)):
                     result = self.this()
             if self.results is None and (name.startswith("test") or "fixture" in marks):
                 given = " ".join(text(each) for each in decorators)
                 for param in params:
                     if not (param.type or param.optional or param.name == name or param.name in given):
-                        variables[param.name] = self.expr(ops.MODULE, FIXTURE + param.name, outer)
+                        variables[param.name] = self.module(FIXTURE + param.name, outer)
             inferred, yielded = self._body(node, variables, params)
             asynchronous = node.children[0].type == "async"
             if declared is None:
@@ -166,7 +166,7 @@ class Definitions(Expressions):
             self.defs[offer].type = given_value
         return index
 
-    def _parameters(self, node: Node | None) -> tuple[dict[str, int], list[Param]]:
+    def _parameters(self, node: Node | None) -> tuple[dict[str, Expr], list[Param]]:
         variables, params = {}, []
         for each in parts(node):
             if each.type.endswith("separator"):
@@ -181,7 +181,7 @@ class Definitions(Expressions):
             variables[name.lstrip("*")] = value
         return variables, params
 
-    def _body(self, node: Node, variables: dict[str, int], params: list[Param]) -> tuple[int, list[int]]:
+    def _body(self, node: Node, variables: dict[str, Expr], params: list[Param]) -> tuple[Expr, list[Expr]]:
         """What the body returns, and what it yields if it is a generator."""
         outer = self.declared, self.outer_names, self.yields
         self.declared = {param.name: param.type for param in params if param.type and not param.rest}
@@ -219,7 +219,7 @@ class Definitions(Expressions):
             self.children(node.child_by_field_name("body"))
             if any(last_name(each) == "NamedTuple" for each in arguments):
                 fields = [d.type for d in self.defs[index:] if d.scope == index and d.kind == "field"]
-                definition.bases += (self.expr(ops.TUPLE, *fields),)
+                definition.bases += (self.tuple_of(*fields),)
             for target, statement, declared, value in self.attributes:
                 self._set(self._variable_for(target, statement), declared, value)
         self.attributes = outer_attributes
@@ -234,7 +234,7 @@ class Definitions(Expressions):
 
     # Variables
 
-    def on_assignment(self, node: Node) -> int:
+    def on_assignment(self, node: Node) -> Expr:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         annotation = node.child_by_field_name("type")
         if left is None:
@@ -252,7 +252,7 @@ class Definitions(Expressions):
             self.pattern(left, value)
         return value
 
-    def _define_variable(self, name: Node, node: Node, annotation: Node | None, right: Node | None) -> int:
+    def _define_variable(self, name: Node, node: Node, annotation: Node | None, right: Node | None) -> Expr:
         if right is not None and right.type == "call" and last_name(right) in ("TypeVar", "ParamSpec"):
             index = self.define("type_alias", name, node, flags=ops.TYPE_VARIABLE)
             arguments = parts(right.child_by_field_name("arguments"))
@@ -285,7 +285,7 @@ class Definitions(Expressions):
             index = self.variables[self.scope, word] = self.define(kind, name, statement)
         return index if self.defs[index].kind in ("constant", "field", "enum_variant") else self.scope
 
-    def _set(self, index: int, declared: int, value: int | None) -> None:
+    def _set(self, index: int, declared: Expr, value: Expr | None) -> None:
         definition = self.defs[index]
         if definition.kind not in ("constant", "field") or definition.type:
             return
@@ -293,15 +293,17 @@ class Definitions(Expressions):
             definition.type, definition.value = declared, NOTHING
         elif value is not None:
             earlier = self.exprs[definition.value]
-            values = earlier[1:] if earlier[0] == ops.UNION else [definition.value] if definition.value else []
-            definition.value = self.expr(ops.UNION, *list(dict.fromkeys([*values, value]))[:8])
+            values = (
+                earlier.values if isinstance(earlier, ops.OneOf) else [definition.value] if definition.value else []
+            )
+            definition.value = self.intern(ops.OneOf(tuple(dict.fromkeys([*values, value]))[:8]))
 
-    def bind_identifier(self, node: Node, value: int) -> None:
+    def bind_identifier(self, node: Node, value: Expr) -> None:
         name = text(node)
         if self._in_function() or name in self.locals:
             declared = self.declared.get(name)
             if name not in self.outer_names:
-                self.bind(name, self.expr(ops.REFINE, value, declared) if declared else value)
+                self.bind(name, self.refine(value, declared) if declared else value)
         elif (
             self.statement.type == "assignment"
             and self.statement.start_byte <= node.start_byte < self.statement.end_byte
@@ -310,25 +312,25 @@ class Definitions(Expressions):
         else:
             self.bind(name, value)
 
-    def bind_attribute(self, node: Node, value: int) -> None:
+    def bind_attribute(self, node: Node, value: Expr) -> None:
         self._assign_attribute(node, NOTHING, value)
 
-    def _assign_attribute(self, node: Node, declared: int, value: int) -> None:
+    def _assign_attribute(self, node: Node, declared: Expr, value: Expr) -> None:
         name = node.child_by_field_name("attribute")
         receiver = self.field(node, "object")
         member = self.access(receiver, name)
         if text(name) in self.tested_members and (key := self.member_key(node, receiver)) in self.locals:
             self.bind(key, self.first(value, member))
-        if name is not None and self.exprs[receiver][0] == ops.THIS:
+        if name is not None and self.is_a(receiver, ops.This):
             inside = self.statement.start_byte <= node.start_byte < self.statement.end_byte
             self.attributes.append(
                 (name, self.statement if inside and self.statement.parent else node, declared, value)
             )
 
-    def bind_subscript(self, node: Node, value: int) -> None:
+    def bind_subscript(self, node: Node, value: Expr) -> None:
         self.walk(node)
 
-    def bind_pattern_list(self, node: Node, value: int) -> None:
+    def bind_pattern_list(self, node: Node, value: Expr) -> None:
         targets = parts(node)
         item = self.item_of(value)
         after_star = False
@@ -342,14 +344,14 @@ class Definitions(Expressions):
                     target,
                     value
                     and self.first(
-                        self.expr(ops.POSITION, value, position),
-                        self.expr(ops.GUESS, item) if len(targets) > 1 else item,
+                        self.position(value, position),
+                        self.guess(item) if len(targets) > 1 else item,
                     ),
                 )
 
     bind_tuple_pattern = bind_list_pattern = bind_tuple = bind_list = bind_pattern_list
 
-    def bind_as_pattern_target(self, node: Node, value: int) -> None:
+    def bind_as_pattern_target(self, node: Node, value: Expr) -> None:
         for each in parts(node):
             self.pattern(each, value)
 

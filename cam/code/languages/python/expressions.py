@@ -9,7 +9,7 @@ from tree_sitter import Node
 from cam.code.extract.walker import Walker, parts, text
 from cam.code.languages.python.annotations import Annotations, last_name
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING
+from cam.code.model.facts import NO_VALUE, NOTHING, Expr
 
 _SPECIAL_CALLS = frozenset({"__class__", "super", "type", "cast"})
 _DISPLAYS = {"list_comprehension": "list", "set_comprehension": "set", "generator_expression": "Iterator"}
@@ -21,25 +21,25 @@ class Expressions(Annotations):
 
     on_identifier = Walker.identifier
 
-    def on_attribute(self, node: Node) -> int:
+    def on_attribute(self, node: Node) -> Expr:
         name = node.child_by_field_name("attribute") or node
         owner, word = self.walk(node.child(0)), text(name)
         if word == "__class__":
-            return self.expr(ops.CLASS_OF, owner)
-        value = self.use(ops.REFERENCES, self.expr(ops.MEMBER, owner, word, ops.VALUE), name)
+            return self.class_of(owner)
+        value = self.use(ops.REFERENCES, self.member(owner, word, ops.VALUE), name)
         return self.locals.get(self.member_key(node, owner), value) if word in self.tested_members else value
 
-    def on_string(self, node: Node) -> int:
+    def on_string(self, node: Node) -> Expr:
         if self.source[node.start_byte] not in b"'\"":
             for each in node.named_children:
                 if each.type == "interpolation":
                     self.children(each)
-        return self.expr(ops.STD, "str")
+        return self.std("str")
 
-    def on_concatenated_string(self, node: Node) -> int:
+    def on_concatenated_string(self, node: Node) -> Expr:
         return self.last(node)
 
-    def on_call(self, node: Node) -> int:
+    def on_call(self, node: Node) -> Expr:
         function, holder = node.child_by_field_name("function"), node.child_by_field_name("arguments")
         if function is None or holder is None:
             return self.last(node)
@@ -49,22 +49,22 @@ class Expressions(Annotations):
             name = function.child_by_field_name("attribute") or function
             word = text(name)
             owner = self.walk(function.child(0))
-            callee = self.expr(ops.MEMBER, owner, word, ops.CALLABLE)
+            callee = self.member(owner, word, ops.CALLABLE)
         elif kind == "identifier":
             word = text(function)
             callee = self.variable(function, ops.CALLABLE)
         else:
-            return self.expr(ops.CALL, self.walk(function), *[self.walk(each) for each in arguments])
+            return self.result_of(self.walk(function), *[self.walk(each) for each in arguments])
         if word not in _SPECIAL_CALLS:
             return self.call(callee, name, arguments)
         if word == "__class__" and kind == "attribute":
-            callee = self.expr(ops.CLASS_OF, owner)
+            callee = self.class_of(owner)
         if word == "super" and kind == "identifier":
             self.children(holder)
-            return self.expr(ops.SUPER, self.scope)
+            return self.super()
         if word == "type" and kind == "identifier" and len(arguments) == 1:
-            return self.expr(ops.CLASS_OF, self.walk(arguments[0]))
-        if word == "cast" and len(arguments) == 2 and self.exprs[callee][0] in (ops.NAME, ops.MEMBER):
+            return self.class_of(self.walk(arguments[0]))
+        if word == "cast" and len(arguments) == 2 and self.is_a(callee, ops.Name, ops.Member):
             receiver = function.child_by_field_name("object")
             if receiver is None or text(receiver) in ("t", "typing", "ty", "tp"):
                 value = self.type(arguments[0])
@@ -72,7 +72,7 @@ class Expressions(Annotations):
                 return value
         return self.call(callee, name, arguments)
 
-    def call(self, callee: int, name: Node, arguments: Sequence[Node]) -> int:
+    def call(self, callee: Expr, name: Node, arguments: Sequence[Node]) -> Expr:
         """Lambdas are walked last, since any other argument may tell their parameters' types."""
         values, waiting = [], []
         for position, node in enumerate(arguments):
@@ -81,23 +81,23 @@ class Expressions(Annotations):
             if inner is not None and inner.type == "lambda":
                 keyword = text(node.child_by_field_name("name")) if named else ""
                 waiting.append((position, keyword, inner))
-                values.append(self.expr(ops.KEYWORD, keyword, NOTHING) if named else NOTHING)
+                values.append(self.keyword(keyword) if named else NOTHING)
             else:
                 values.append(self.walk(node))
         for position, keyword, inner in waiting:
-            value = self.expecting(inner, self.expr(ops.EXPECTED, callee, position, *values))
-            values[position] = self.expr(ops.KEYWORD, keyword, value) if keyword else value
+            value = self.expecting(inner, self.expected_by(callee, position, *values))
+            values[position] = self.keyword(keyword, value) if keyword else value
         return self.called(callee, name, values)
 
-    def on_keyword_argument(self, node: Node) -> int:
-        return self.expr(ops.KEYWORD, text(node.child_by_field_name("name")), self.field(node, "value"))
+    def on_keyword_argument(self, node: Node) -> Expr:
+        return self.keyword(text(node.child_by_field_name("name")), self.field(node, "value"))
 
-    def on_list_splat(self, node: Node) -> int:
-        return self.expr(ops.KEYWORD, "*", self.last(node))
+    def on_list_splat(self, node: Node) -> Expr:
+        return self.keyword("*", self.last(node))
 
     on_dictionary_splat = on_list_splat
 
-    def on_lambda(self, node: Node) -> int:
+    def on_lambda(self, node: Node) -> Expr:
         params = parts(node.child_by_field_name("parameters"))
         types = self.expected_parameters(len(params))
         for param in params:
@@ -106,63 +106,61 @@ class Expressions(Annotations):
             for param, value in zip(params, types, strict=True):
                 self.bind(text(param.child_by_field_name("name") or param).lstrip("*"), value)
             result = self.field(node, "body")
-        return self.expr(ops.FUNCTION, result, *[NOTHING] * len(params))
+        return self.function_of(result, *[NOTHING] * len(params))
 
-    def item_of(self, iterable: int, *, asynchronous: bool = False) -> int:
+    def item_of(self, iterable: Expr, *, asynchronous: bool = False) -> Expr:
         """What iterating over a value yields."""
         std = "AsyncIterable" if asynchronous else "Iterable"
         iterator = self.send(iterable, "__aiter__" if asynchronous else "__iter__")
         step = self.awaited(self.send(iterator, "__anext__")) if asynchronous else self.send(iterator, "__next__")
         return self.first(self.argument(iterator, std), self.argument(iterable, std), step)
 
-    def awaited(self, value: int) -> int:
+    def awaited(self, value: Expr) -> Expr:
         return self.argument(value, "Awaitable")
 
-    def on_await(self, node: Node) -> int:
+    def on_await(self, node: Node) -> Expr:
         return self.awaited(self.last(node))
 
-    def on_subscript(self, node: Node) -> int:
+    def on_subscript(self, node: Node) -> Expr:
         container, *indexes = parts(node)
         value = self.walk(container)
         keys = [self.walk(each) for each in indexes]
         if not indexes or indexes[0].type == "slice":
-            return self.first(value, self.expr(ops.NULL))
+            return self.first(value, NO_VALUE)
         item = self.send(value, "__getitem__", keys[0])
         if len(number := text(indexes[0])) < 4 and number.removeprefix("-").isdecimal():
-            return self.first(value and self.expr(ops.POSITION, value, int(number)), item)
+            return self.first(value and self.position(value, int(number)), item)
         if last_name(container)[:1].isupper() and not last_name(container).isupper():
             # `Box[int]()` constructs a box.
             return self.first(
                 item,
-                self.expr(
-                    ops.CLASS_OF, self.expr(ops.INSTANCE, value, *(self.expr(ops.INSTANCE, key) for key in keys))
-                ),
+                self.class_of(self.instance(value, *(self.instance(key) for key in keys))),
             )
         return item
 
-    def on_tuple(self, node: Node) -> int:
+    def on_tuple(self, node: Node) -> Expr:
         values = [self.walk(each) for each in parts(node)]
-        return self.expr(ops.TUPLE, *values) if len(values) <= 8 else self.std("Sequence", self.union(values))
+        return self.tuple_of(*values) if len(values) <= 8 else self.std("Sequence", self.union(values))
 
     on_expression_list = on_tuple
 
-    def on_list(self, node: Node) -> int:
+    def on_list(self, node: Node) -> Expr:
         items = [self.item_of(self.last(n)) if n.type == "list_splat" else self.walk(n) for n in parts(node)]
         return self.std(node.type, self.union(items))
 
     on_set = on_list
 
-    def on_dictionary(self, node: Node) -> int:
+    def on_dictionary(self, node: Node) -> Expr:
         pairs = [self._pair(each) for each in parts(node)]
         return self.std("dict", self.union(key for key, _ in pairs), self.union(value for _, value in pairs))
 
-    def _pair(self, node: Node) -> tuple[int, int]:
+    def _pair(self, node: Node) -> tuple[Expr, Expr]:
         if node.type != "pair":
             self.walk(node)
             return NOTHING, NOTHING
         return self.field(node, "key"), self.field(node, "value")
 
-    def on_list_comprehension(self, node: Node) -> int:
+    def on_list_comprehension(self, node: Node) -> Expr:
         body, *clauses = parts(node)
         mark = self.mark()
         for clause in clauses:
@@ -192,21 +190,21 @@ class Expressions(Annotations):
             queue += node.named_children
         return [text(node) for node in queue if node.type == "identifier"]
 
-    def on_conditional_expression(self, node: Node) -> int:
+    def on_conditional_expression(self, node: Node) -> Expr:
         inner = parts(node)
         if len(inner) != 3:
             return self.last(node)
         self.walk(inner[1])
         return self.union([self._given(inner[1], True, inner[0]), self._given(inner[1], False, inner[2])])
 
-    def on_boolean_operator(self, node: Node) -> int:
+    def on_boolean_operator(self, node: Node) -> Expr:
         left = node.child_by_field_name("left")
         both = text(node.child_by_field_name("operator")) == "and"
         first = self.walk(left)
         second = self._given(left, both, node.child_by_field_name("right"))
         return second if both else self.union([first, second])
 
-    def _given(self, condition: Node | None, holds: bool, node: Node | None) -> int:
+    def _given(self, condition: Node | None, holds: bool, node: Node | None) -> Expr:
         """Walk `node` knowing how a condition came out."""
         narrowed = {name: self.locals.get(name, NOTHING) for name, *_ in self._tests(condition, holds)}
         self.narrow(condition, holds)
@@ -215,13 +213,13 @@ class Expressions(Annotations):
             self.alias(name, before)
         return value
 
-    def on_binary_operator(self, node: Node) -> int:
+    def on_binary_operator(self, node: Node) -> Expr:
         left, right = self.field(node, "left"), self.field(node, "right")
         method = {"/": "__truediv__", "+": "__add__", "%": "__mod__", "|": "__or__", "&": "__and__", "-": "__sub__"}
         name = method.get(text(node.child_by_field_name("operator")))
         return self.send(left, name, right) if name else NOTHING
 
-    def on_named_expression(self, node: Node) -> int:
+    def on_named_expression(self, node: Node) -> Expr:
         value = self.field(node, "value")
         self.bind(text(node.child_by_field_name("name")), value)
         return value
@@ -233,19 +231,19 @@ class Expressions(Annotations):
             self.narrow_to(name, self.type(classes), passed)
             del self.uses[count:]
 
-    def merge(self, outcomes: list[dict[str, int]]) -> None:
+    def merge(self, outcomes: list[dict[str, Expr]]) -> None:
         """Where branches meet that only tested a variable, and one is for the tests that failed, it is as before."""
         for name in {name for outcome in outcomes for name in outcome if name in self.locals}:
             before = self.locals[name]
             values = {outcome.get(name, before) for outcome in outcomes}
-            failed = any(value == before or self.exprs[value][0] == ops.WITHOUT for value in values)
+            failed = any(value == before or self.is_a(value, ops.Without) for value in values)
             if len(values) > 1 and failed and all(self._narrows(value, before) for value in values):
                 outcomes = [{key: value for key, value in each.items() if key != name} for each in outcomes]
         super().merge(outcomes)
 
-    def _narrows(self, value: int, before: int) -> bool:
-        while value != before and (operation := self.exprs[value])[0] in (ops.NARROWED, ops.WITHOUT):
-            value = operation[1]
+    def _narrows(self, value: Expr, before: Expr) -> bool:
+        while value != before and isinstance(test := self.exprs[value], ops.Narrowed | ops.Without):
+            value = test.value
         return value == before
 
     def _tests(self, condition: Node | None, holds: bool) -> list[tuple[str, Node, bool]]:

@@ -7,13 +7,13 @@ from tree_sitter import Node
 from cam.code.extract.walker import child, parts, text
 from cam.code.languages.python.definitions import Definitions
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING
+from cam.code.model.facts import NO_VALUE, NOTHING, Expr
 
 _EXITS = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 
 
 class PythonWalker(Definitions):
-    def _branch(self, mark: int, body: Node | None, outcomes: list[dict[str, int]]) -> None:
+    def _branch(self, mark: int, body: Node | None, outcomes: list[dict[str, Expr]]) -> None:
         """Walk one of several bodies, and note what it leaves bound if control can leave it at its end."""
         self.children(body)
         bound = self.release(mark)
@@ -22,12 +22,12 @@ class PythonWalker(Definitions):
             # Its variables are still the function's.
             bound = {name: value for name, value in bound.items() if name not in self.locals}
             for name, value in bound.items():
-                self.alias(name, self.expr(ops.NULL) if value else value)
+                self.alias(name, NO_VALUE if value else value)
         else:
             outcomes.append(bound)
 
     def on_if_statement(self, node: Node) -> None:
-        outcomes: list[dict[str, int]] = []
+        outcomes: list[dict[str, Expr]] = []
         failed: list[Node | None] = []
         for clause in (node, *node.children_by_field_name("alternative")):
             condition = clause.child_by_field_name("condition")
@@ -63,7 +63,7 @@ class PythonWalker(Definitions):
 
     def on_try_statement(self, node: Node) -> None:
         self.children(node.child_by_field_name("body"))
-        outcomes: list[dict[str, int]] = []
+        outcomes: list[dict[str, Expr]] = []
         for clause in node.named_children:
             if clause.type in ("except_clause", "except_group_clause"):
                 mark = self.mark()
@@ -88,7 +88,7 @@ class PythonWalker(Definitions):
     def on_match_statement(self, node: Node) -> None:
         subject = node.child_by_field_name("subject")
         value = self.walk(subject)
-        outcomes: list[dict[str, int]] = [{}]
+        outcomes: list[dict[str, Expr]] = [{}]
         for case in parts(node.child_by_field_name("body")):
             mark = self.mark()
             for pattern in parts(case):
@@ -99,13 +99,13 @@ class PythonWalker(Definitions):
             self._branch(mark, case.child_by_field_name("consequence"), outcomes)
         self.merge(outcomes)
 
-    def _case(self, pattern: Node, value: int) -> int:
+    def _case(self, pattern: Node, value: Expr) -> Expr:
         """Bind a `case` pattern's names, and return what the subject is known to be."""
         matched, queue = value, [(pattern, value, True)]
         for node, part, whole in queue:
             inner = parts(node)
             if node.type == "class_pattern":
-                instance = self.expr(ops.INSTANCE, self._dotted(inner[0]))
+                instance = self.instance(self._dotted(inner[0]))
                 matched = instance if whole else matched
                 queue += [(each, instance, False) for each in inner[1:]]
             elif node.type == "keyword_pattern":
@@ -113,10 +113,10 @@ class PythonWalker(Definitions):
             elif node.type == "dotted_name" and len(inner) > 1:
                 self._dotted(node)
             elif node.type == "identifier":
-                self.bind(text(node), matched if whole else part if self.exprs[part][0] == ops.MEMBER else NOTHING)
+                self.bind(text(node), matched if whole else part if self.is_a(part, ops.Member) else NOTHING)
             elif node.type == "as_pattern" and (shape := child(inner[0], "class_pattern")):
                 count = len(self.uses)
-                self.bind(text(inner[-1]), self.expr(ops.INSTANCE, self._dotted(parts(shape)[0])))
+                self.bind(text(inner[-1]), self.instance(self._dotted(parts(shape)[0])))
                 del self.uses[count:]
                 queue.append((inner[0], part, whole))
             elif node.type in ("case_pattern", "as_pattern", "dotted_name"):
@@ -125,7 +125,7 @@ class PythonWalker(Definitions):
                 queue += [(each, NOTHING, False) for each in inner]
         return matched
 
-    def _dotted(self, node: Node) -> int:
+    def _dotted(self, node: Node) -> Expr:
         head, *rest = parts(node)
         value = self.identifier(head)
         for name in rest:
@@ -137,7 +137,7 @@ class PythonWalker(Definitions):
         self.narrow(node.named_children[0], True)
 
     def on_return_statement(self, node: Node) -> None:
-        self.returns(self.last(node) if node.named_child_count else self.expr(ops.NULL))
+        self.returns(self.last(node) if node.named_child_count else NO_VALUE)
 
     def on_yield(self, node: Node) -> None:
         value = self.last(node)

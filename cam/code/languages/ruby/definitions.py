@@ -13,7 +13,7 @@ from cam.code.languages.kit import first_part
 from cam.code.languages.ruby.expressions import Expressions
 from cam.code.languages.ruby.rules import EXTENDED, ROOT, constant_key, feature_key
 from cam.code.model import expressions as ops
-from cam.code.model.facts import FILE, NOTHING, Def
+from cam.code.model.facts import FILE, NOTHING, Def, Expr
 
 _CLASS_MAKERS = {("Struct", "new"), ("Data", "define"), ("Class", "new")}
 _VISIBILITY = frozenset({"private", "protected", "public", "module_function", "private_class_method"})
@@ -58,9 +58,9 @@ class RubyWalker(Expressions):
         with self.inside(index):
             block = self.add("", opened.name, opened.start_line, opened.end_line, ops.EXTENSION)
             self.defs[block].qualified_name = opened.qualified_name
-            self.defs[block].type = self.expr(ops.INSTANCE, self.name(ROOT + opened.qualified_name, ops.TYPE))
+            self.defs[block].type = self.instance(self.name(ROOT + opened.qualified_name, ops.TYPE))
             with self.inside(block) as extension:
-                self.me, self.holder = self.expr(ops.CLASS_OF, self.this()), block
+                self.me, self.holder = self.class_of(self.this()), block
                 self._static, self._nesting = 0, opened.qualified_name
                 yield extension
         self.me, self.holder, self._static, self._nesting, self.locals = outer
@@ -77,7 +77,7 @@ class RubyWalker(Expressions):
 
     on_module = on_class
 
-    def _superclass(self, node: Node | None) -> tuple[int, ...]:
+    def _superclass(self, node: Node | None) -> tuple[Expr, ...]:
         if node is None or node.type in ("constant", "scope_resolution"):
             return (self.base(node),) if node else ()
         self.walk(node)
@@ -114,10 +114,10 @@ class RubyWalker(Expressions):
 
     on_singleton_method = on_method
 
-    def _self(self, flags: int) -> int:
-        return self.expr(ops.CLASS_OF, self.this()) if flags & ops.STATIC else self.this()
+    def _self(self, flags: int) -> Expr:
+        return self.class_of(self.this()) if flags & ops.STATIC else self.this()
 
-    def on_assignment(self, node: Node) -> int:
+    def on_assignment(self, node: Node) -> Expr:
         left, right = node.child_by_field_name("left") or node, node.child_by_field_name("right") or node
         if left.type not in ("constant", "scope_resolution"):
             return super().on_assignment(node)
@@ -138,16 +138,16 @@ class RubyWalker(Expressions):
 
     # Calls that declare
 
-    def on_identifier(self, node: Node) -> int:
+    def on_identifier(self, node: Node) -> Expr:
         return NOTHING if text(node) in _VISIBILITY else super().on_identifier(node)
 
-    def on_call(self, node: Node) -> int:
+    def on_call(self, node: Node) -> Expr:
         if node.child_by_field_name("receiver") is not None:
             return super().on_call(node)
         name, arguments = text(node.child_by_field_name("method")), parts(node.child_by_field_name("arguments"))
         if name in ("require", "require_relative", "load", "autoload") and arguments and _word(arguments[-1]):
             path = "./" * (name == "require_relative") + _word(arguments[-1])
-            self.use(ops.IMPORTS, self.expr(ops.MODULE, path, FILE), node)
+            self.use(ops.IMPORTS, self.module(path), node)
         elif not self.in_type() or not self.me:
             return super().on_call(node)
         elif name in ("include", "prepend", "extend"):

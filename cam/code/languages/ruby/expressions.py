@@ -8,7 +8,7 @@ from cam.code.extract.walker import child, parts, text
 from cam.code.languages.kit import Kit, each_of, first_part
 from cam.code.languages.ruby.rules import IMPLICIT, IN_BLOCK, INHERITED, ROOT
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING, Param
+from cam.code.model.facts import NO_VALUE, NOTHING, Expr, Param
 
 _SAME_OBJECT = frozenset({"dup", "clone", "freeze", "tap", "itself"})
 _OTHER_SELF = frozenset({"instance_eval", "instance_exec", "class_eval", "class_exec", "module_eval", "module_exec"})
@@ -26,18 +26,18 @@ class Expressions(Kit):
     _block_scope = -1
     """The scope of the innermost block around."""
 
-    def on_string(self, node: Node) -> int:
+    def on_string(self, node: Node) -> Expr:
         self.children(node)
         return self.std(node.type.title())
 
     on_array = on_hash = on_string
 
-    def on_self(self, node: Node) -> int:
+    def on_self(self, node: Node) -> Expr:
         return self.me
 
     # Names
 
-    def constant(self, node: Node | None) -> int:
+    def constant(self, node: Node | None) -> Expr:
         """A constant or another value, recording no use of the last name."""
         if node is None or node.type not in ("constant", "scope_resolution"):
             return self.walk(node)
@@ -46,41 +46,41 @@ class Expressions(Kit):
         scope, name = node.child_by_field_name("scope"), text(node.child_by_field_name("name"))
         return self.member(self.walk(scope), name, ops.TYPE) if scope else self.name(ROOT + name, ops.TYPE)
 
-    def on_constant(self, node: Node) -> int:
+    def on_constant(self, node: Node) -> Expr:
         return self.refer(self.constant(node), node)
 
     on_scope_resolution = on_constant
 
-    def type_constant(self, node: Node) -> int:
-        return self.expr(ops.INSTANCE, self.on_constant(node))
+    def type_constant(self, node: Node) -> Expr:
+        return self.instance(self.on_constant(node))
 
     type_scope_resolution = type_constant
 
-    def on_instance_variable(self, node: Node) -> int:
+    def on_instance_variable(self, node: Node) -> Expr:
         return self.me and self.access(self.me, node)
 
-    def on_identifier(self, node: Node) -> int:
+    def on_identifier(self, node: Node) -> Expr:
         value = self.locals.get(text(node))
         return self.called(self.own_method(text(node)), node, ()) if value is None else value
 
-    def own_method(self, name: str) -> int:
+    def own_method(self, name: str) -> Expr:
         if not self.me:
             return self.name(name, ops.CALLABLE)
         in_block = IN_BLOCK if self._block_scope == self.scope and self.in_type() else 0
-        return self.expr(ops.MEMBER, self.me, name, ops.CALLABLE | IMPLICIT | in_block, self.scope)
+        return self.member(self.me, name, ops.CALLABLE | IMPLICIT | in_block, self.scope)
 
     # Calls
 
-    def on_super(self, node: Node) -> int:
+    def on_super(self, node: Node) -> Expr:
         return self.called(self._inherited(), node, ())
 
-    def _inherited(self) -> int:
+    def _inherited(self) -> Expr:
         method = self.defs[self.owner]
         if not self.me or method.kind != "method":
             return NOTHING
         return self.member(self.me, method.name, ops.CALLABLE | INHERITED)
 
-    def on_call(self, node: Node) -> int:
+    def on_call(self, node: Node) -> Expr:
         target, method = node.child_by_field_name("receiver"), node.child_by_field_name("method")
         name, block = text(method) or "call", node.child_by_field_name("block")
         receiver = self.me
@@ -92,14 +92,14 @@ class Expressions(Kit):
             receiver = self.constant(target) if name == "new" else self.walk(target)
             callee = self.member(receiver, name, ops.CALLABLE)
         if name == "class" and target is not None:
-            return self.expr(ops.CLASS_OF, receiver)
+            return self.class_of(receiver)
         result = self.call(callee, method or node, parts(node.child_by_field_name("arguments")))
         if block is not None:
             anonymous = name == "new" and text(target) in ("Class", "Module", "Struct")
             self.closure(block, receiver if name == "tap" else NOTHING, other_self=anonymous or name in _OTHER_SELF)
         return receiver if name in _SAME_OBJECT else result
 
-    def closure(self, node: Node, argument: int = NOTHING, *, other_self: bool = False) -> None:
+    def closure(self, node: Node, argument: Expr = NOTHING, *, other_self: bool = False) -> None:
         outer, body = (self.me, self.holder, self.scope, self._block_scope), node.child_by_field_name("body")
         if other_self:
             self.me = self.holder = NOTHING
@@ -114,7 +114,7 @@ class Expressions(Kit):
             self.walk(body)
         self.me, self.holder, self.scope, self._block_scope = outer
 
-    def on_lambda(self, node: Node) -> int:
+    def on_lambda(self, node: Node) -> Expr:
         self.closure(node)
         return self.std("Proc")
 
@@ -125,18 +125,18 @@ class Expressions(Kit):
             if each.type == "destructured_parameter":
                 self.pattern(each, NOTHING)
             default = self.field(each, "value")
-            self.bind(name, default and self.expr(ops.GUESS, default))
+            self.bind(name, default and self.guess(default))
             params.append(Param(name, optional=True, rest=each.type.endswith("splat_parameter")))
         return tuple(params)
 
-    def on_element_reference(self, node: Node) -> int:
+    def on_element_reference(self, node: Node) -> Expr:
         receiver, *arguments = parts(node)
         callee = self.member(self.walk(receiver), "[]", ops.CALLABLE)
-        return self.expr(ops.CALL, callee, *[self.walk(each) for each in arguments])
+        return self.result_of(callee, *[self.walk(each) for each in arguments])
 
     # Assignment
 
-    def on_assignment(self, node: Node) -> int:
+    def on_assignment(self, node: Node) -> Expr:
         left, value = node.child_by_field_name("left") or node, self.field(node, "right")
         if node.type == "operator_assignment":
             if text(node.child_by_field_name("operator")) != "||=":
@@ -148,26 +148,26 @@ class Expressions(Kit):
 
     on_operator_assignment = on_assignment
 
-    def bind_identifier(self, node: Node, value: int) -> None:
+    def bind_identifier(self, node: Node, value: Expr) -> None:
         self.store(text(node), value)
 
-    def bind_instance_variable(self, node: Node, value: int) -> None:
+    def bind_instance_variable(self, node: Node, value: Expr) -> None:
         if self.holder:
-            static = self.exprs[self.me][0] == ops.CLASS_OF
+            static = self.is_a(self.me, ops.ClassOf)
             flags = ops.STATIC if static else 0
             self.assigned_field(self.holder, text(node), node, node.parent or node, value, flags)
 
-    def bind_call(self, node: Node, value: int) -> None:
+    def bind_call(self, node: Node, value: Expr) -> None:
         name = node.child_by_field_name("method") or node
         self.called(self.member(self.field(node, "receiver"), text(name) + "=", ops.CALLABLE), name, [value])
 
-    def bind_element_reference(self, node: Node, value: int) -> None:
+    def bind_element_reference(self, node: Node, value: Expr) -> None:
         self.children(node)
 
-    def bind_constant(self, node: Node, value: int) -> None:
+    def bind_constant(self, node: Node, value: Expr) -> None:
         self.walk(node)
 
-    def bind_keyword_pattern(self, node: Node, value: int) -> None:
+    def bind_keyword_pattern(self, node: Node, value: Expr) -> None:
         if inner := node.child_by_field_name("value"):
             self.pattern(inner, NOTHING)
         else:
@@ -175,30 +175,30 @@ class Expressions(Kit):
 
     # Control
 
-    def on_binary(self, node: Node) -> int:
+    def on_binary(self, node: Node) -> Expr:
         left, right = self.field(node, "left"), self.field(node, "right")
         operator = text(node.child_by_field_name("operator"))
         return (
             self.union([left, right]) if operator in ("||", "or") else right if operator in ("&&", "and") else NOTHING
         )
 
-    def on_if(self, node: Node) -> int:
+    def on_if(self, node: Node) -> Expr:
         self.field(node, "condition")
         body = node.child_by_field_name("consequence") or node.child_by_field_name("body")
         return self.branches([body, node.child_by_field_name("alternative")])
 
     on_unless = on_elsif = on_conditional = on_if_modifier = on_unless_modifier = on_while = on_until = on_if
 
-    def on_case(self, node: Node) -> int:
+    def on_case(self, node: Node) -> Expr:
         self.field(node, "value")
         return self.branches([*each_of(node, "when", "in_clause"), child(node, "else")])
 
     on_case_match = on_case
 
-    def on_when(self, node: Node) -> int:
+    def on_when(self, node: Node) -> Expr:
         return self.last(node)
 
-    def on_in_clause(self, node: Node) -> int:
+    def on_in_clause(self, node: Node) -> Expr:
         self.pattern(node.child_by_field_name("pattern"), NOTHING)
         self.field(node, "guard")
         self.field(node, "value")
@@ -206,7 +206,7 @@ class Expressions(Kit):
 
     on_for = on_match_pattern = on_test_pattern = on_in_clause
 
-    def on_body_statement(self, node: Node) -> int:
+    def on_body_statement(self, node: Node) -> Expr:
         value = NOTHING
         for each in node.named_children:
             if each.type == "rescue":
@@ -219,15 +219,15 @@ class Expressions(Kit):
 
     on_begin = on_body_statement
 
-    def on_rescue(self, node: Node) -> int:
-        caught = [self.expr(ops.INSTANCE, self.walk(each)) for each in parts(node.child_by_field_name("exceptions"))]
+    def on_rescue(self, node: Node) -> Expr:
+        caught = [self.instance(self.walk(each)) for each in parts(node.child_by_field_name("exceptions"))]
         self.pattern(first_part(node.child_by_field_name("variable")), self.union(caught))
         return self.field(node, "body")
 
-    def on_return(self, node: Node) -> int:
+    def on_return(self, node: Node) -> Expr:
         values = [self.walk(each) for each in parts(first_part(node))]
-        self.returns(values[0] if len(values) == 1 else self.std("Array") if values else self.expr(ops.NULL))
-        return self.expr(ops.NULL)
+        self.returns(values[0] if len(values) == 1 else self.std("Array") if values else NO_VALUE)
+        return NO_VALUE
 
     def ends(self, body: Node) -> bool:
         last = (parts(body) or [body])[-1]

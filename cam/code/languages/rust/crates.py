@@ -109,7 +109,7 @@ def _parent(world: World, module: Symbol) -> Symbol | None:
         for symbol in unit.symbols:
             if symbol.d.kind == "module" and symbol.d.value and symbol.parent is not None:
                 world.note(unit, symbol.d.name)
-                files = unit.facts.exprs[symbol.d.value][1].split("\n")[1:]
+                files = unit.import_text(symbol.d.value).split("\n")[1:]
                 if path in files and next(filter(world.has_file, files)) == path:
                     return _module_around(symbol.parent)
     # No `mod` item names the file, so it is a crate's root, or a macro declares it.

@@ -12,7 +12,7 @@ from cam.code.languages.rust.crates import FILES, declares_key, module_files
 from cam.code.languages.rust.expressions import Expressions
 from cam.code.languages.rust.types import last_segment
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING, Param
+from cam.code.model.facts import NOTHING, Expr, Param
 from cam.code.resolve.folders import joined
 
 _STANDARD_DERIVES = frozenset({"Debug", "Clone", "Copy", "Default", "PartialEq", "Eq", "PartialOrd", "Ord", "Hash"})
@@ -72,14 +72,14 @@ class Items(Expressions):
         else:
             files = module_files(self.path, inline, name.removeprefix("r#"))
         self.provides.update(map(declares_key, files))
-        module = self.expr(ops.MODULE, FILES + "\n".join(files), self.scope)
+        module = self.module(FILES + "\n".join(files), self.scope)
         with self.owned_by(self.item("module", node, ops.LOCAL)) as declaration:
             declaration.value = self.use(ops.IMPORTS, module, node)
         self.import_name(name, module, exported=child(node, "visibility_modifier") is not None)
 
     def on_extern_crate_declaration(self, node: Node) -> None:
         name = text(node.child_by_field_name("name"))
-        crate = self.expr(ops.MODULE, "crate" if name == "self" else name, self.scope)
+        crate = self.module("crate" if name == "self" else name, self.scope)
         self.import_name(text(node.child_by_field_name("alias")) or name, crate)
 
     def on_use_declaration(self, node: Node) -> None:
@@ -103,17 +103,17 @@ class Items(Expressions):
                 value = self.use(ops.IMPORTS, self._used(names, ops.ANY), clause)
                 self.import_name(text(clause.child_by_field_name("alias")) or names[-1], value, exported=exported)
 
-    def _used(self, names: list[str], want: int) -> int:
+    def _used(self, names: list[str], want: int) -> Expr:
         head, *rest = names
         if head in ("", "self", "super", "crate", "$crate"):
-            value = self.expr(ops.MODULE, head.lstrip("$") or (rest.pop(0) if rest else ""), self.scope)
+            value = self.module(head.lstrip("$") or (rest.pop(0) if rest else ""), self.scope)
         else:
             value = self.name(
                 head, (ops.TYPE if rest else want & ops.ANY) | (want & ops.HEADER if head.islower() else 0)
             )
             if head == names[-1] and want == ops.ANY:
                 # `use log::log` cannot start at what it imports.
-                crate = self.expr(ops.MODULE, head, self.scope)
+                crate = self.module(head, self.scope)
                 value = self.first(value, crate) if rest else crate if head.islower() else value
         for position, name in enumerate(rest, 1):
             value = self.member(value, name, want & ops.ANY if position == len(rest) else ops.TYPE)
@@ -135,14 +135,14 @@ class Items(Expressions):
 
     on_enum_item = on_union_item = on_struct_item
 
-    def _derived(self, node: Node) -> list[int]:
+    def _derived(self, node: Node) -> list[Expr]:
         """A derive macro is named after the trait that it implements."""
         bases = []
         for attribute in self.attributes.get(node.start_byte, ()):
             for listed in re.findall(r"\bderive\(([\w:,\s]*)\)", text(attribute)):
                 for path in re.findall(r"[\w:]+", listed):
                     if path not in _STANDARD_DERIVES:
-                        trait = self.expr(ops.INSTANCE, self._used(path.split("::"), ops.TYPE))
+                        trait = self.instance(self._used(path.split("::"), ops.TYPE))
                         bases.append(self.use(ops.IMPLEMENTS, trait, attribute))
         return bases
 

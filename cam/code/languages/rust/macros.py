@@ -12,7 +12,7 @@ from cam.code.languages.rust.crates import macro_key
 from cam.code.languages.rust.items import Items
 from cam.code.languages.rust.types import last_segment
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING
+from cam.code.model.facts import NOTHING, Expr
 
 _SEPARATORS = frozenset({",", ";", "=>"})
 _PASS_THROUGH = frozenset({"dbg", "pin"})
@@ -30,19 +30,19 @@ class RustWalker(Items):
         self._end = Range(Point(row, 0), Point(row, 1), len(self._text) - 1, len(self._text))
         super().file(root)
 
-    def on_macro_invocation(self, node: Node) -> int:
+    def on_macro_invocation(self, node: Node) -> Expr:
         path, tree = node.child_by_field_name("macro") or node, child(node, "token_tree")
         name = text(last_segment(path))
         # A reference, not a call: nothing is called, and `x.arg(arg!())` names two things.
         macro = self.refer(self.named(path, ops.MACRO), last_segment(path))
         value = NOTHING if tree is None or name in _UNEVALUATED else self._tokens(tree)
         if name == "vec":
-            return self.std("Vec", self.first(self.argument(value, "IntoIterator"), self.expr(ops.POSITION, value, 0)))
+            return self.std("Vec", self.first(self.argument(value, "IntoIterator"), self.position(value, 0)))
         if name == "format":
             return self.std("String")
         if name in _PASS_THROUGH:
             return value
-        return self.expr(ops.CALL, macro, self.expr(ops.KEYWORD, "*", NOTHING))
+        return self.result_of(macro, self.keyword("*"))
 
     def on_macro_definition(self, node: Node) -> None:
         index = self.item("macro", node)
@@ -61,7 +61,7 @@ class RustWalker(Items):
             template.flags = template.flags & ~ops.EXTENSION | ops.LOCAL
         self._text, self.locals = original, outer
 
-    def _tokens(self, tree: Node) -> int:
+    def _tokens(self, tree: Node) -> Expr:
         """Walk a macro's input as an expression, as items, or failing both piece by piece."""
         inner = tree.children[1:-1]
         if not any(each.type in ("identifier", "token_tree", "self") for each in inner):
@@ -72,7 +72,7 @@ class RustWalker(Items):
             value = self._parsed(tree, tree)
         return self._pieces(tree) if value is None else value
 
-    def _pieces(self, tree: Node) -> int:
+    def _pieces(self, tree: Node) -> Expr:
         queue = [tree]
         for each in queue:
             for piece in _split(each):
@@ -81,7 +81,7 @@ class RustWalker(Items):
                     queue += trees
         return NOTHING
 
-    def _parsed(self, first: Node, last: Node) -> int | None:
+    def _parsed(self, first: Node, last: Node) -> Expr | None:
         """Walk the text from one token to another, and return its value; None if it is not Rust."""
         self._parses += 1
         if self._parses > MAX_PARSES:

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from cam.code.extract.walker import Walker, child, parts, text
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING
+from cam.code.model.facts import NOTHING, Expr
 
 _SCOPED = ("scoped_identifier", "scoped_type_identifier")
 _GENERIC = ("generic_type", "generic_type_with_turbofish", "generic_function")
@@ -32,7 +32,7 @@ class Types(Walker):
         | {"higher_ranked_trait_bound", "type_binding"}
     )
 
-    def named(self, node: Node, want: int, budget: int = MAX_PATH) -> int:
+    def named(self, node: Node, want: int, budget: int = MAX_PATH) -> Expr:
         """What a path names. Its last name is recorded as no use, and the names before it as references."""
         kind = node.type
         if not budget:
@@ -40,7 +40,7 @@ class Types(Walker):
         if kind in _SCOPED:
             outer, name = node.child_by_field_name("path"), text(node.child_by_field_name("name"))
             if outer is None:
-                return self.expr(ops.MODULE, name, self.scope)
+                return self.module(name, self.scope)
             if name == "super":
                 return self.member(self.named(outer, ops.TYPE, budget - 1), name, ops.TYPE)
             owner = self.named(outer, ops.TYPE | (want & ops.HEADER), budget - 1)
@@ -49,14 +49,14 @@ class Types(Walker):
             return self.member(owner, name, want & ops.ANY)
         if kind in _GENERIC:
             arguments = self.arguments_of(node)
-            return self.expr(ops.GENERIC, self.named(node.named_children[0], want, budget - 1), *arguments)
+            return self.generic(self.named(node.named_children[0], want, budget - 1), *arguments)
         if kind == "bracketed_type":
-            return self.expr(ops.CLASS_OF, self.type(node))
+            return self.class_of(self.type(node))
         name = text(node)
         if name in ("self", "super", "crate", "$crate"):
-            return self.expr(ops.MODULE, name.lstrip("$"), self.scope)
+            return self.module(name.lstrip("$"), self.scope)
         if name == "Self":
-            return self.expr(ops.CLASS_OF, self.this())
+            return self.class_of(self.this())
         if kind == "metavariable":
             return NOTHING
         return (
@@ -65,48 +65,48 @@ class Types(Walker):
             else self.name(name, want)
         )
 
-    def arguments_of(self, generic: Node) -> list[int]:
+    def arguments_of(self, generic: Node) -> list[Expr]:
         listed = parts(generic.child_by_field_name("type_arguments"))
         return [self.type(each) for each in listed if each.type != "lifetime"]
 
     # Types
 
-    def type_type_identifier(self, node: Node) -> int:
+    def type_type_identifier(self, node: Node) -> Expr:
         name = text(last_segment(node))
         if name in ("Self", "_"):
             return self.this() if name == "Self" else NOTHING
-        return self.expr(ops.INSTANCE, self.refer(self.named(node, ops.TYPE), last_segment(node)))
+        return self.instance(self.refer(self.named(node, ops.TYPE), last_segment(node)))
 
     type_identifier = type_scoped_type_identifier = type_scoped_identifier = type_type_identifier
 
-    def type_primitive_type(self, node: Node) -> int:
+    def type_primitive_type(self, node: Node) -> Expr:
         return self.std(text(node))
 
-    def type_generic_type(self, node: Node) -> int:
+    def type_generic_type(self, node: Node) -> Expr:
         arguments = self.arguments_of(node)
         return self.applied(self.type(node.child_by_field_name("type")), arguments)
 
-    def type_qualified_type(self, node: Node) -> int:
+    def type_qualified_type(self, node: Node) -> Expr:
         """`<T as Trait>`: the type's own impl if there is one to find, else the trait's."""
-        return self.expr(ops.ALL_OF, *[self.type(each) for each in parts(node)])
+        return self.all_of(*[self.type(each) for each in parts(node)])
 
-    def type_array_type(self, node: Node) -> int:
+    def type_array_type(self, node: Node) -> Expr:
         self.field(node, "length")
         return self.std("slice", self.type(node.child_by_field_name("element")))
 
-    def type_tuple_type(self, node: Node) -> int:
-        return self.expr(ops.TUPLE, *[self.type(each) for each in parts(node)])
+    def type_tuple_type(self, node: Node) -> Expr:
+        return self.tuple_of(*[self.type(each) for each in parts(node)])
 
-    def type_function_type(self, node: Node) -> int:
+    def type_function_type(self, node: Node) -> Expr:
         listed = parts(node.child_by_field_name("parameters"))
         params = [self.type(each.child_by_field_name("type") if each.type == "parameter" else each) for each in listed]
-        return self.expr(ops.FUNCTION, self.type(node.child_by_field_name("return_type")), *params)
+        return self.function_of(self.type(node.child_by_field_name("return_type")), *params)
 
-    def type_bounded_type(self, node: Node) -> int:
+    def type_bounded_type(self, node: Node) -> Expr:
         bounds = self.bounds(node)
-        return self.expr(ops.ALL_OF, *bounds) if len(bounds) > 1 else bounds[0] if bounds else NOTHING
+        return self.all_of(*bounds) if len(bounds) > 1 else bounds[0] if bounds else NOTHING
 
-    def bounds(self, node: Node | None) -> list[int]:
+    def bounds(self, node: Node | None) -> list[Expr]:
         values = (self.type(each) for each in parts(node) if each.type != "lifetime" and text(each) not in _MARKERS)
         return [value for value in values if value]
 
@@ -125,7 +125,7 @@ class Types(Walker):
 
     # Patterns
 
-    def bind_identifier(self, node: Node, value: int) -> None:
+    def bind_identifier(self, node: Node, value: Expr) -> None:
         name = text(node)
         if name[0].isupper():
             self.refer(self.name(name), node)
@@ -134,48 +134,48 @@ class Types(Walker):
 
     bind_self = bind_identifier
 
-    def bind_scoped_identifier(self, node: Node, value: int) -> None:
+    def bind_scoped_identifier(self, node: Node, value: Expr) -> None:
         self.refer(self.named(node, ops.VALUE), last_segment(node))
 
-    def bind_ref_pattern(self, node: Node, value: int) -> None:
+    def bind_ref_pattern(self, node: Node, value: Expr) -> None:
         for each in parts(node):
             self.pattern(each, value)
 
     bind_mut_pattern = bind_reference_pattern = bind_captured_pattern = bind_or_pattern = bind_ref_pattern
 
-    def bind_match_pattern(self, node: Node, value: int) -> None:
+    def bind_match_pattern(self, node: Node, value: Expr) -> None:
         guard = node.child_by_field_name("condition")
         for each in parts(node):
             self.walk(each) if each == guard else self.pattern(each, value)
 
-    def bind_tuple_pattern(self, node: Node, value: int) -> None:
+    def bind_tuple_pattern(self, node: Node, value: Expr) -> None:
         for position, each in _positions(node):
-            self.pattern(each, value and self.expr(ops.POSITION, value, position))
+            self.pattern(each, value and self.position(value, position))
 
-    def bind_slice_pattern(self, node: Node, value: int) -> None:
+    def bind_slice_pattern(self, node: Node, value: Expr) -> None:
         for each in parts(node):
             self.pattern(each, value if each.type == "captured_pattern" else self.argument(value, "IntoIterator"))
 
-    def bind_tuple_struct_pattern(self, node: Node, value: int) -> None:
+    def bind_tuple_struct_pattern(self, node: Node, value: Expr) -> None:
         shape = self._shape(node)
         for position, each in _positions(node, 1):
             self.pattern(each, self._part(shape, value, position) if position >= 0 else NOTHING)
 
-    def bind_struct_pattern(self, node: Node, value: int) -> None:
+    def bind_struct_pattern(self, node: Node, value: Expr) -> None:
         shape = self._shape(node)
         for each in parts(node)[1:]:
             if name := text(each.child_by_field_name("name")):
                 inner, part = each.child_by_field_name("pattern"), self._part(shape, value, name)
                 self.pattern(inner, part) if inner else self.bind(name, part)
 
-    def _shape(self, pattern: Node) -> int:
+    def _shape(self, pattern: Node) -> Expr:
         path = pattern.named_children[0]
         return self.refer(self.named(path, ops.TYPE | ops.CALLABLE), last_segment(path))
 
-    def _part(self, shape: int, value: int, which: int | str) -> int:
-        if self.exprs[shape][0] == ops.CLASS_OF:
+    def _part(self, shape: Expr, value: Expr, which: int | str) -> Expr:
+        if self.is_a(shape, ops.ClassOf):
             return self.member(self.this(), str(which))
-        return self.expr(ops.PAYLOAD, shape, value, which)
+        return self.payload(shape, value, which)
 
 
 def _positions(pattern: Node, skip: int = 0) -> list[tuple[int, Node]]:

@@ -8,7 +8,7 @@ from cam.code.extract.walker import child, parts, text
 from cam.code.languages.kit import each_of, first_part, last_part
 from cam.code.languages.scala.expressions import Expressions
 from cam.code.model import expressions as ops
-from cam.code.model.facts import FILE, NOTHING, Param
+from cam.code.model.facts import FILE, NOTHING, Expr, Param
 
 CASE_CLASS = ops.OWN
 
@@ -16,7 +16,7 @@ _KINDS = {"trait_definition": "trait", "enum_definition": "enum"}
 
 
 class ScalaWalker(Expressions):
-    _receiver: tuple[int, ...] = ()
+    _receiver: tuple[Expr, ...] = ()
     """The type of the receiver, within an `extension`."""
 
     def file(self, root: Node) -> None:
@@ -35,7 +35,7 @@ class ScalaWalker(Expressions):
                 self.children(body)
             return
         if outer:
-            self.import_name("*", self.expr(ops.PACKAGE, outer), exported=False)
+            self.import_name("*", self.package(outer), exported=False)
         self.defs[self.scope].space = space
 
     on_package_object = on_package_clause
@@ -54,7 +54,7 @@ class ScalaWalker(Expressions):
         owner = NOTHING
         for each in owners:
             if text(each) == "_root_":
-                owner = self.expr(ops.PACKAGE, "")
+                owner = self.package("")
             elif owner:
                 owner = self.member(owner, text(each))
             else:
@@ -101,7 +101,7 @@ class ScalaWalker(Expressions):
             self._constructor(each_of(node, "class_parameters"))
             definition.bases = self._bases(node.child_by_field_name("extend"))
             if node.type == "full_enum_case" and not definition.bases:
-                definition.bases = (self.expr(ops.THIS, definition.scope),)
+                definition.bases = (self.this_of(definition.scope),)
             self.children(body)
 
     on_object_definition = on_trait_definition = on_enum_definition = on_full_enum_case = on_class_definition
@@ -119,9 +119,9 @@ class ScalaWalker(Expressions):
             field = self.defs[self._define("field", each.child_by_field_name("name"), each, None)]
             field.type = values.get(field.name, NOTHING)
 
-    def _bases(self, clause: Node | None, *, declared: bool = True) -> tuple[int, ...]:
+    def _bases(self, clause: Node | None, *, declared: bool = True) -> tuple[Expr, ...]:
         """What is inherited from, in the order of lookup, which is the last mixin first."""
-        bases: list[int] = []
+        bases: list[Expr] = []
         for each in parts(clause):
             if each.type == "arguments" and bases:
                 self.apply(self.member(bases[-1], ops.NEW_MEMBER, ops.CALLABLE), each, self.arguments(each))
@@ -136,20 +136,19 @@ class ScalaWalker(Expressions):
         self.defs[self.scope].bases += tuple(self.type(each) for each in required)
         self.bind(text(name), self.this())
 
-    def on_instance_expression(self, node: Node) -> int:
+    def on_instance_expression(self, node: Node) -> Expr:
         body, named = child(node, "template_body"), first_part(node) or node
         if body is None and named.type != "compound_type":
             instance = self.type(named)
-            operation = self.exprs[instance]
-            callee = operation[1] if operation[0] == ops.INSTANCE else NOTHING
+            callee = self.name_of_type(instance)
             self.retract(callee)
             result = self.apply(callee, named, self.arguments(child(node, "arguments")))
-            return self.expr(ops.REFINE, instance, result)
+            return self.refine(instance, result)
         bases, index, owner = self._bases(node, declared=False), self.anonymous_type(node), self.owner
         with self.inside(index) as definition, self.owned_by(owner):
             definition.bases = bases
             self.children(body)
-        return self.expr(ops.DEF, index)
+        return self.defined(index)
 
     def on_simple_enum_case(self, node: Node) -> None:
         self._define("enum_variant", node.child_by_field_name("name"), node, None)
@@ -195,9 +194,9 @@ class ScalaWalker(Expressions):
 
     on_function_declaration = on_function_definition
 
-    def _curried(self, result: int, lists: list[tuple[Param, ...]]) -> int:
+    def _curried(self, result: Expr, lists: list[tuple[Param, ...]]) -> Expr:
         for params in reversed(lists):
-            result = self.expr(ops.FUNCTION, result, *[param.type for param in params])
+            result = self.function_of(result, *[param.type for param in params])
         return result
 
     def on_val_definition(self, node: Node) -> None:

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from cam.code.extract.walker import child, parts, text
 from cam.code.languages.kit import Argument, Kit, each_of, first_part, last_part
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING, Param
+from cam.code.model.facts import NO_VALUE, NOTHING, Expr, Param
 
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "eq", "ne"})
 _BLOCKS = ("block", "indented_block", "colon_argument")
@@ -48,54 +48,54 @@ class Expressions(Kit):
 
     type_type_identifier = on_type_identifier = Kit.named_type
 
-    def type_stable_type_identifier(self, node: Node) -> int:
-        return self.expr(ops.INSTANCE, self.access(self.walk(first_part(node)), last_part(node), ops.TYPE))
+    def type_stable_type_identifier(self, node: Node) -> Expr:
+        return self.instance(self.access(self.walk(first_part(node)), last_part(node), ops.TYPE))
 
-    def type_generic_type(self, node: Node) -> int:
+    def type_generic_type(self, node: Node) -> Expr:
         arguments = [self.type(each) for each in parts(node.child_by_field_name("type_arguments"))]
         return self.applied(self.type(node.child_by_field_name("type")), arguments)
 
-    def type_function_type(self, node: Node) -> int:
+    def type_function_type(self, node: Node) -> Expr:
         params = [self.type(each) for each in parts(node.child_by_field_name("parameter_types"))]
-        return self.expr(ops.FUNCTION, self.type(node.child_by_field_name("return_type")), *params)
+        return self.function_of(self.type(node.child_by_field_name("return_type")), *params)
 
-    def type_tuple_type(self, node: Node) -> int:
+    def type_tuple_type(self, node: Node) -> Expr:
         members = [self.type(each) for each in parts(node)]
-        return members[0] if len(members) == 1 else self.expr(ops.TUPLE, *members)
+        return members[0] if len(members) == 1 else self.tuple_of(*members)
 
-    def type_compound_type(self, node: Node) -> int:
-        return self.expr(ops.ALL_OF, *[self.type(each) for each in parts(node)])
+    def type_compound_type(self, node: Node) -> Expr:
+        return self.all_of(*[self.type(each) for each in parts(node)])
 
-    def type_singleton_type(self, node: Node) -> int:
+    def type_singleton_type(self, node: Node) -> Expr:
         return self.first(self.walk(first_part(node)))
 
     on_generic_type, on_stable_type_identifier = type_generic_type, type_stable_type_identifier
 
     # Expressions
 
-    def on_identifier(self, node: Node) -> int:
+    def on_identifier(self, node: Node) -> Expr:
         name = text(node)
         if name in ("this", "super"):
-            return self.expr(ops.THIS if name == "this" else ops.SUPER, self.scope)
+            return self.this() if name == "this" else self.super()
         return self.identifier(node)
 
-    def on_wildcard(self, node: Node) -> int:
+    def on_wildcard(self, node: Node) -> Expr:
         return self.locals.get("_", NOTHING)
 
-    def on_integer_literal(self, node: Node) -> int:
+    def on_integer_literal(self, node: Node) -> Expr:
         return self.std("long" if text(node)[-1] in "lL" else "int")
 
-    def on_interpolated_string_expression(self, node: Node) -> int:
+    def on_interpolated_string_expression(self, node: Node) -> Expr:
         self.walk(last_part(node))
         return self.std("String") if text(first_part(node)) in ("s", "f", "raw") else NOTHING
 
-    def scoped_member(self, receiver: int, name: Node, want: int) -> int:
-        return self.expr(ops.MEMBER, receiver, text(name), want, self.scope)
+    def scoped_member(self, receiver: Expr, name: Node, want: int) -> Expr:
+        return self.member(receiver, text(name), want, self.scope)
 
-    def on_field_expression(self, node: Node) -> int:
+    def on_field_expression(self, node: Node) -> Expr:
         receiver, name = self.walk(first_part(node)), last_part(node) or node
         if text(name) == "this":
-            return self.expr(ops.INSTANCE, self.expr(ops.NAME, text(first_part(node)), self.scope, ops.TYPE))
+            return self.instance(self.name_in(text(first_part(node)), self.scope, ops.TYPE))
         return self.refer(self.scoped_member(receiver, name, ops.VALUE), name)
 
     on_stable_identifier = on_field_expression
@@ -112,7 +112,7 @@ class Expressions(Kit):
                 found.append(("*" if child(each, "repeated_parameter_type") else "", each))
         return found
 
-    def _callee(self, function: Node) -> tuple[int, Node]:
+    def _callee(self, function: Node) -> tuple[Expr, Node]:
         if function.type == "identifier":
             if text(function) == "this":
                 return self.member(self.this(), ops.NEW_MEMBER, ops.CALLABLE), function
@@ -122,28 +122,28 @@ class Expressions(Kit):
             return self.scoped_member(self.walk(first_part(function)), name, ops.CALLABLE), name
         return self.walk(function), function
 
-    def on_call_expression(self, node: Node) -> int:
+    def on_call_expression(self, node: Node) -> Expr:
         function = node.child_by_field_name("function") or node
         generic = function if function.type == "generic_function" else None
         callee, name = self._callee(first_part(generic) or function)
         if generic is not None:
-            callee = self.expr(ops.GENERIC, callee, *[self.type(each) for each in parts(last_part(generic))])
+            callee = self.generic(callee, *[self.type(each) for each in parts(last_part(generic))])
         return self.apply(callee, name, self.arguments(node.child_by_field_name("arguments")))
 
-    def on_generic_function(self, node: Node) -> int:
+    def on_generic_function(self, node: Node) -> Expr:
         function = first_part(node) or node
         arguments = [self.type(each) for each in parts(last_part(node))]
         value = self.walk(function)
         return arguments[0] if arguments and text(function.child_by_field_name("field")) == "asInstanceOf" else value
 
-    def on_infix_expression(self, node: Node) -> int:
+    def on_infix_expression(self, node: Node) -> Expr:
         """The grammar knows no precedence, so a row of operators is grouped here."""
         row: list[tuple[Node, Node | None]] = []
         first: Node | None = node
         while first is not None and first.type == "infix_expression":
             row.append((first.child_by_field_name("operator") or first, first.child_by_field_name("right")))
             first = first.child_by_field_name("left")
-        operands: list[Node | int | None] = [first]
+        operands: list[Node | Expr | None] = [first]
         pending: list[Node] = []
         for operator, right in [*reversed(row), (None, None)]:
             while pending and (operator is None or _precedence(pending[-1]) >= _precedence(operator)):
@@ -153,10 +153,10 @@ class Expressions(Kit):
                 operands.append(right)
         return self._operand(operands[0])
 
-    def _operand(self, operand: Node | int | None) -> int:
+    def _operand(self, operand: Node | Expr | None) -> Expr:
         return operand if isinstance(operand, int) else self.walk(operand)
 
-    def _operation(self, operator: Node, left: Node | int | None, right: Node | int | None) -> int:
+    def _operation(self, operator: Node, left: Node | Expr | None, right: Node | Expr | None) -> Expr:
         if text(operator).endswith(":"):
             left, right = right, left
         callee = self.scoped_member(self._operand(left), operator, ops.CALLABLE)
@@ -167,19 +167,19 @@ class Expressions(Kit):
             return self.called(callee, operator, [right])
         return self.apply(callee, operator, [("", right)])
 
-    def on_postfix_expression(self, node: Node) -> int:
+    def on_postfix_expression(self, node: Node) -> Expr:
         return self.on_field_expression(node)
 
-    def on_tuple_expression(self, node: Node) -> int:
-        return self.expr(ops.TUPLE, *[self.walk(each) for each in parts(node)])
+    def on_tuple_expression(self, node: Node) -> Expr:
+        return self.tuple_of(*[self.walk(each) for each in parts(node)])
 
-    def on_ascription_expression(self, node: Node) -> int:
+    def on_ascription_expression(self, node: Node) -> Expr:
         self.walk(first_part(node))
         return self.type(last_part(node))
 
-    def on_throw_expression(self, node: Node) -> int:
+    def on_throw_expression(self, node: Node) -> Expr:
         self.children(node)
-        return self.expr(ops.NULL)
+        return NO_VALUE
 
     on_return_expression = on_throw_expression
 
@@ -189,14 +189,14 @@ class Expressions(Kit):
         first = (first_part(node) if node.type in _BLOCKS else None) or node
         return first.type in self.lambdas or _has_placeholder(first)
 
-    def expecting(self, node: Node | None, expected: int) -> int:
+    def expecting(self, node: Node | None, expected: Expr) -> Expr:
         if not _has_placeholder(first_part(node) if node is not None and node.type in _BLOCKS else node):
             return super().expecting(node, expected)
         with self.scoped():
-            self.bind("_", expected and self.expr(ops.PARAMETER, expected, 0))
-            return self.expr(ops.FUNCTION, self.walk(node))
+            self.bind("_", expected and self.parameter_of(expected, 0))
+            return self.function_of(self.walk(node))
 
-    def on_lambda_expression(self, node: Node) -> int:
+    def on_lambda_expression(self, node: Node) -> Expr:
         holder = node.child_by_field_name("parameters")
         names = parts(holder) if holder is not None and holder.type == "bindings" else [holder] if holder else []
         values = self.expected_parameters(len(names))
@@ -208,14 +208,14 @@ class Expressions(Kit):
             for each in parts(node):
                 if each.start_byte >= (holder.end_byte if holder else 0):
                     result = self.walk(each)
-        return self.expr(ops.FUNCTION, result)
+        return self.function_of(result)
 
-    def on_case_block(self, node: Node) -> int:
-        return self.expr(ops.FUNCTION, self._cases(node, self.expected_parameters(1)[0]))
+    def on_case_block(self, node: Node) -> Expr:
+        return self.function_of(self._cases(node, self.expected_parameters(1)[0]))
 
     on_indented_cases = on_case_block
 
-    def on_case_clause(self, node: Node, subject: int = NOTHING) -> int:
+    def on_case_clause(self, node: Node, subject: Expr = NOTHING) -> Expr:
         with self.scoped():
             pattern, value = node.child_by_field_name("pattern"), NOTHING
             self.pattern(pattern, subject)
@@ -223,12 +223,12 @@ class Expressions(Kit):
                 value = value if each == pattern else self.walk(each)
         return value
 
-    def _cases(self, node: Node | None, subject: int) -> int:
+    def _cases(self, node: Node | None, subject: Expr) -> Expr:
         return self.union([self.on_case_clause(each, subject) for each in each_of(node, "case_clause")])
 
     # Control
 
-    def on_block(self, node: Node) -> int:
+    def on_block(self, node: Node) -> Expr:
         if not self.in_type() and self.scope:
             return self.block(node)
         # What a block in a class's body defines is not a member.
@@ -239,10 +239,10 @@ class Expressions(Kit):
 
     on_indented_block = on_block
 
-    def on_match_expression(self, node: Node) -> int:
+    def on_match_expression(self, node: Node) -> Expr:
         return self._cases(node.child_by_field_name("body"), self.field(node, "value"))
 
-    def on_if_expression(self, node: Node) -> int:
+    def on_if_expression(self, node: Node) -> Expr:
         self.field(node, "condition")
         return self.union([self.field(node, "consequence"), self.field(node, "alternative")])
 
@@ -262,19 +262,19 @@ class Expressions(Kit):
 
     # Patterns and parameters
 
-    def bind_identifier(self, node: Node, value: int) -> None:
+    def bind_identifier(self, node: Node, value: Expr) -> None:
         if text(node)[:1].isupper():
             self.identifier(node)
         else:
             self.bind(text(node), value)
 
-    def bind_stable_identifier(self, node: Node, value: int) -> None:
+    def bind_stable_identifier(self, node: Node, value: Expr) -> None:
         self.walk(node)
 
-    def bind_typed_pattern(self, node: Node, value: int) -> None:
+    def bind_typed_pattern(self, node: Node, value: Expr) -> None:
         self.pattern(node.child_by_field_name("pattern"), self.type(node.child_by_field_name("type")))
 
-    def bind_capture_pattern(self, node: Node, value: int) -> None:
+    def bind_capture_pattern(self, node: Node, value: Expr) -> None:
         inner = node.child_by_field_name("pattern")
         self.pattern(inner, value)
         count = len(self.uses)
@@ -282,16 +282,16 @@ class Expressions(Kit):
         del self.uses[count:]
         self.bind(text(node.child_by_field_name("name")), tested or value)
 
-    def bind_tuple_pattern(self, node: Node, value: int) -> None:
+    def bind_tuple_pattern(self, node: Node, value: Expr) -> None:
         for position, each in enumerate(parts(node)):
-            self.pattern(each, value and self.expr(ops.POSITION, value, position))
+            self.pattern(each, value and self.position(value, position))
 
-    def bind_case_class_pattern(self, node: Node, value: int) -> None:
+    def bind_case_class_pattern(self, node: Node, value: Expr) -> None:
         written = node.child_by_field_name("type")
         constructor = self.member(self.type(written), ops.NEW_MEMBER, ops.CALLABLE)
         for position, each in enumerate(parts(node)[1:]):
             inner = self.argument(value, "") if text(written) == "Some" else NOTHING
-            self.pattern(each, inner or self.expr(ops.PARAMETER, constructor, position))
+            self.pattern(each, inner or self.parameter_of(constructor, position))
 
     def parameters(self, holder: Node | None) -> tuple[Param, ...]:
         params = []
@@ -300,7 +300,7 @@ class Expressions(Kit):
             value, default = self.type(declared), each.child_by_field_name("default_value")
             rest = declared is not None and declared.type == "repeated_parameter_type"
             self.expecting(default, value)
-            self.bind(name, self.expr(ops.INSTANCE, self.name("Seq", ops.TYPE), value) if rest else value)
+            self.bind(name, self.instance(self.name("Seq", ops.TYPE), value) if rest else value)
             params.append(
                 Param(name, value, default is not None or child(holder, "implicit", "using") is not None, rest)
             )

@@ -8,7 +8,7 @@ from cam.code.extract.walker import child, parts, text
 from cam.code.languages.kit import after, each_of, first_part, last_part
 from cam.code.languages.swift.expressions import SUBSCRIPT, Expressions, unlabelled
 from cam.code.model import expressions as ops
-from cam.code.model.facts import FILE, NOTHING, Param
+from cam.code.model.facts import FILE, NOTHING, Expr, Param
 
 _KINDS = {"struct": "struct", "enum": "enum", "protocol": "trait"}
 _NAMES = {"init_declaration": "init", "deinit_declaration": "deinit", "subscript_declaration": SUBSCRIPT}
@@ -112,7 +112,7 @@ class SwiftWalker(Expressions):
     on_init_declaration = on_deinit_declaration = on_subscript_declaration = on_function_declaration
     on_protocol_function_declaration = on_function_declaration
 
-    def _body(self, body: Node | None, result: int) -> None:
+    def _body(self, body: Node | None, result: Expr) -> None:
         statements = parts(child(body, "statements"))
         if len(statements) == 1 and result and self.takes_expected(statements[0]):
             self.expecting(statements[0], result)

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from cam.code.extract.walker import child, parts, text
 from cam.code.languages.kit import Argument, Kit, after, each_of, first_part, last_part
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING
+from cam.code.model.facts import NOTHING, Expr
 
 SUBSCRIPT = "subscript"
 
@@ -42,89 +42,89 @@ class Expressions(Kit):
 
     # Types
 
-    def type_user_type(self, node: Node) -> int:
+    def type_user_type(self, node: Node) -> Expr:
         value, arguments = NOTHING, []
         for each in parts(node):
             name = text(each)
             if each.type == "type_arguments":
                 arguments = [self.type(argument) for argument in parts(each)]
             elif name == "Type" and value:
-                return self.expr(ops.CLASS_OF, self.expr(ops.INSTANCE, value))
+                return self.class_of(self.instance(value))
             elif name == "Self":
-                value = self.expr(ops.CLASS_OF, self.this())
+                value = self.class_of(self.this())
             else:
                 value = (
                     self.access(value, each, ops.TYPE) if value else self.refer(self.name(name, self.type_want), each)
                 )
         if text(node) in ("Self", "Any"):
             return self.this() if text(node) == "Self" else NOTHING
-        return arguments[0] if text(node).startswith("Optional<") else self.expr(ops.INSTANCE, value, *arguments)
+        return arguments[0] if text(node).startswith("Optional<") else self.instance(value, *arguments)
 
-    def type_array_type(self, node: Node) -> int:
+    def type_array_type(self, node: Node) -> Expr:
         return self.std("Array", self.type(last_part(node)))
 
-    def type_dictionary_type(self, node: Node) -> int:
+    def type_dictionary_type(self, node: Node) -> Expr:
         return self.std("Dictionary", *[self.type(each) for each in parts(node)])
 
-    def type_tuple_type(self, node: Node) -> int:
+    def type_tuple_type(self, node: Node) -> Expr:
         members = [self.type(each) for each in parts(node)]
-        return members[0] if len(members) == 1 else self.expr(ops.TUPLE, *members)
+        return members[0] if len(members) == 1 else self.tuple_of(*members)
 
-    def type_function_type(self, node: Node) -> int:
+    def type_function_type(self, node: Node) -> Expr:
         params = [self.type(each) for each in parts(node.child_by_field_name("params"))]
-        return self.expr(ops.FUNCTION, self.type(last_part(node)), *params)
+        return self.function_of(self.type(last_part(node)), *params)
 
-    def type_protocol_composition_type(self, node: Node) -> int:
-        return self.expr(ops.ALL_OF, *[self.type(each) for each in parts(node)])
+    def type_protocol_composition_type(self, node: Node) -> Expr:
+        return self.all_of(*[self.type(each) for each in parts(node)])
 
-    def type_metatype(self, node: Node) -> int:
-        return self.expr(ops.CLASS_OF, self.type(first_part(node)))
+    def type_metatype(self, node: Node) -> Expr:
+        return self.class_of(self.type(first_part(node)))
 
-    def on_user_type(self, node: Node) -> int:
-        return self.expr(ops.CLASS_OF, self.type(node))
+    def on_user_type(self, node: Node) -> Expr:
+        return self.class_of(self.type(node))
 
     # Expressions
 
     on_value_argument_label = on_directive = on_key_path_expression = Kit.skip
 
-    def on_simple_identifier(self, node: Node) -> int:
+    def on_simple_identifier(self, node: Node) -> Expr:
         if text(node) == "Self":
-            return self.expr(ops.CLASS_OF, self.this())
+            return self.class_of(self.this())
         return self.locals.get(text(node), NOTHING) if text(node).startswith("$") else self.identifier(node)
 
-    def on_self_expression(self, node: Node) -> int:
-        return self.expr(ops.CLASS_OF, self.this()) if self.defs[self.scope].flags & ops.STATIC else self.this()
+    def on_self_expression(self, node: Node) -> Expr:
+        return self.class_of(self.this()) if self.defs[self.scope].flags & ops.STATIC else self.this()
 
-    def on_super_expression(self, node: Node) -> int:
-        return self.expr(ops.SUPER, self.scope)
+    def on_super_expression(self, node: Node) -> Expr:
+        return self.super()
 
-    def on_line_string_literal(self, node: Node) -> int:
+    def on_line_string_literal(self, node: Node) -> Expr:
         self.children(node)
         return self.std("String")
 
     on_multi_line_string_literal = on_line_string_literal
 
-    def on_array_literal(self, node: Node) -> int:
+    def on_array_literal(self, node: Node) -> Expr:
         return self.std("Array", self.union([self.walk(each) for each in parts(node)]))
 
-    def on_tuple_expression(self, node: Node) -> int:
+    def on_tuple_expression(self, node: Node) -> Expr:
         members = [self.walk(each) for each in node.children_by_field_name("value")]
-        return members[0] if len(members) == 1 else self.expr(ops.TUPLE, *members)
+        return members[0] if len(members) == 1 else self.tuple_of(*members)
 
-    def on_try_expression(self, node: Node) -> int:
+    def on_try_expression(self, node: Node) -> Expr:
         return self.walk(last_part(node))
 
-    def on_postfix_expression(self, node: Node) -> int:
+    def on_postfix_expression(self, node: Node) -> Expr:
         return self.first(self.walk(first_part(node)))
 
-    def on_as_expression(self, node: Node) -> int:
+    def on_as_expression(self, node: Node) -> Expr:
         self.walk(first_part(node))
         return self.type(last_part(node))
 
-    def on_nil_coalescing_expression(self, node: Node) -> int:
+    def on_nil_coalescing_expression(self, node: Node) -> Expr:
         return self.first(*[self.walk(each) for each in parts(node)])
 
-    def on_ternary_expression(self, node: Node) -> int:
+    def on_ternary_expression(self, node: Node) -> Expr:
         return self.first(*[self.walk(each) for each in parts(node)][1:])
 
     def _operand(self, node: Node | None) -> Node | None:
@@ -135,16 +135,16 @@ class Expressions(Kit):
                 self.walk(each)
         return node
 
-    def _member(self, node: Node, want: int) -> tuple[int, Node]:
+    def _member(self, node: Node, want: int) -> tuple[Expr, Node]:
         name = last_part(last_part(node)) or node
         receiver = self.walk(self._operand(first_part(node)))
         if name.type == "integer_literal" and text(name).isdecimal():
-            return self.expr(ops.POSITION, receiver, int(text(name)[:3])), name
+            return self.position(receiver, int(text(name)[:3])), name
         if text(name) == "self":
             return self.first(receiver), name
         return self.member(receiver, ops.NEW_MEMBER if text(name) == "init" else text(name), want), name
 
-    def on_navigation_expression(self, node: Node) -> int:
+    def on_navigation_expression(self, node: Node) -> Expr:
         value, name = self._member(node, ops.VALUE)
         return value if text(name) == "self" else self.refer(value, name)
 
@@ -152,13 +152,13 @@ class Expressions(Kit):
         function = first_part(node) if node.type == "call_expression" else None
         return node.type in self.lambdas or _is_implicit_member(function or node)
 
-    def _implicit_member(self, node: Node, want: int) -> int:
+    def _implicit_member(self, node: Node, want: int) -> Expr:
         """`.name` is a member of the type that is expected."""
         expected, self.expected = self.expected, NOTHING
         name = text(last_part(node))
-        return self.member(self.expr(ops.CLASS_OF, expected), ops.NEW_MEMBER if name == "init" else name, want)
+        return self.member(self.class_of(expected), ops.NEW_MEMBER if name == "init" else name, want)
 
-    def on_prefix_expression(self, node: Node) -> int:
+    def on_prefix_expression(self, node: Node) -> Expr:
         if _is_implicit_member(node) and child(node, "simple_identifier"):
             return self.refer(self._implicit_member(node, ops.VALUE), node)
         self.children(node)
@@ -181,7 +181,7 @@ class Expressions(Kit):
         labels = [ops.TRAILING if len(closures) == 1 else "*", *map(text, each_of(suffix, "simple_identifier"))]
         return found + list(zip(labels, closures, strict=False))
 
-    def on_call_expression(self, node: Node) -> int:
+    def on_call_expression(self, node: Node) -> Expr:
         function, suffix = self._operand(first_part(node)) or node, child(node, "call_suffix")
         arguments = self._arguments(suffix)
         if child(child(suffix, "value_arguments"), "["):
@@ -201,16 +201,15 @@ class Expressions(Kit):
             callee = self.walk(function)
         return self.apply(callee, name, arguments)
 
-    def on_constructor_expression(self, node: Node) -> int:
+    def on_constructor_expression(self, node: Node) -> Expr:
         written = first_part(node) or node
         instance = self.type(written)
-        operation = self.exprs[instance]
-        callee = operation[1] if operation[0] == ops.INSTANCE else NOTHING
+        callee = self.name_of_type(instance)
         self.retract(callee)
         self.apply(callee, written, self._arguments(last_part(node)))
         return instance
 
-    def on_lambda_literal(self, node: Node) -> int:
+    def on_lambda_literal(self, node: Node) -> Expr:
         head = node.child_by_field_name("type")
         listed = parts(child(head, "lambda_function_type_parameters"))
         values = self.expected_parameters(len(listed) or 3)
@@ -221,7 +220,7 @@ class Expressions(Kit):
                 self.bind(name if listed else f"${position}", self.type(after(each, ":")) or value)
             declared = self.type(after(head, "->"))
             value = self.walk(child(node, "statements"))
-        return self.expr(ops.FUNCTION, declared or self.union(results or [value]))
+        return self.function_of(declared or self.union(results or [value]))
 
     def on_control_transfer_statement(self, node: Node) -> None:
         if result := node.child_by_field_name("result"):
@@ -232,15 +231,15 @@ class Expressions(Kit):
     def _returns_here(self) -> bool:
         return self.results is self.function_results
 
-    function_results: list[int] | None = None
+    function_results: list[Expr] | None = None
     """What `results` is right in the named function that is being walked, outside its closures."""
 
     # Patterns and statements
 
-    def bind_pattern(self, node: Node, value: int, *, binds: bool = True) -> None:
+    def bind_pattern(self, node: Node, value: Expr, *, binds: bool = True) -> None:
         self._match(node.children, value, binds=binds)
 
-    def _match(self, nodes: Sequence[Node], value: int, *, binds: bool) -> None:
+    def _match(self, nodes: Sequence[Node], value: Expr, *, binds: bool) -> None:
         """Bind a pattern, which the grammar gives as a row of tokens, to the parts of `value`."""
         kinds = [each.type for each in nodes]
         binds = binds or "value_binding_pattern" in kinds
@@ -253,15 +252,13 @@ class Expressions(Kit):
             self.bind_pattern(inner[0], self.type(nodes[-1]), binds=binds)
         elif "." in kinds and names:
             written = next((each for each in nodes if each.type == "user_type"), None)
-            owner = self.expr(ops.CLASS_OF, self.type(written) or value)
+            owner = self.class_of(self.type(written) or value)
             variant = self.access(owner, names[-1])
             for position, each in enumerate(inner):
-                self.bind_pattern(each, self.expr(ops.PAYLOAD, variant, value, position), binds=binds)
+                self.bind_pattern(each, self.payload(variant, value, position), binds=binds)
         elif inner:
             for position, each in enumerate(inner):
-                self.bind_pattern(
-                    each, self.expr(ops.POSITION, value, position) if len(inner) > 1 else value, binds=binds
-                )
+                self.bind_pattern(each, self.position(value, position) if len(inner) > 1 else value, binds=binds)
         elif names and binds:
             self.bind(text(names[-1]), value)
         else:

@@ -8,7 +8,7 @@ from cam.code.extract.walker import child, parts, text
 from cam.code.languages.typescript.expressions import FUNCTIONS, Expressions
 from cam.code.languages.typescript.types import TYPE_NAME
 from cam.code.model import expressions as ops
-from cam.code.model.facts import FILE, NOTHING, Def
+from cam.code.model.facts import FILE, NO_VALUE, NOTHING, Def, Expr
 
 _WRAPPERS = ("parenthesized_expression", "as_expression", "satisfies_expression")
 
@@ -38,7 +38,7 @@ class Classes(Expressions):
         head = next((each for each in whole.children if each.type != "decorator"), whole)
         index = self.define(kind, name, whole, body=body, head=head, flags=flags)
         if local:
-            word, value = self.defs[index].name, self.expr(ops.DEF, index)
+            word, value = self.defs[index].name, self.defined(index)
             if kind not in ("trait", "type_alias"):
                 self.alias(word, value)
             if kind != "function":
@@ -53,24 +53,24 @@ class Classes(Expressions):
     def ambient(self) -> bool:
         return self.path.endswith(".d.ts") or not self.path
 
-    def fill_function(self, index: int, node: Node, declared: int = NOTHING, this: int | None = NOTHING) -> None:
+    def fill_function(self, index: int, node: Node, declared: Expr = NOTHING, this: Expr | None = NOTHING) -> None:
         """Walk the function that a definition holds. `declared` is the type of its variable or field."""
         with self.inside(index) as definition:
             self.declare_type_params(node)
             params, result = self.function(node, declared, None if node.type == "arrow_function" else this)
-        promised = declared and self.expr(ops.CALL, declared, self.expr(ops.KEYWORD, "*", NOTHING))
+        promised = declared and self.result_of(declared, self.keyword("*"))
         definition.params, definition.type = tuple(params), self.first(promised, result)
 
-    def on_function_declaration(self, node: Node) -> int:
+    def on_function_declaration(self, node: Node) -> Expr:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         constructs = text(name)[:1].isupper() and f"{text(name)}.prototype".encode() in self.source
         index = self.declare(
             "class" if constructs else "function", name or "default", node, body, 0 if body else ops.SIGNATURE
         )
-        self.fill_function(index, node, this=self.expr(ops.THIS, index) if constructs else NOTHING)
+        self.fill_function(index, node, this=self.this_of(index) if constructs else NOTHING)
         if constructs:
             self.defs[index].type = NOTHING
-        return self.expr(ops.DEF, index)
+        return self.defined(index)
 
     on_generator_function_declaration = on_function_signature = on_function_declaration
 
@@ -81,17 +81,17 @@ class Classes(Expressions):
 
     # Classes
 
-    def on_class_declaration(self, node: Node) -> int:
+    def on_class_declaration(self, node: Node) -> Expr:
         name = node.child_by_field_name("name") or "default"
         return self.fill_class(self.declare("class", name, node, node.child_by_field_name("body")), node)
 
     on_abstract_class_declaration = on_class_declaration
 
-    def on_class(self, node: Node) -> int:
+    def on_class(self, node: Node) -> Expr:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         return self.fill_class(self.define("class" if name else "", name or "", node, body=body, flags=ops.LOCAL), node)
 
-    def fill_class(self, index: int, node: Node) -> int:
+    def fill_class(self, index: int, node: Node) -> Expr:
         with self.inside(index) as definition:
             for decorator in node.children_by_field_name("decorator"):
                 self.walk(decorator)
@@ -103,12 +103,12 @@ class Classes(Expressions):
                     definition.bases += (self._superclass(clause),)
             self.bind("this", self.this())
             self._members(node.child_by_field_name("body"))
-        return self.expr(ops.DEF, index)
+        return self.defined(index)
 
-    def _superclass(self, clause: Node) -> int:
+    def _superclass(self, clause: Node) -> Expr:
         node = clause.child_by_field_name("value") or clause
         named = self.walk(node)
-        value = self.expr(ops.INSTANCE, named, *self.arguments_of(clause))
+        value = self.instance(named, *self.arguments_of(clause))
         return self.use(ops.IMPLEMENTS, value, node) if self.retract(named) else value
 
     def _members(self, body: Node | None) -> None:
@@ -129,7 +129,7 @@ class Classes(Expressions):
         )
         return "" if in_passing else kind
 
-    def on_method_definition(self, node: Node, expected: int = NOTHING) -> None:
+    def on_method_definition(self, node: Node, expected: Expr = NOTHING) -> None:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         is_call = node.type in ("call_signature", "construct_signature")
         word, kind = ops.CALL_MEMBER if is_call else key_of(name), "" if is_call else self.member_kind("method")
@@ -142,7 +142,7 @@ class Classes(Expressions):
         index = self.define(kind, name if text(name) == word else word, node, body=body, flags=flags)
         if word == "constructor":
             self._parameter_properties(node)
-        self.fill_function(index, node, expected, self.expr(ops.CLASS_OF, self.this()) if static else self.this())
+        self.fill_function(index, node, expected, self.class_of(self.this()) if static else self.this())
 
     on_method_signature = on_abstract_method_signature = on_call_signature = on_construct_signature = (
         on_method_definition
@@ -176,9 +176,9 @@ class Classes(Expressions):
 
     def note_alias(self, variable: Def, annotation: Node | None) -> None:
         """What is declared as `typeof f` is `f`."""
-        if child(annotation, "type_query") and self.exprs[variable.type][0] == ops.FIRST:
+        if child(annotation, "type_query") and isinstance(query := self.exprs[variable.type], ops.First):
             variable.flags |= ops.ALIAS
-            variable.value = self.exprs[variable.type][1]
+            variable.value = query.values[0]
 
     on_field_definition = on_property_signature = on_public_field_definition
 
@@ -204,13 +204,13 @@ class Classes(Expressions):
             else:
                 self.children(body)
 
-    def type_object_type(self, node: Node) -> int:
+    def type_object_type(self, node: Node) -> Expr:
         index, owner = self.anonymous_type(node), self.owner
         # One that an alias names, as in `type A = B & { m(): void }`, shows its members.
         self.defs[index].flags |= 0 if self.defs[self.scope].kind == "type_alias" else ops.ABSTRACT
         with self.inside(index), self.owned_by(owner):
             self.children(node)
-        return self.expr(ops.DEF, index)
+        return self.defined(index)
 
     def on_enum_declaration(self, node: Node) -> None:
         body = node.child_by_field_name("body")
@@ -231,10 +231,10 @@ class Classes(Expressions):
 
     # Objects
 
-    def on_object(self, node: Node) -> int:
+    def on_object(self, node: Node) -> Expr:
         expected, self.expected = self.expected, NOTHING
         if not node.named_child_count and self.results is not None:
-            return self.expr(ops.NULL)
+            return NO_VALUE
         index, owner, outer = self.anonymous_type(node), self.owner, self.scope
         for each in node.named_children:
             name = each.child_by_field_name("key") or each.child_by_field_name("name") or each
@@ -250,16 +250,17 @@ class Classes(Expressions):
             else:
                 self._property(index, outer, each, name, value, wanted)
             self.scope, self.owner = outer, owner
-        return self.expr(ops.DEF, index)
+        return self.defined(index)
 
-    def _property(self, index: int, outer: int, node: Node, name: Node, value: Node | None, wanted: int) -> None:
+    def _property(self, index: int, outer: int, node: Node, name: Node, value: Node | None, wanted: Expr) -> None:
         self.scope = outer
         if name.type == "computed_property_name":
             self.walk(name)
         result = self.expecting(value, wanted)
         self.scope = index
+        operation = self.exprs[result]
         if node.type == "spread_element":
-            self.defs[index].bases += (self.exprs[result][2],) if self.exprs[result][0] == ops.KEYWORD else ()
-        elif self.exprs[result][0] not in (ops.UNKNOWN, ops.STD, ops.NULL) or len(self.exprs[result]) > 2:
+            self.defs[index].bases += (operation.value,) if isinstance(operation, ops.Keyword) else ()
+        elif operation.arguments if isinstance(operation, ops.Std) else result not in (NOTHING, NO_VALUE):
             line = node.start_point[0] + 1
             self.defs[self.add("", key_of(name), line, line)].value = result

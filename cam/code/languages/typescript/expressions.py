@@ -9,7 +9,7 @@ from tree_sitter import Node
 from cam.code.extract.walker import Walker, child, parts, text
 from cam.code.languages.typescript.types import Types
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING, Param
+from cam.code.model.facts import NOTHING, Expr, Param
 
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
 _SELECTORS = frozenset({"filter", "find", "findLast"})
@@ -38,47 +38,47 @@ class Expressions(Types):
 
     return_type = NOTHING
     """What the function being walked is declared, or expected, to return."""
-    _yields: list[int] | None = None
+    _yields: list[Expr] | None = None
 
     on_identifier = on_shorthand_property_identifier = Walker.identifier
 
-    def on_this(self, node: Node) -> int:
+    def on_this(self, node: Node) -> Expr:
         return self.locals.get("this", NOTHING)
 
-    def on_super(self, node: Node) -> int:
-        return self.expr(ops.SUPER, self.scope)
+    def on_super(self, node: Node) -> Expr:
+        return self.super()
 
-    def on_template_string(self, node: Node) -> int:
+    def on_template_string(self, node: Node) -> Expr:
         self.children(node)
         return self.std("string")
 
-    def on_member_expression(self, node: Node) -> int:
+    def on_member_expression(self, node: Node) -> Expr:
         if self.source[node.start_byte : node.start_byte + 14] == b"module.exports" and text(node) == "module.exports":
             return self.name("exports")
         # By position, since the fields are unreliable under `typeof`.
         inner = node.named_children
         owner, name = self.walk(inner[0]), inner[-1]
         word = text(name)
-        value = self.expr(ops.INSTANCE, owner) if word == "prototype" else self.access(owner, name)
+        value = self.instance(owner) if word == "prototype" else self.access(owner, name)
         return self.locals.get(self.member_key(node, owner), value) if word in self.tested_members else value
 
     def forget_tests(self, target: Node) -> None:
         """What was proved of a member lapses when it is set."""
         name = text(target.child_by_field_name("property"))
         if name in self.tested_members and (key := self.subject_key(target)):
-            while self.exprs[self.locals[key]][0] in (ops.NARROWED, ops.WITHOUT):
-                self.locals[key] = self.exprs[self.locals[key]][1]
+            while isinstance(test := self.exprs[self.locals[key]], ops.Narrowed | ops.Without):
+                self.locals[key] = test.value
 
-    def on_subscript_expression(self, node: Node) -> int:
+    def on_subscript_expression(self, node: Node) -> Expr:
         owner, index = self.field(node, "object"), node.child_by_field_name("index")
         self.walk(index)
         key = text(index)
         item = self.argument(owner, "Indexed")
         if index is not None and index.type == "string":
             return self.first(self.member(owner, key[1:-1]), item)
-        return self.first(self.expr(ops.POSITION, owner, int(key)), item) if key.isdecimal() and len(key) < 3 else item
+        return self.first(self.position(owner, int(key)), item) if key.isdecimal() and len(key) < 3 else item
 
-    def callee(self, node: Node) -> tuple[int, Node]:
+    def callee(self, node: Node) -> tuple[Expr, Node]:
         """What a call's head means, and the name in it."""
         while node.type == "non_null_expression":
             node = node.named_children[0]
@@ -89,10 +89,10 @@ class Expressions(Types):
             return self.variable(node, ops.CALLABLE), node
         if node.type == "super":
             bases = self.defs[self.defs[self.scope].scope].bases
-            return self.exprs[bases[0]][1] if bases and self.exprs[bases[0]][0] == ops.INSTANCE else NOTHING, node
-        return self.expr(ops.FIRST, self.walk(node)), node
+            return self.name_of_type(bases[0]) if bases else NOTHING, node
+        return self.value_of(self.walk(node)), node
 
-    def on_call_expression(self, node: Node) -> int:
+    def on_call_expression(self, node: Node) -> Expr:
         function = node.child_by_field_name("function") or node.child_by_field_name("constructor") or node
         holder = node.child_by_field_name("arguments")
         arguments = [holder] if holder is not None and holder.type == "template_string" else parts(holder)
@@ -103,36 +103,35 @@ class Expressions(Types):
 
     on_new_expression = on_call_expression
 
-    def _call(self, node: Node, function: Node, arguments: list[Node]) -> int:
+    def _call(self, node: Node, function: Node, arguments: list[Node]) -> Expr:
         if text(function) in ("require", "import") and len(arguments) == 1 and arguments[0].type == "string":
-            module = self.use(ops.IMPORTS, self.expr(ops.MODULE, text(arguments[0])[1:-1], 0), node)
+            module = self.use(ops.IMPORTS, self.module(text(arguments[0])[1:-1]), node)
             return self.std("Promise", module) if function.type == "import" else module
         callee, name = self.callee(function)
         if len(arguments) == 1 and _is_tuple(arguments[0]) and text(function) == "Promise.all":
             results = [self.awaited(self.walk(each)) for each in parts(arguments[0])]
-            return self.std("Promise", self.expr(ops.TUPLE, *results))
-        operation = self.exprs[callee]
-        if operation[0] == ops.MEMBER and operation[2] in ("call", "apply", "bind") and self.is_reference(operation[1]):
+            return self.std("Promise", self.tuple_of(*results))
+        member = self.exprs[callee]
+        receiver, method = (member.receiver, member.name) if isinstance(member, ops.Member) else (NOTHING, "")
+        if method in ("call", "apply", "bind") and self.is_reference(receiver):
             for each in arguments:
                 self.walk(each)
-            spread = self.expr(ops.KEYWORD, "*", NOTHING)
-            return (
-                self.expr(ops.FIRST, operation[1])
-                if operation[2] == "bind"
-                else self.first(self.called(callee, name, [spread]), self.expr(ops.CALL, operation[1], spread))
-            )
+            spread = self.keyword("*")
+            if method == "bind":
+                return self.value_of(receiver)
+            return self.first(self.called(callee, name, [spread]), self.result_of(receiver, spread))
         if explicit := self.arguments_of(node):
-            callee = self.expr(ops.GENERIC, callee, *explicit) if self.is_reference(callee) else callee
-        elif operation[0] == ops.MEMBER and operation[2] in _SELECTORS and len(arguments) == 1 and self.typed:
+            callee = self.generic(callee, *explicit) if self.is_reference(callee) else callee
+        elif method in _SELECTORS and len(arguments) == 1 and self.typed:
             guard = arguments[0]
             if guard.type == "identifier" or child(guard, "type_predicate_annotation"):
-                value = self.expecting(guard, self.expr(ops.EXPECTED, callee, 0, NOTHING))
-                proved = self.argument(self.expr(ops.CALL, value, NOTHING), "Proof")
-                return self.called(self.expr(ops.GENERIC, callee, proved), name, [value])
+                value = self.expecting(guard, self.expected_by(callee, 0, NOTHING))
+                proved = self.argument(self.result_of(value, NOTHING), "Proof")
+                return self.called(self.generic(callee, proved), name, [value])
         return self.call(callee, name, arguments)
 
-    def on_spread_element(self, node: Node) -> int:
-        return self.expr(ops.KEYWORD, "*", self.last(node))
+    def on_spread_element(self, node: Node) -> Expr:
+        return self.keyword("*", self.last(node))
 
     def on_jsx_opening_element(self, node: Node) -> None:
         tag = node.child_by_field_name("name")
@@ -140,7 +139,7 @@ class Expressions(Types):
         if tag is not None and (tag.type == "member_expression" or text(tag)[:1].isupper()):
             component, name = self.callee(tag)
             self.called(component, name, [NOTHING])
-        properties = component and self.expr(ops.EXPECTED, component, 0, NOTHING)
+        properties = component and self.expected_by(component, 0, NOTHING)
         for attribute in node.children_by_field_name("attribute"):
             name, *value = parts(attribute) or [attribute]
             if attribute.type != "jsx_attribute":
@@ -154,25 +153,25 @@ class Expressions(Types):
     def on_jsx_closing_element(self, node: Node) -> None:
         pass
 
-    def on_await_expression(self, node: Node) -> int:
+    def on_await_expression(self, node: Node) -> Expr:
         return self.awaited(self.last(node))
 
-    def on_as_expression(self, node: Node) -> int:
+    def on_as_expression(self, node: Node) -> Expr:
         subject, *target = parts(node)
         if not target and _is_tuple(subject):
-            return self.expr(ops.TUPLE, *map(self.walk, parts(subject)))  # `as const`
+            return self.tuple_of(*map(self.walk, parts(subject)))  # `as const`
         declared = self.type(target[0]) if target else NOTHING
         value = self.expecting(subject, declared)
-        return self.expr(ops.FIRST, declared if target and node.type == "as_expression" else value)
+        return self.value_of(declared if target and node.type == "as_expression" else value)
 
     on_satisfies_expression = on_as_expression
 
-    def on_type_assertion(self, node: Node) -> int:
+    def on_type_assertion(self, node: Node) -> Expr:
         target, subject = parts(node)
         self.walk(subject)
         return self._last_type(target)
 
-    def on_ternary_expression(self, node: Node) -> int:
+    def on_ternary_expression(self, node: Node) -> Expr:
         condition, *branches = parts(node)
         self.walk(condition)
         mark = self.mark()
@@ -184,7 +183,7 @@ class Expressions(Types):
         self.release(mark)
         return self.union([first, *others])
 
-    def on_binary_expression(self, node: Node) -> int:
+    def on_binary_expression(self, node: Node) -> Expr:
         operator, left = text(node.child_by_field_name("operator")), node.child_by_field_name("left")
         first = self.walk(left)
         mark = self.mark()
@@ -195,22 +194,22 @@ class Expressions(Types):
         return (
             self.union([first, second])
             if operator in ("||", "??")
-            else self.expr(ops.FIRST, second)
+            else self.value_of(second)
             if operator == "&&"
             else NOTHING
         )
 
-    def on_array(self, node: Node) -> int:
+    def on_array(self, node: Node) -> Expr:
         values = [self.walk(each) for each in parts(node)]
-        items = (self.argument(self.exprs[v][2], "Iterable") if self.exprs[v][0] == ops.KEYWORD else v for v in values)
+        items = (self.argument(op.value, "Iterable") if type(op := self.exprs[v]) is ops.Keyword else v for v in values)
         return self.std("Array", self.union(items))
 
-    def on_augmented_assignment_expression(self, node: Node) -> int:
+    def on_augmented_assignment_expression(self, node: Node) -> Expr:
         return self.first(self.field(node, "left"), self.field(node, "right"))
 
     # Functions
 
-    def on_arrow_function(self, node: Node) -> int:
+    def on_arrow_function(self, node: Node) -> Expr:
         expected, self.expected = self.expected, NOTHING
         mark = self.mark()
         self.hide_type_params(node)
@@ -218,16 +217,16 @@ class Expressions(Types):
             self.bind(text(name), NOTHING)
         params, result = self.function(node, expected, None if node.type == "arrow_function" else NOTHING)
         self.release(mark)
-        return self.expr(ops.FUNCTION, result, *(param.type for param in params))
+        return self.function_of(result, *(param.type for param in params))
 
     on_function_expression = on_generator_function = on_arrow_function
 
-    def function(self, node: Node, expected: int, this: int | None) -> tuple[list[Param], int]:
+    def function(self, node: Node, expected: Expr, this: Expr | None) -> tuple[list[Param], Expr]:
         """Walk a function that should have the type `expected`; returns its parameters and its result."""
         self.expected = expected
         types = self.expected_parameters(len(self.parameter_nodes(node)))
         body, outer = node.child_by_field_name("body"), (self.return_type, self._yields)
-        yields: list[int] = []
+        yields: list[Expr] = []
         self._yields = yields
         with self.function_body(hoisting=True) as results:
             if this is not None:
@@ -235,7 +234,7 @@ class Expressions(Types):
             params = self.parameters(node, types)
             annotation = node.child_by_field_name("type" if node.type == "construct_signature" else "return_type")
             declared = self.type(annotation)
-            promised = declared or (expected and self.expr(ops.CALL, expected, self.expr(ops.KEYWORD, "*", NOTHING)))
+            promised = declared or (expected and self.result_of(expected, self.keyword("*")))
             asynchronous = child(node, "async") is not None
             self.return_type = self.awaited(promised) if asynchronous else promised
             if body is not None and body.type != "statement_block":
@@ -285,13 +284,13 @@ class Expressions(Types):
                 queue += [(each, true != (operator == "!")) for each in parts(node)]
             elif operator == "instanceof" and (key := self.subject_key(node.named_children[0])):
                 count = len(self.uses)
-                self.narrow_to(key, self.expr(ops.INSTANCE, self.field(node, "right")), true)
+                self.narrow_to(key, self.instance(self.field(node, "right")), true)
                 del self.uses[count:]
             elif node.type == "call_expression" and self.typed:
                 guard, *_, holder = node.named_children
                 alone = guard.type == "identifier" and holder.named_child_count == 1
                 if alone and (key := self.subject_key(holder.named_children[0])):
-                    verdict = self.expr(ops.CALL, self.variable(guard, ops.CALLABLE), self.locals[key])
+                    verdict = self.result_of(self.variable(guard, ops.CALLABLE), self.locals[key])
                     self.narrow_to(key, self.argument(verdict, "Proof"), true)
 
     def on_for_in_statement(self, node: Node) -> None:

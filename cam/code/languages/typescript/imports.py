@@ -9,7 +9,7 @@ from cam.code.extract.walker import child, parts, text
 from cam.code.languages.typescript.classes import Classes, key_of, unwrapped
 from cam.code.languages.typescript.expressions import FUNCTIONS
 from cam.code.model import expressions as ops
-from cam.code.model.facts import FILE, NOTHING, Binding
+from cam.code.model.facts import FILE, NO_VALUE, NOTHING, Binding, Expr
 
 _COMPONENT_WRAPPERS = ("memo", "forwardRef", "useCallback")
 
@@ -17,7 +17,7 @@ _COMPONENT_WRAPPERS = ("memo", "forwardRef", "useCallback")
 class ScriptWalker(Classes):
     def file(self, root: Node) -> None:
         self._exported: set[str] = set()
-        self._assigned: dict[tuple[int, str], tuple[Node, Node, int]] = {}
+        self._assigned: dict[tuple[int, str], tuple[Node, Node, Expr]] = {}
         self.children(root)
         self._define_assigned_fields()
         for definition in self.defs:
@@ -87,11 +87,11 @@ class ScriptWalker(Classes):
             value = self.expecting(initialiser, declared)
         constant.type, constant.value = declared, NOTHING if annotation else value
         self.note_alias(constant, annotation)
-        if self.exprs[value][0] == ops.DEF and not self.defs[self.exprs[value][1]].name:
+        if isinstance(made := self.exprs[value], ops.Defined) and not self.defs[made.definition].name:
             # Named, so that `name.method = ...` can extend the object.
-            self.defs[self.exprs[value][1]].name = constant.name
+            self.defs[made.definition].name = constant.name
 
-    def _bind_variable(self, name: Node, value: int, required: bool, local: bool, exported: bool) -> None:
+    def _bind_variable(self, name: Node, value: Expr, required: bool, local: bool, exported: bool) -> None:
         mark = self.mark()
         if required and name.type == "identifier":
             self.alias(text(name), value)
@@ -107,7 +107,7 @@ class ScriptWalker(Classes):
                     index = self.define("constant", word, name.parent or name, flags=0 if exported else ops.PRIVATE)
                     self.defs[index].value = bound
 
-    def on_assignment_expression(self, node: Node) -> int:
+    def on_assignment_expression(self, node: Node) -> Expr:
         left, right = node.child_by_field_name("left") or node, node.child_by_field_name("right")
         names = (
             text(left).split(".") if left.type == "member_expression" and left.end_byte - left.start_byte < 200 else []
@@ -126,12 +126,8 @@ class ScriptWalker(Classes):
         self.forget_tests(left)
         if left.type == "identifier":
             self.assign(text(left), value)
-        elif (
-            len(names) == 2
-            and names[0] == "this"
-            and self.exprs[this := self.locals.get("this", NOTHING)][0] == ops.THIS
-        ):
-            owner = self.exprs[this][1]
+        elif names[:-1] == ["this"] and isinstance(this := self.exprs[self.locals.get("this", NOTHING)], ops.This):
+            owner = this.scope
             while (
                 owner != FILE
                 and self.defs[owner].kind != "class"
@@ -139,9 +135,7 @@ class ScriptWalker(Classes):
             ):
                 owner = self.defs[owner].scope
             known = self._assigned.get((owner, names[1]))
-            if self.defs[owner].kind == "class" and (
-                known is None or self.exprs[known[2]][0] in (ops.NULL, ops.UNKNOWN)
-            ):
+            if self.defs[owner].kind == "class" and (known is None or known[2] in (NO_VALUE, NOTHING)):
                 self._assigned[owner, names[1]] = (*(known or (left.named_children[-1], node))[:2], value)
         return value
 
@@ -157,20 +151,20 @@ class ScriptWalker(Classes):
                 field.value = value
         self.scope = FILE
 
-    def _attach(self, names: list[str], statement: Node, function: Node) -> int:
+    def _attach(self, names: list[str], statement: Node, function: Node) -> Expr:
         """`Type.prototype.name = function` or `object.name = function`."""
         owner, line = self.name(names[0]), statement.start_point[0] + 1
         with self.inside(self.add("", names[0], line, line, ops.EXTENSION)) as block:
-            block.type = self.first(self.expr(ops.INSTANCE, owner), owner)
+            block.type = self.first(self.instance(owner), owner)
             index = self.define("method", names[-1], statement, body=function.child_by_field_name("body"))
             self.fill_function(index, function, this=self.this())
-        return self.expr(ops.DEF, index)
+        return self.defined(index)
 
     # Imports and exports
 
-    def _source(self, node: Node) -> int:
+    def _source(self, node: Node) -> Expr:
         source = node.child_by_field_name("source")
-        return NOTHING if source is None else self.expr(ops.MODULE, text(source)[1:-1], FILE)
+        return NOTHING if source is None else self.module(text(source)[1:-1])
 
     def on_import_statement(self, node: Node) -> None:
         required = child(node, "import_require_clause")
@@ -187,7 +181,7 @@ class ScriptWalker(Classes):
             elif each.type == "identifier":
                 self._import(text(each), self.member(module, "default", ops.ANY), each)
 
-    def _import(self, name: str, value: int, node: Node, *, exported: bool = False) -> None:
+    def _import(self, name: str, value: Expr, node: Node, *, exported: bool = False) -> None:
         self.import_name(name, self.use(ops.IMPORTS, value, node), exported=exported)
 
     def on_export_statement(self, node: Node) -> None:
@@ -217,7 +211,7 @@ class ScriptWalker(Classes):
         else:
             self.import_name(alias, self.name(name, ops.ANY))
 
-    def _commonjs_export(self, names: list[str], statement: Node, node: Node) -> int:
+    def _commonjs_export(self, names: list[str], statement: Node, node: Node) -> Expr:
         """Export a value under one name, or as the whole module."""
         inner = unwrapped(node) or node
         if not names and inner.type == "object":
@@ -248,9 +242,9 @@ class ScriptWalker(Classes):
             else:
                 self.fill_function(index, function)
                 self._wrapper(inner)
-            value = self.expr(ops.DEF, index)
+            value = self.defined(index)
         for alias in (name,) if names else ("default", ops.CALL_MEMBER, "*"):
-            if self.exprs[value][:2] != (ops.NAME, alias):
+            if not (isinstance(named := self.exprs[value], ops.Name) and named.name == alias):
                 self.bindings.append(Binding(FILE, alias, value))
         return value
 

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from cam.code.extract.walker import Walker, parts, text
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NOTHING, Param
+from cam.code.model.facts import NO_VALUE, NOTHING, Expr, Param
 
 TYPE_NAME = "type "
 """Sets a local type's name apart from a local variable's."""
@@ -18,66 +18,66 @@ class Types(Walker):
         | {"type_annotation", "parenthesized_type", "readonly_type", "optional_type", "constraint", "default_type"}
     )
 
-    def type_type_identifier(self, node: Node) -> int:
+    def type_type_identifier(self, node: Node) -> Expr:
         name = text(node)
         local = self.locals.get(TYPE_NAME + name)
         named = self.name(name, self.type_want) if local is None else local
-        return named and self.expr(ops.INSTANCE, self.refer(named, node))
+        return named and self.instance(self.refer(named, node))
 
-    def type_nested_type_identifier(self, node: Node) -> int:
+    def type_nested_type_identifier(self, node: Node) -> Expr:
         owner, name = parts(node)
-        return self.expr(ops.INSTANCE, self.access(self.walk(owner), name, ops.TYPE))
+        return self.instance(self.access(self.walk(owner), name, ops.TYPE))
 
-    def on_nested_identifier(self, node: Node) -> int:
+    def on_nested_identifier(self, node: Node) -> Expr:
         owner, name = parts(node)
         return self.access(self.walk(owner), name)
 
-    def type_predefined_type(self, node: Node) -> int:
+    def type_predefined_type(self, node: Node) -> Expr:
         name = text(node)
         if name in ("void", "never", "undefined"):
-            return self.expr(ops.NULL)
+            return NO_VALUE
         return self.std(name) if name in ("string", "number", "boolean") else NOTHING
 
-    def type_literal_type(self, node: Node) -> int:
+    def type_literal_type(self, node: Node) -> Expr:
         return self.last(node)
 
-    def type_template_literal_type(self, node: Node) -> int:
+    def type_template_literal_type(self, node: Node) -> Expr:
         return self.std("string")
 
-    def type_type_predicate_annotation(self, node: Node) -> int:
+    def type_type_predicate_annotation(self, node: Node) -> Expr:
         return self.std("Proof", self.type(node.named_children[0].child_by_field_name("type")))
 
-    def type_this_type(self, node: Node) -> int:
+    def type_this_type(self, node: Node) -> Expr:
         return self.this()
 
-    def type_generic_type(self, node: Node) -> int:
+    def type_generic_type(self, node: Node) -> Expr:
         name = node.child_by_field_name("name")
         arguments = self.arguments_of(node)
         if text(name) in ("ReturnType", "InstanceType") and arguments:
-            return self.expr(ops.CALL, arguments[0], self.expr(ops.KEYWORD, "*", NOTHING))
+            return self.result_of(arguments[0], self.keyword("*"))
         if text(name) == "Awaited" and arguments:
             return self.awaited(arguments[0])
         return self.applied(self.type(name), arguments)
 
-    def arguments_of(self, node: Node) -> list[int]:
+    def arguments_of(self, node: Node) -> list[Expr]:
         return [self.type(each) for each in parts(node.child_by_field_name("type_arguments"))]
 
-    def awaited(self, value: int) -> int:
+    def awaited(self, value: Expr) -> Expr:
         return self.first(self.argument(value, "PromiseLike"), value)
 
-    def type_array_type(self, node: Node) -> int:
+    def type_array_type(self, node: Node) -> Expr:
         return self.std("Array", self._last_type(node))
 
-    def type_tuple_type(self, node: Node) -> int:
-        return self.expr(ops.TUPLE, *[self.type(each.child_by_field_name("type") or each) for each in parts(node)])
+    def type_tuple_type(self, node: Node) -> Expr:
+        return self.tuple_of(*[self.type(each.child_by_field_name("type") or each) for each in parts(node)])
 
-    def type_union_type(self, node: Node) -> int:
+    def type_union_type(self, node: Node) -> Expr:
         return self.union(self._operands(node))
 
-    def type_intersection_type(self, node: Node) -> int:
-        return self.expr(ops.ALL_OF, *self._operands(node)[:8])
+    def type_intersection_type(self, node: Node) -> Expr:
+        return self.all_of(*self._operands(node)[:8])
 
-    def _operands(self, node: Node) -> list[int]:
+    def _operands(self, node: Node) -> list[Expr]:
         operands, stack = [], [node]
         while stack:
             each = stack.pop()
@@ -87,29 +87,25 @@ class Types(Walker):
                 operands.append(self.type(each))
         return operands
 
-    def type_conditional_type(self, node: Node) -> int:
-        return self.expr(ops.GUESS, self.union([self.type(each) for each in parts(node)][2:]))
+    def type_conditional_type(self, node: Node) -> Expr:
+        return self.guess(self.union([self.type(each) for each in parts(node)][2:]))
 
-    def type_type_query(self, node: Node) -> int:
-        return self.expr(ops.FIRST, self.last(node))
+    def type_type_query(self, node: Node) -> Expr:
+        return self.value_of(self.last(node))
 
-    def type_lookup_type(self, node: Node) -> int:
+    def type_lookup_type(self, node: Node) -> Expr:
         owner, key = parts(node)
         value, name = self.type(owner), text(key)
         self.type(key)
-        return (
-            self.expr(ops.FIRST, self.member(value, name[1:-1]))
-            if name[0] in "'\""
-            else self.argument(value, "Indexed")
-        )
+        return self.value_of(self.member(value, name[1:-1])) if name[0] in "'\"" else self.argument(value, "Indexed")
 
-    def type_function_type(self, node: Node) -> int:
+    def type_function_type(self, node: Node) -> Expr:
         mark = self.mark()
         self.hide_type_params(node)
         params = self.parameters(node, [])
         result = self.type(node.child_by_field_name("return_type") or node.child_by_field_name("type"))
         self.release(mark)
-        return self.expr(ops.FUNCTION, result, *(param.type for param in params))
+        return self.function_of(result, *(param.type for param in params))
 
     type_constructor_type = type_function_type
 
@@ -118,7 +114,7 @@ class Types(Walker):
             name = text(each.child_by_field_name("name"))
             index = self.type_variable(name)
             if TYPE_NAME + name in self.locals:
-                self.alias(TYPE_NAME + name, self.expr(ops.DEF, index))
+                self.alias(TYPE_NAME + name, self.defined(index))
             bound = self.type(each.child_by_field_name("constraint"))
             self.defs[index].bases = (bound,) if bound else ()
             self.defs[index].type = self.type(each.child_by_field_name("value"))
@@ -127,7 +123,7 @@ class Types(Walker):
         """Those of a function that has no definition stand for their bounds."""
         for each in parts(node.child_by_field_name("type_parameters")):
             bound = self.type(each.child_by_field_name("constraint"))
-            self.alias(TYPE_NAME + text(each.child_by_field_name("name")), bound and self.expr(ops.CLASS_OF, bound))
+            self.alias(TYPE_NAME + text(each.child_by_field_name("name")), bound and self.class_of(bound))
 
     # Parameters and patterns
 
@@ -136,7 +132,7 @@ class Types(Walker):
         single = function.child_by_field_name("parameter")
         return [single] if single else parts(function.child_by_field_name("parameters"))
 
-    def parameters(self, function: Node, expected: list[int]) -> list[Param]:
+    def parameters(self, function: Node, expected: list[Expr]) -> list[Param]:
         """Bind a function's parameters, and describe them."""
         params = []
         for position, each in enumerate(self.parameter_nodes(function)):
@@ -153,8 +149,8 @@ class Types(Walker):
             rest = pattern.type == "rest_pattern"
             self.pattern(pattern, value)
             optional = default is not None or each.type == "optional_parameter" or not self.typed
-            if rest and self.exprs[declared][0] == ops.TUPLE:
-                params += [Param("", member) for member in self.exprs[declared][1:]]
+            if rest and isinstance(members := self.exprs[declared], ops.Tuple):
+                params += [Param("", member) for member in members.values]
                 continue
             params.append(Param("", self.argument(declared, "Indexed") if rest else declared, optional, rest))
         return params
@@ -163,26 +159,26 @@ class Types(Walker):
     def typed(self) -> bool:
         return self.language != "javascript"
 
-    def bind_identifier(self, node: Node, value: int) -> None:
+    def bind_identifier(self, node: Node, value: Expr) -> None:
         self.bind(text(node), value)
 
-    def bind_rest_pattern(self, node: Node, value: int) -> None:
+    def bind_rest_pattern(self, node: Node, value: Expr) -> None:
         for each in parts(node):
             self.pattern(each, value)
 
-    def bind_assignment_pattern(self, node: Node, value: int) -> None:
+    def bind_assignment_pattern(self, node: Node, value: Expr) -> None:
         self.pattern(node.child_by_field_name("left"), self.first(value, self.field(node, "right")))
 
-    def bind_array_pattern(self, node: Node, value: int) -> None:
+    def bind_array_pattern(self, node: Node, value: Expr) -> None:
         position = 0
         for each in node.children:
             if each.type == ",":
                 position += 1
             elif each.is_named and not each.is_extra:
-                item = self.first(self.expr(ops.POSITION, value, position), self.argument(value, "Iterable"))
+                item = self.first(self.position(value, position), self.argument(value, "Iterable"))
                 self.pattern(each, value and (value if each.type == "rest_pattern" else item))
 
-    def bind_object_pattern(self, node: Node, value: int) -> None:
+    def bind_object_pattern(self, node: Node, value: Expr) -> None:
         for each in parts(node):
             key = each.child_by_field_name("key") or each.child_by_field_name("left") or each
             if each.type == "rest_pattern":
@@ -196,11 +192,11 @@ class Types(Walker):
             else:
                 self.pattern(target, member)
 
-    def take(self, name: Node, member: int) -> None:
+    def take(self, name: Node, member: Expr) -> None:
         """Bind a name that is taken out of an object, and so still names that member."""
         self.alias(text(name), member)
 
-    def bind_member_expression(self, node: Node, value: int) -> None:
+    def bind_member_expression(self, node: Node, value: Expr) -> None:
         self.walk(node)
 
     bind_subscript_expression = bind_member_expression
