@@ -10,9 +10,8 @@ from tree_sitter import Node
 from cam.code.extract.walker import MAX_DOC, child, parts, text
 from cam.code.languages.python.annotations import last_name
 from cam.code.languages.python.expressions import Expressions
-from cam.code.languages.python.modules import FIXTURE
 from cam.code.model import expressions as ops
-from cam.code.model.facts import FILE, NOTHING, Expr, Param
+from cam.code.model.facts import FILE, NOTHING, Def, Expr, Param
 
 _ENUMS = frozenset({"Enum", "IntEnum", "StrEnum", "Flag", "IntFlag", "TextChoices", "IntegerChoices"})
 _ALIAS = re.compile(r"(\w+\.)*([A-Z][a-z]\w*|list|dict|set|tuple|type)(\[| \|)")
@@ -146,11 +145,7 @@ class Definitions(Expressions):
                 variables[own.name] = receiver
                 if own.type and result and own.type in (result, self.class_of(result)):
                     result = self.this()
-            if self.results is None and (name.startswith("test") or "fixture" in marks):
-                given = " ".join(text(each) for each in decorators)
-                for param in params:
-                    if not (param.type or param.optional or param.name == name or param.name in given):
-                        variables[param.name] = self.module(FIXTURE + param.name, outer)
+            variables |= self.injected(definition, params, decorators)
             inferred, yielded = self._body(node, variables, params)
             asynchronous = node.children[0].type == "async"
             if declared is None:
@@ -161,10 +156,16 @@ class Definitions(Expressions):
             elif asynchronous and not yielded:
                 result = self.std("Awaitable", result)
             definition.params, definition.type = tuple(params), result
-        if "fixture" in marks:
-            offer = self.add("", FIXTURE + name, definition.start_line, definition.start_line)
-            self.defs[offer].type = given_value
+        if decorators:
+            self.decorated(definition, decorators, given_value)
         return index
+
+    def injected(self, function: Def, params: list[Param], decorators: list[Node]) -> dict[str, Expr]:
+        """For frameworks: the values that one passes for a function's parameters, by name."""
+        return {}
+
+    def decorated(self, function: Def, decorators: list[Node], value: Expr) -> None:
+        """For frameworks: a decorated function was defined, and returns or yields `value`."""
 
     def _parameters(self, node: Node | None) -> tuple[dict[str, Expr], list[Param]]:
         variables, params = {}, []

@@ -11,14 +11,11 @@ from cam.code.model import expressions as ops
 from cam.code.resolve.folders import folders_above
 from cam.code.resolve.memo import memoized
 from cam.code.resolve.rules import ONE_NAMESPACE, Rules
-from cam.code.resolve.values import UNKNOWN, Bound, Found, guessed
+from cam.code.resolve.values import Bound, Found
 
 if TYPE_CHECKING:
     from cam.code.resolve.symbols import Symbol
     from cam.code.resolve.world import World
-
-FIXTURE = "fixture "
-"""Starts the name under which a file offers a pytest fixture's value, and the module text that asks for one."""
 
 
 class PythonRules(Rules):
@@ -35,8 +32,6 @@ class PythonRules(Rules):
 
     def module(self, world: World, scope: Symbol, text: str) -> Found | None:
         folder = posixpath.dirname(scope.unit.path)
-        if text.startswith(FIXTURE):
-            return _fixture(world, scope, text)
         dotted = text.lstrip(".")
         if dotted == text:
             return _absolute(world, self, folder, dotted)
@@ -57,6 +52,10 @@ class PythonRules(Rules):
         known = name in world.stub(self).root.members or name in __builtins__  # type: ignore[operator]
         return world.library(self, name) if known or "*" not in scope.imports else None
 
+    def added_roots(self, tool: dict[str, Any]) -> list[Any]:
+        """For frameworks: the settings, under pyproject.toml's `tool`, by which one puts folders on the path."""
+        return []
+
     def _at(self, world: World, path: str) -> Bound | None:
         found = _regular(world, path)
         return found or (Bound((world.package(self, path),)) if world.has_folder(path) else None)
@@ -71,12 +70,12 @@ def _regular(world: World, path: str) -> Bound | None:
 
 
 @memoized(None)
-def _absolute(world: World, rules: Rules, folder: str, dotted: str) -> Found | None:
+def _absolute(world: World, rules: PythonRules, folder: str, dotted: str) -> Found | None:
     names = dotted.split(".")
     if names[0] == world.root_name and (package := _package(world, "")):
         return _regular(world, posixpath.join(*names[1:])) if names[1:] else package
     standard = names[0] in sys.stdlib_module_names
-    roots = ("",) if standard else _roots(world, folder)
+    roots = ("",) if standard else _roots(world, rules, folder)
     for root in roots:
         if found := _regular(world, posixpath.join(root, *names)):
             return found
@@ -89,31 +88,31 @@ def _absolute(world: World, rules: Rules, folder: str, dotted: str) -> Found | N
 
 
 @memoized(())
-def _roots(world: World, folder: str) -> tuple[str, ...]:
+def _roots(world: World, rules: PythonRules, folder: str) -> tuple[str, ...]:
     """The folders that can be on the path of a file in `folder`, nearest first."""
     above = [each for each in folders_above(folder) if not each or _package(world, each) is None]
     nearby = [posixpath.join(each, inner) if inner else each for each in above for inner in ("", "src", "lib")]
-    return tuple(dict.fromkeys([*nearby, *_declared_roots(world)]))
+    return tuple(dict.fromkeys([*nearby, *_declared_roots(world, rules)]))
 
 
 @memoized(())
-def _declared_roots(world: World) -> tuple[str, ...]:
+def _declared_roots(world: World, rules: PythonRules) -> tuple[str, ...]:
     """The source folders of every distribution in the project."""
     roots: list[str] = []
     for manifest in (*world.manifests("pyproject.toml"), *world.manifests("setup.py")):
         folder = posixpath.dirname(manifest)
-        named = _configured_roots(world.read(manifest) or "") if manifest.endswith(".toml") else []
+        named = _configured_roots(rules, world.read(manifest) or "") if manifest.endswith(".toml") else []
         roots += [posixpath.normpath(posixpath.join(folder, each)) for each in (*named, "src", ".")]
     return tuple(dict.fromkeys("" if root == "." else root for root in roots))
 
 
-def _configured_roots(manifest: str) -> list[str]:
+def _configured_roots(rules: PythonRules, manifest: str) -> list[str]:
     try:
         tool = tomllib.loads(manifest).get("tool", {})
         settings: list[Any] = [
             tool.get("setuptools", {}).get("package-dir", {}).get(""),
             tool.get("maturin", {}).get("python-source"),
-            tool.get("pytest", {}).get("ini_options", {}).get("pythonpath"),
+            *rules.added_roots(tool),
             *(package.get("from") for package in tool.get("poetry", {}).get("packages", ())),
         ]
         packages = tool.get("setuptools", {}).get("packages")
@@ -122,14 +121,3 @@ def _configured_roots(manifest: str) -> list[str]:
         return []
     values = (each for setting in settings for each in (setting if isinstance(setting, list) else [setting]))
     return [value for value in values if isinstance(value, str)]
-
-
-def _fixture(world: World, scope: Symbol, name: str) -> Found:
-    """pytest passes a parameter the fixture of its name, from the test's class, file or nearest conftest.py."""
-    folders = folders_above(posixpath.dirname(scope.unit.path))
-    conftests = (world.unit(posixpath.join(folder, "conftest.py")) for folder in folders)
-    for owner in (scope, scope.unit.root, *(unit.root for unit in conftests if unit)):
-        world.note(owner.unit, name)
-        for fixture in owner.members.get(name, ()):
-            return guessed(world.declarations.result(fixture))
-    return UNKNOWN

@@ -11,8 +11,6 @@ from cam.code.languages.typescript.expressions import FUNCTIONS
 from cam.code.model import expressions as ops
 from cam.code.model.facts import FILE, NO_VALUE, NOTHING, Binding, Expr
 
-_COMPONENT_WRAPPERS = ("memo", "forwardRef", "useCallback")
-
 
 class ScriptWalker(Classes):
     def file(self, root: Node) -> None:
@@ -62,15 +60,14 @@ class ScriptWalker(Classes):
         else:
             self._constant(self.declare("constant", name, statement, None), annotation, initialiser)
 
-    @staticmethod
-    def _function_in(node: Node | None) -> Node | None:
-        """The function or class that a variable is set to, through React's wrappers."""
+    def is_wrapper(self, callee: str) -> bool:
+        """For frameworks: whether calling this gives back the function that it is passed."""
+        return False
+
+    def _function_in(self, node: Node | None) -> Node | None:
+        """The function or class that a variable is set to, through a framework's wrapper."""
         node = unwrapped(node)
-        if (
-            node is not None
-            and node.type == "call_expression"
-            and text(node.named_children[0]).endswith(_COMPONENT_WRAPPERS)
-        ):
+        if node is not None and node.type == "call_expression" and self.is_wrapper(text(node.named_children[0])):
             node = next(iter(parts(node.child_by_field_name("arguments"))), None)
         return node if node is not None and (node.type in FUNCTIONS or node.type == "class") else None
 
