@@ -1,11 +1,26 @@
-"""A scratch project, and the command line run in it."""
+"""A scratch project, the command line run in it, and a browser."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 import textwrap
+from contextlib import contextmanager
 
 CAM = [sys.executable, "-m", "cam"]
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=quiet, env=dict(os.environ))
+        yield browser
+        browser.close()
 
 
 class Project:

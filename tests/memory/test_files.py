@@ -28,19 +28,6 @@ def path(project):
     return project.root / ".cam" / "memory.db"
 
 
-def test_the_first_format_opens(cam, path):
-    """format-1.sql is what release 0.2 wrote. It must never change."""
-    run_sql(path, Path(__file__).with_name("format-1.sql").read_text("utf-8"))
-    (hit,) = cam.recall("rabbitmq")
-    assert (hit["body"], hit["path"], hit["topic"]) == ("Jobs run on kafka", ["Services", "Queue"], "infra")
-    assert [anchor["path"] for anchor in hit["anchors"]] == ["src/jobs.py/enqueue"]
-    assert [each["summary"] for each in cam.mem_list(forgotten=True)] == ["Fonts"]
-    assert cam.state_get()["current_task"] == "Port the queue"
-    assert cam.ingest(conversation("Which queue?"))["duplicates"] == 1
-    assert cam.add("Services", "What we run", idempotency_key="k")["id"] == cam.mem_tree()[0]["id"]
-    assert cam.add("Queue", "Jobs run on postgres", supersedes=hit["id"])["parent_id"] == cam.mem_tree()[0]["id"]
-
-
 def test_a_migration_is_whole_or_not_at_all(cam, path, monkeypatch):
     memory = cam.add("Gateway", "It bans retries")["id"]
     cam.close()

@@ -1,6 +1,4 @@
 import json
-import os
-import shutil
 import subprocess
 import time
 from types import SimpleNamespace
@@ -8,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from cam import Cam
-from tests.support import CAM
+from tests.support import CAM, CHROMIUM, chromium
 
 HOSTILE = """<script>document.title = "taken"</script><img src="/leak">
 
@@ -41,13 +39,7 @@ def served(project):
 
 @pytest.fixture
 def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if program is None:
+    if not CHROMIUM:
         pytest.skip("no chromium on PATH, so the page cannot be shown")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-        browser = playwright.chromium.launch(executable_path=program, args=quiet, env=dict(os.environ))
+    with chromium() as browser:
         yield browser
-        browser.close()
