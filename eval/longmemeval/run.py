@@ -16,16 +16,13 @@ from unittest.mock import patch
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from cam import Cam
 from cam.memory.recall import ranking
+from cam.memory.recall.weights import FITTED
 from eval import harness, recalling
 from eval.longmemeval import data
 
 K = 10
 CUTS = (5, K)
-ABLATIONS = {
-    "bm25_only": {"WEIGHTS": {**ranking.WEIGHTS, "vector": 0}},
-    "vector_only": {"WEIGHTS": {**ranking.WEIGHTS, "bm25": 0, "passage": 0}},
-    "never_empty": {"FITS": -math.inf},
-}
+ABLATIONS = {"bm25_only": {"vector": 0}, "vector_only": {"bm25": 0, "passage": 0}}
 
 
 class Outcome(NamedTuple):
@@ -51,8 +48,11 @@ def attempt(question: data.Question) -> Outcome:
         rankings = {"cam": recall()}
         answered = time.perf_counter()
         for name, settings in ABLATIONS.items():
-            with patch.dict(vars(ranking), settings):
+            ablated = {kind: each._replace(ranking=each.ranking._replace(**settings)) for kind, each in FITTED.items()}
+            with patch.dict(FITTED, ablated):
                 rankings[name] = recall()
+        with patch.object(ranking, "FITS", -math.inf):
+            rankings["never_empty"] = recall()
     with recalling.plain_bm25([(each.id, each.text) for each in question.haystack]) as plain:
         rankings["fts5_bm25"] = plain(question.text, K)
     scores = {name: recalling.scores(ranked, question.gold, CUTS) for name, ranked in rankings.items()}

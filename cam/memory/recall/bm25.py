@@ -14,18 +14,8 @@ from numpy.typing import NDArray
 
 from cam.memory.recall.corpus import Corpus
 from cam.memory.recall.query import Concept, Query
+from cam.memory.recall.weights import K1, Ranking
 from cam.memory.storage.search.snapshot import OFFSET_BITS, Ints
-
-K1 = 1.2
-B = 0.5
-SUMMARY_WEIGHT = 2.0
-SURFACE_WEIGHT = 0.1
-"""Added for a word in the very form asked for."""
-PAIR_WEIGHT = 0.1
-"""Added for a word that follows the one before it in the query."""
-IDENTIFIER_WEIGHT = 1.0
-"""Added for an identifier as a whole, besides its parts."""
-EVERYDAY_WEIGHT = 0.5
 
 Scores = NDArray[np.float64]
 
@@ -50,13 +40,13 @@ class Lexical(NamedTuple):
     """For each of the query's concepts."""
 
 
-def score(corpus: Corpus, query: Query) -> Lexical:
-    memories, passages = _Level(np.add.reduceat(corpus.lengths, corpus.firsts)), _Level(corpus.lengths)
+def score(corpus: Corpus, query: Query, per: Ranking) -> Lexical:
+    memories, passages = _Level(np.add.reduceat(corpus.lengths, corpus.firsts), per.b), _Level(corpus.lengths, per.b)
 
     def count(occurrences: Ints, weight: float) -> Found:
         where = occurrences >> OFFSET_BITS
         headed = occurrences - (where << OFFSET_BITS) < corpus.heads[where]
-        strength = np.where(headed, SUMMARY_WEIGHT, 1.0)
+        strength = np.where(headed, per.summary, 1.0)
         owners = corpus.owners[where]
         # Both levels take a word's rarity among memories: one long memory that repeats it does not make it common.
         holders = np.count_nonzero(np.diff(owners, prepend=-1))
@@ -67,18 +57,18 @@ def score(corpus: Corpus, query: Query) -> Lexical:
     found = []
     previous = np.zeros(0, np.int64)
     for concept in query.concepts:
-        weight = EVERYDAY_WEIGHT if concept.everyday else 1.0
+        weight = per.everyday if concept.everyday else 1.0
         occurrences = _occurrences(corpus, concept)
         found.append(count(occurrences, weight))
         if concept.surface:
-            count(corpus.occurrences([concept.surface]), weight * SURFACE_WEIGHT)
+            count(corpus.occurrences([concept.surface]), weight * per.surface)
         if len(previous):
             gaps = occurrences - previous[np.maximum(np.searchsorted(previous, occurrences) - 1, 0)]
-            pairs = count(occurrences[(gaps > 0) & (gaps <= 2)], weight * PAIR_WEIGHT)
+            pairs = count(occurrences[(gaps > 0) & (gaps <= 2)], weight * per.pair)
             found[-1] = found[-1]._replace(paired=pairs.passages)
         previous = occurrences
     for identifier in query.identifiers:
-        count(corpus.occurrences([identifier]), IDENTIFIER_WEIGHT)
+        count(corpus.occurrences([identifier]), per.identifier)
     return Lexical(memories.scores, passages.scores, found)
 
 
@@ -92,7 +82,8 @@ def _occurrences(corpus: Corpus, concept: Concept) -> Ints:
 
 
 class _Level:
-    def __init__(self, lengths: Ints) -> None:
+    def __init__(self, lengths: Ints, b: float) -> None:
+        self._b = b
         self._lengths = lengths
         self._mean = max(1.0, float(lengths.mean()))
         self.scores = np.zeros(len(lengths))
@@ -103,5 +94,6 @@ class _Level:
             return where, strength
         firsts = np.flatnonzero(np.diff(where, prepend=-1))
         rows, frequency = where[firsts], np.add.reduceat(strength, firsts)
-        self.scores[rows] += weight * frequency / (frequency + K1 * (1 - B + B * self._lengths[rows] / self._mean))
+        length = 1 - self._b + self._b * self._lengths[rows] / self._mean
+        self.scores[rows] += weight * frequency / (frequency + K1 * length)
         return rows, frequency

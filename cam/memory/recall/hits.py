@@ -18,14 +18,13 @@ from cam.memory.model.results import RecallHit
 from cam.memory.model.retention import FADED, GROWTH, MOST_STABILITY
 from cam.memory.notes.views import Placed, Viewer, present
 from cam.memory.recall.groups import Scope
-from cam.memory.recall.ranking import Match, rank
+from cam.memory.recall.ranking import Match, Search, rank, read
+from cam.memory.recall.weights import FITTED, MESSAGE_FACTOR, RETENTION_SHARE, kind
 from cam.memory.storage import rows
 from cam.memory.storage.chains import Chains
 from cam.memory.storage.search.index import Index
 from cam.memory.storage.store import Store
 
-MESSAGE_FACTOR = 0.75
-"""Well under a faded memory's 0.9: a summary lengthens a written memory, which costs it relevance."""
 SNIPPET = 600
 """A body up to this long is never cut."""
 _SPARE = 17
@@ -63,7 +62,7 @@ class _Candidate(NamedTuple):
         return self.placed.stored.memory
 
 
-class _Search:
+class _Part:
     """One store's part in one recall."""
 
     def __init__(self, store: Store, filters: Filters, options: Options) -> None:
@@ -129,17 +128,14 @@ def recall(
     embedder: Embedder | None,
     aliases: Mapping[str, list[str]],
 ) -> list[RecallHit]:
-    searches = [_Search(store, filters, options) for store in stores]
+    parts = [_Part(store, filters, options) for store in stores]
     limit, now, zone = min(options.limit, limits.HITS), filters.window.now, filters.window.zone
-    depth = limit + _SPARE
-    matches = _ranked(
-        searches,
-        lambda scopes: rank(scopes, query, embedder, now=now, zone=zone, limit=depth, aliases=aliases),
-    )
+    found = _read(parts, lambda scopes: read(scopes, query, embedder, aliases, now, zone))
+    matches = rank(found, FITTED[kind(embedder)], limit + _SPARE) if found else []
     candidates = [
         candidate
-        for position, search in enumerate(searches)
-        for candidate in search.candidates([match for match in matches if match.scope == position])
+        for position, part in enumerate(parts)
+        for candidate in part.candidates([match for match in matches if match.scope == position])
     ]
     candidates = _behind_their_notes(candidates)
 
@@ -163,19 +159,19 @@ def recall(
     return hits
 
 
-def _ranked(searches: list[_Search], rank_in: Callable[[list[Scope]], list[Match]]) -> list[Match]:
+def _read(parts: list[_Part], read_in: Callable[[list[Scope]], Search | None]) -> Search | None:
     """An index that is behind its memories must be written. Where it cannot be, a copy in memory is."""
     deadline = time.monotonic() + _INDEX_WAIT
     while True:
         try:
-            return rank_in([search.scope(search.store.index) for search in searches])
+            return read_in([part.scope(part.store.index) for part in parts])
         except CamError as error:
-            if error.code not in ("busy", "io") or not all(search.store.exists for search in searches):
+            if error.code not in ("busy", "io") or not all(part.store.exists for part in parts):
                 raise
             if error.code == "io" or time.monotonic() > deadline:
                 break
     with ExitStack() as copies:
-        return rank_in([search.scope(copies.enter_context(search.store.copied_index())) for search in searches])
+        return read_in([part.scope(copies.enter_context(part.store.copied_index())) for part in parts])
 
 
 def _behind_their_notes(candidates: list[_Candidate]) -> list[_Candidate]:
@@ -193,7 +189,9 @@ def _behind_their_notes(candidates: list[_Candidate]) -> list[_Candidate]:
 
 
 def _factor(memory: Memory, viewer: Viewer) -> float:
-    return MESSAGE_FACTOR if memory.kind == "message" else 0.9 + 0.1 * viewer.retention(memory)
+    if memory.kind == "message":
+        return MESSAGE_FACTOR
+    return 1 - RETENTION_SHARE + RETENTION_SHARE * viewer.retention(memory)
 
 
 def _hits(top: list[_Candidate], options: Options, viewer: Viewer) -> list[RecallHit]:

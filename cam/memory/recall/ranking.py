@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from datetime import tzinfo
 from typing import NamedTuple
 
@@ -16,30 +16,10 @@ from cam.memory.recall.bm25 import Scores
 from cam.memory.recall.corpus import Corpus
 from cam.memory.recall.groups import Groups, Scope
 from cam.memory.recall.query import Query, parse
-from cam.memory.recall.relevance import CLEAR, FITS, fitness
+from cam.memory.recall.relevance import Evidence
 from cam.memory.recall.spelling import respelt
+from cam.memory.recall.weights import CLEAR, DEPTH, FITS, JUDGED, LEAST_SHARE, Ranking, Weights
 from cam.memory.storage.search.embedding import embed
-
-WEIGHTS = {"bm25": 0.6, "passage": 0.4, "vector": 1.0}
-TRUSTED_COSINE = 0.4
-"""The vector list counts for less when even its best is below this: the model may not know the query's words."""
-HASH_TRUST = 0.05
-"""Hashed vectors repeat what BM25 knows, with noise. They do little more than break ties."""
-DATE_WEIGHT = 0.3
-"""Of the other lists' together. A loose date, like "last month", gets a quarter of it."""
-DATE_ALONE = 0.3
-"""What the right date counts for with no other evidence."""
-REPLY_COSINE = 0.7
-"""What the assistant's passages count for when users ask about themselves."""
-
-DEPTH = 50
-"""Chains in each list."""
-LEAST_COSINE = 0.1
-LEAST_HASH_COSINE = 0.3
-LEAST_SHARE = 0.1
-"""A match below this share of the best one's relevance is dropped."""
-JUDGED = 5
-"""The answer is empty unless one of this many leading chains fits."""
 
 
 class Match(NamedTuple):
@@ -63,70 +43,89 @@ class _List(NamedTuple):
     """Every memory's score over the list's best."""
 
 
-def rank(
+class Search(NamedTuple):
+    """A query and what the stores hold of it. No weight has a part in it."""
+
+    query: Query
+    corpus: Corpus
+    groups: Groups
+    semantic: bool
+
+
+def rank(search: Search, fitted: Weights, limit: int) -> list[Match]:
+    """The matches of the best `limit` chains, best first; none if nothing fits."""
+    ranked = Ranked(search, fitted.ranking, limit)
+    if not ranked.places:
+        return []
+    evidence = ranked.evidence(ranked.places)
+    judged = list(zip(ranked.places.items(), evidence.odds(fitted).tolist(), strict=True))
+    if not (any(odds >= FITS and place < JUDGED for (_, place), odds in judged) or evidence.is_literal()):
+        return []
+    return [ranked.match(memory, odds) for (memory, place), odds in judged if place < limit]
+
+
+def read(
     scopes: Sequence[Scope],
-    query: str,
+    text: str,
     embedder: Embedder | None,
-    *,
+    aliases: Mapping[str, Sequence[str]],
     now: float,
-    zone: tzinfo | None = None,
-    limit: int = 20,
-    aliases: Mapping[str, Sequence[str]] | None = None,
-) -> list[Match]:
-    """The matches of the best `limit` chains, best first; none if nothing fits. `now` and `zone` place named dates."""
-    asked = parse(query, aliases or {}, now, zone)
-    if not asked.concepts or not scopes:
-        return []
-    corpus = _read(scopes, asked, embedder)
-    if not corpus.size:
-        return []
-    if (meant := respelt(query, asked, corpus, [scope.store for scope in scopes])) != query:
-        asked = parse(meant, aliases or {}, now, zone)
-        corpus = _read(scopes, asked, embedder)
-    lexical = bm25.score(corpus, asked)
-    cosines = corpus.cosines * np.where(corpus.replies, REPLY_COSINE, 1) if asked.personal else corpus.cosines
-    timely = _timeliness(corpus, asked)
-    groups = Groups(corpus, scopes)
+    zone: tzinfo | None,
+) -> Search | None:
+    """None if the query or the stores have no words. `now` and `zone` place named dates."""
+    query = parse(text, aliases, now, zone)
+    if not query.concepts or not scopes or not (corpus := _corpus(scopes, query, embedder)).size:
+        return None
+    if (meant := respelt(text, query, corpus, [scope.store for scope in scopes])) != text:
+        query = parse(meant, aliases, now, zone)
+        corpus = _corpus(scopes, query, embedder)
+    return Search(query, corpus, Groups(corpus, scopes), embedder is not None and embedder.semantic)
 
-    semantic = embedder is not None and embedder.semantic
-    nearest = corpus.best(cosines)
-    lists: dict[str, _List] = {}
 
-    def enter(name: str, weight: float, scores: Scores) -> None:
-        if weight and (ranks := groups.rank(scores, max(limit, DEPTH))):
-            lists[name] = _List(weight, ranks, scores / scores[next(iter(ranks))])
+class Ranked:
+    """The memories of the leading chains, whether or not they fit."""
 
-    enter("bm25", WEIGHTS["bm25"], lexical.memories)
-    enter("passage", WEIGHTS["passage"], corpus.best(lexical.passages))
-    least, trust = LEAST_HASH_COSINE, HASH_TRUST
-    if semantic:
-        least, trust = LEAST_COSINE, min(1.0, max(0.0, float(nearest.max())) / TRUSTED_COSINE) ** 2
-    enter("vector", WEIGHTS["vector"] * trust, np.where(nearest >= least, nearest, 0).astype(np.float64))
-    if timely.any():
-        others = sum(each.weight for each in lists.values()) or 1.0
-        weight = DATE_WEIGHT * others / (1 if any(period.exact for period in asked.periods) else 4)
-        enter("date", weight, timely * (DATE_ALONE + sum(each.weight * each.shares for each in lists.values())))
-    if not lists:
-        return []
+    def __init__(self, search: Search, per: Ranking, limit: int) -> None:
+        query, corpus, groups, semantic = self._search = search
+        self._lexical = bm25.score(corpus, query, per)
+        self._timely = _timeliness(corpus, query, per)
+        self._cosines = corpus.cosines
+        if query.personal:
+            self._cosines = corpus.cosines * np.where(corpus.replies, per.reply_cosine, 1)
+        lists = self._lists = dict[str, _List]()
 
-    relevance, places = _leaders(_relevance(list(lists.values())), groups, max(limit, JUDGED))
-    fit = fitness(corpus, asked, lexical.found, timely, np.fromiter(relevance, np.int64), embedder)
-    if not (fit.literal.any() or np.any((fit.odds >= FITS) & (np.array(places) < JUDGED))):
-        return []
+        def enter(name: str, weight: float, scores: Scores) -> None:
+            if weight and (ranks := groups.rank(scores, max(limit, DEPTH))):
+                lists[name] = _List(weight, ranks, scores / scores[next(iter(ranks))])
 
-    def match(memory: int, odds: float) -> Match:
+        enter("bm25", per.bm25, self._lexical.memories)
+        enter("passage", per.passage, corpus.best(self._lexical.passages))
+        nearest = corpus.best(self._cosines)
+        trust = min(1.0, max(0.0, float(nearest.max())) / per.trusted_cosine) ** 2 if semantic else 1
+        enter("vector", per.vector * trust, np.where(nearest >= per.least_cosine, nearest, 0).astype(np.float64))
+        if self._timely.any():
+            others = sum(each.weight for each in lists.values()) or 1.0
+            weight = per.date * others * (1 if any(period.exact for period in query.periods) else per.loose_date)
+            shares = sum(each.weight * each.shares for each in lists.values())
+            enter("date", weight, self._timely * (per.date_alone + shares))
+        self._relevance = _relevance(list(lists.values())) if lists else {}
+        self.places = _leaders(self._relevance, groups, max(limit, JUDGED))
+
+    def evidence(self, memories: Iterable[int]) -> Evidence:
+        chosen = np.fromiter(memories, np.int64)
+        return Evidence(self._search.corpus, self._search.query, self._lexical.found, self._timely, chosen)
+
+    def match(self, memory: int, odds: float) -> Match:
+        corpus = self._search.corpus
         own = slice(corpus.firsts[memory], corpus.firsts[memory] + corpus.counts[memory])
-        words = lexical.passages[own]
-        passage = own.start + int(np.argmax(words / max(words.max(), 1e-9) + cosines[own]))
-        ranks = {name: each.ranks[memory] for name, each in lists.items() if memory in each.ranks}
+        words = self._lexical.passages[own]
+        passage = own.start + int(np.argmax(words / max(words.max(), 1e-9) + self._cosines[own]))
+        ranks = {name: each.ranks[memory] for name, each in self._lists.items() if memory in each.ranks}
         store, row_id = int(corpus.stores[memory]), int(corpus.row_ids[memory])
-        return Match(store, row_id, relevance[memory], corpus.span(passage), ranks, odds >= CLEAR)
-
-    judged = zip(relevance, fit.odds.tolist(), places, strict=True)
-    return [match(memory, odds) for memory, odds, place in judged if place < limit]
+        return Match(store, row_id, self._relevance[memory], corpus.span(passage), ranks, odds >= CLEAR)
 
 
-def _read(scopes: Sequence[Scope], query: Query, embedder: Embedder | None) -> Corpus:
+def _corpus(scopes: Sequence[Scope], query: Query, embedder: Embedder | None) -> Corpus:
     vector = embed([query.subject], embedder)[0] if embedder else None
     return Corpus([scope.store.read(query.terms(), embedder, vector) for scope in scopes])
 
@@ -142,23 +141,24 @@ def _relevance(lists: list[_List]) -> dict[int, float]:
     return {memory: min(1.0, fused[memory] * share) for memory, share in zip(fused, shares.tolist(), strict=True)}
 
 
-def _leaders(relevance: dict[int, float], groups: Groups, count: int) -> tuple[dict[int, float], list[int]]:
-    """The memories of the best `count` chains, best and then newest first, and the place of each one's chain."""
-    least = LEAST_SHARE * max(relevance.values())
+def _leaders(relevance: dict[int, float], groups: Groups, count: int) -> dict[int, int]:
+    """The memories of the best `count` chains, best and then newest first, each with the place of its chain."""
+    least = LEAST_SHARE * max(relevance.values(), default=0)
     chains: dict[Hashable, int] = {}
-    kept, places = {}, []
+    places = {}
     for memory in sorted(relevance, key=lambda memory: (-relevance[memory], -memory)):
         place = chains.setdefault(groups.keys[memory], len(chains))
         if place < count and relevance[memory] >= least:
-            kept[memory] = relevance[memory]
-            places.append(place)
-    return kept, places
+            places[memory] = place
+    return places
 
 
-def _timeliness(corpus: Corpus, query: Query) -> Scores:
+def _timeliness(corpus: Corpus, query: Query, per: Ranking) -> Scores:
     """1 for a memory made in a period that the query names, and less for one made soon after, which may tell of it."""
     timely = np.zeros(len(corpus.created))
     for start, stop, *_ in query.periods:
-        early, late = (start - corpus.created) / (DAY / 2), (corpus.created - stop) / (3 * DAY)
-        timely = np.maximum(timely, np.where((early <= 0) & (late < 0), 1, 0.7 * (1 - np.maximum(early, late))))
+        early = (start - corpus.created) / (per.days_before * DAY)
+        late = (corpus.created - stop) / (per.days_after * DAY)
+        near = per.near_date * (1 - np.maximum(early, late))
+        timely = np.maximum(timely, np.where((early <= 0) & (late < 0), 1, near))
     return timely
