@@ -93,12 +93,8 @@ def _message(value: object, clean: Cleaner, now: float) -> dict[str, Any]:
 
 def prepare(store: Store, job: Job, *, hash_embed: bool) -> Mapping[str, Prepared]:
     """The slow part, which needs no lock, for the messages that are new. A conflict is refused here already."""
-    new = job.messages
-    if store.exists:
-        with store.reading() as db:
-            new = [] if receipt(db, job.id, job.request) else _new(db, job)[0]
-    else:
-        _new(None, job)
+    with store.reading() as db:
+        new = [] if receipt(db, job.id, job.request) else _new(db, job)[0]
     return _prepared(new, with_vectors=len(new) > _FEW, hash_embed=hash_embed)
 
 
@@ -172,14 +168,12 @@ def require_same(first: str, again: str, job_id: str) -> None:
         raise CamError("conflict", message)
 
 
-def _new(db: sqlite3.Connection | None, job: Job) -> tuple[list[dict[str, Any]], int]:
+def _new(db: sqlite3.Connection, job: Job) -> tuple[list[dict[str, Any]], int]:
     """The messages that are not stored yet, and the number that are. A purged one stays purged."""
-    known: dict[str, tuple[str, str | None]] = {}
-    if db is not None:
-        query = f"""SELECT message_id, role, body FROM memories LEFT JOIN texts USING (seq)
-            WHERE session = ? AND message_id {rows.AMONG}"""
-        sent = rows.among(message["message_id"] for message in job.messages)
-        known = {name: (role, body) for name, role, body in db.execute(query, (job.session, sent))}
+    query = f"""SELECT message_id, role, body FROM memories LEFT JOIN texts USING (seq)
+        WHERE session = ? AND message_id {rows.AMONG}"""
+    sent = rows.among(message["message_id"] for message in job.messages)
+    known = {name: (role, body) for name, role, body in db.execute(query, (job.session, sent))}
     new = []
     for index, message in enumerate(job.messages):
         name, said = message["message_id"], (message["role"], message["content"])
@@ -202,8 +196,6 @@ def _message_id(db: sqlite3.Connection, session: str, message_id: str) -> str:
 
 def ids_of_turn(store: Store, session: str, turn: str, message_id: str | None) -> frozenset[str]:
     """What is stored of a turn already, by an earlier try or by `ingest`."""
-    if not store.exists:
-        return frozenset()
     query = """SELECT id FROM memories WHERE turn = :turn AND session = :session
         UNION SELECT id FROM memories WHERE session = :session AND message_id = :message"""
     values = {"turn": turn, "session": session, "message": Cleaner().label(message_id, "message_id")}

@@ -130,10 +130,8 @@ class Spool:
         """The conversations in which a turn of this name was prepared, whether that is committed yet or not."""
         jobs = [entry.job for entry in self.entries(_OPEN) if entry.job.turn == turn]
         found = {job.session for job in jobs if any(message["role"] == "user" for message in job.messages)}
-        if self._store.exists:
-            with self._store.reading() as db:
-                found |= conversations.sessions_of_turn(db, turn)
-        return found
+        with self._store.reading() as db:
+            return found | conversations.sessions_of_turn(db, turn)
 
     def erase(self, memory: Memory) -> None:
         """Take a purged memory's text out of every job."""
@@ -188,8 +186,6 @@ class Spool:
             self._write(entry._replace(job=entry.job._replace(messages=[]), status="cancelled", error=None))
 
     def _committed(self, job_id: str, request: str | None = None) -> Receipt | None:
-        if not self._store.exists:
-            return None
         with self._store.reading() as db:
             return conversations.receipt(db, job_id, request)
 

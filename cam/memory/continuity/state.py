@@ -41,8 +41,6 @@ def put(
 
 
 def get(store: Store, agent: str | None, now: float) -> WorkingState | None:
-    if not store.exists:
-        return None
     with store.reading() as db:
         return _read(db, _key(agent), now)
 

@@ -35,14 +35,10 @@ class SharedFolder:
     def catch_up(self) -> None:
         """Make the team's memories those of the files. One whose file no checkout holds any more is withdrawn."""
         stamps = self._stamps()
-        known: dict[str, str] = {}
-        if self._store.exists:
-            with self._store.reading() as db:
-                known = dict(db.execute("SELECT name, stamp FROM shared_files WHERE checkout = ?", (self._checkout,)))
-                if stamps == known and not self._removed_checkouts(db):
-                    return
-        elif not stamps:
-            return
+        with self._store.reading() as db:
+            known = dict(db.execute("SELECT name, stamp FROM shared_files WHERE checkout = ?", (self._checkout,)))
+            if stamps == known and not self._removed_checkouts(db):
+                return
         read = {name: self._read(name) for name, stamp in stamps.items() if known.get(name) != stamp}
         try:
             with self._store.writing(timeout=_WAIT_SECONDS, durable=False) as db:
@@ -55,8 +51,6 @@ class SharedFolder:
     def skipped(self) -> list[SkippedShared]:
         if self._folder.is_symlink():
             return [{"path": _RELATIVE, "reason": "it is a link, which cam does not follow"}]
-        if not self._store.exists:
-            return []
         with self._store.reading() as db:
             query = "SELECT name, problem FROM shared_files WHERE checkout = ? AND problem IS NOT NULL ORDER BY name"
             return [

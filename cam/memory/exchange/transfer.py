@@ -44,8 +44,6 @@ def markdown(store: Store) -> Iterator[str]:
 
 
 def _everything(store: Store) -> list[Memory]:
-    if not store.exists:
-        return []
     with store.reading() as db:
         return rows.select(db, "1 ORDER BY seq")
 

@@ -109,8 +109,6 @@ def _stores(library: Library) -> list[Store]:
 
 
 def _count(store: Store, report: MemoryStatus) -> None:
-    if not store.exists:
-        return
     with store.reading() as db:
         groups = db.execute(
             "SELECT kind, team, count(*) FROM memories WHERE status = 'active' GROUP BY 1, 2"
@@ -121,8 +119,6 @@ def _count(store: Store, report: MemoryStatus) -> None:
 
 
 def _integrity(store: Store) -> str | None:
-    if not store.exists:
-        return None
     with store.reading() as db:
         verdict: str = db.execute("PRAGMA integrity_check(1)").fetchone()[0]
     return None if verdict == "ok" else " ".join(verdict.split())
@@ -130,9 +126,8 @@ def _integrity(store: Store) -> str | None:
 
 def _earlier_backups(store: Store) -> list[Path]:
     """Those of stores that stood here before, and its own if that is ahead of it."""
-    found = store.backups.all()
-    if not found or not store.exists:
-        return found
+    if not (found := store.backups.all()):
+        return []
     with store.reading() as db:
         own = store.backups.own(db)
         count = db.execute("SELECT count(*) FROM memories WHERE status != 'purged' AND NOT team").fetchone()[0]
@@ -141,13 +136,11 @@ def _earlier_backups(store: Store) -> list[Path]:
 
 def _restorable(store: Store) -> int:
     saved = set[str]().union(*map(backup.ids, _earlier_backups(store)))
-    if not saved or not store.exists:
-        return len(saved)
+    if not saved:
+        return 0
     with store.reading() as db:
-        kept: int = db.execute(f"SELECT count(*) FROM memories WHERE id {rows.AMONG}", (rows.among(saved),)).fetchone()[
-            0
-        ]
-    return len(saved) - kept
+        (kept,) = db.execute(f"SELECT count(*) FROM memories WHERE id {rows.AMONG}", (rows.among(saved),)).fetchone()
+    return len(saved) - int(kept)
 
 
 def _readable(path: Path, now: float) -> Iterator[Memory]:

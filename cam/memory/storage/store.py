@@ -91,7 +91,7 @@ class Store:
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        """One snapshot. It nests."""
+        """One snapshot. It nests. A store without a file reads as empty, and gets none."""
         with self._guarded(self._reader), self._reader.lock:
             db = self._reader.db
             if db is not None and db.in_transaction:
@@ -148,20 +148,25 @@ class Store:
         return sql.connect(self.path, timeout=timeout)
 
     def _open_reader(self) -> sqlite3.Connection:
-        if self.exists:
-            db = self._connect(self._reader, sql.BUSY_SECONDS)
-            if not os.access(self.folder, os.W_OK) and not os.path.lexists(f"{self.path}-wal"):
-                # SQLite cannot make its log's index in a read-only folder, where nothing writes either.
-                db.close()
-                address = f"{self.path.as_uri()}?immutable=1"
-                db = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
-                # Such a connection would miss what is written once the folder allows it, so it serves one read.
-                self._reader.identity = None
-            with _closed_on_failure(db):
-                if schema.is_current(db):
-                    self._reader.db = db
-                    return db
+        if not self.exists:
+            self._reader.close()
+            empty = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+            schema.migrate(empty)
+            self._reader.db, self._reader.identity = empty, None
+            return empty
+        db = self._connect(self._reader, sql.BUSY_SECONDS)
+        if not os.access(self.folder, os.W_OK) and not os.path.lexists(f"{self.path}-wal"):
+            # SQLite cannot make its log's index in a read-only folder, where nothing writes either.
             db.close()
+            address = f"{self.path.as_uri()}?immutable=1"
+            db = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
+            # Such a connection would miss what is written once the folder allows it, so it serves one read.
+            self._reader.identity = None
+        with _closed_on_failure(db):
+            if schema.is_current(db):
+                self._reader.db = db
+                return db
+        db.close()
         self._writer.close()
         with self.exclusive():
             self._reader.db = self._connect(self._reader, sql.BUSY_SECONDS)

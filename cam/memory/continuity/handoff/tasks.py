@@ -90,8 +90,8 @@ def create(
         "task.json": _json(task),
         "input.json": _json(given),
         "output.schema.json": _json(instructions.OUTPUT_SCHEMA),
+        "prompt.md": instructions.prompt(task_id, kind, english=english),
     }
-    texts["prompt.md"] = instructions.prompt(task_id, kind, english=english)
     with store.writing() as db:
         files.private_folder(folder.parent)
         files.private_folder(folder)
@@ -142,8 +142,6 @@ def load(db: sqlite3.Connection, store: Store, task_id: str) -> Task | None:
 def undigested(store: Store, session: str | None) -> tuple[list[dict[str, Any]], int]:
     """The next events of a conversation, by default the last with any, and how many more there are."""
     waiting = "kind = 'message' AND status = 'active' AND digested_at IS NULL"
-    if not store.exists:
-        return [], 0
     with store.reading() as db:
         if session is None:
             last = db.execute(f"SELECT session FROM memories WHERE {waiting} ORDER BY seq DESC LIMIT 1").fetchone()
