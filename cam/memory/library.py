@@ -64,30 +64,32 @@ class Library:
         return [store for user in wanted if (store := self.store(user=user)).exists]
 
     def locate(self, prefix: object, *, purged: bool = False) -> Stored:
-        """The memory with this id, or the only one whose id starts so."""
-        text = plain(prefix, "the id", 200).strip()
-        query = "id >= ? AND id < ? AND (status != 'purged' OR ?) ORDER BY id LIMIT 6"
-        found: list[Stored] = []
-        for store in self.stores():
-            with store.reading() as db:
-                for spelling in dict.fromkeys((text, text.lower())):
-                    matches = rows.select(db, query, (spelling, spelling + "\x7f", purged))
-                    found += [Stored(store, memory) for memory in matches]
-        found = [match for match in found if match.memory.id == text.lower()] or found
-        if len({match.memory.id for match in found}) == 1:
-            # Both stores can hold an id. The project's answers, unless it has no text left.
-            found = sorted(found, key=lambda match: match.memory.status == "purged")[:1]
-        if not found:
-            raise CamError("not_found", f"no memory has the id {text}; `cam mem list` and `cam recall` show ids")
-        if len(found) > 1:
-            ids = ", ".join(match.memory.id for match in found[:5])
-            raise CamError("usage", f"the id {text} is ambiguous ({ids}); give more digits")
-        return found[0]
+        return locate(self.stores(), prefix, purged=purged)
 
     def anchored(self, file_paths: Iterable[str] | None = None) -> list[Stored]:
         """The current memories with an anchor in one of these files, or anywhere; newest first."""
         store = self.store()
-        if not store.exists:
-            return []
         with store.reading() as db:
             return [Stored(store, memory) for memory in rows.anchored(db, file_paths)]
+
+
+def locate(stores: Iterable[Store], prefix: object, *, purged: bool = False) -> Stored:
+    """The memory with this id, or the only one whose id starts so."""
+    text = plain(prefix, "the id", 200).strip()
+    query = "id >= ? AND id < ? AND (status != 'purged' OR ?) ORDER BY id LIMIT 6"
+    found: list[Stored] = []
+    for store in stores:
+        with store.reading() as db:
+            for spelling in dict.fromkeys((text, text.lower())):
+                matches = rows.select(db, query, (spelling, spelling + "\x7f", purged))
+                found += [Stored(store, memory) for memory in matches]
+    found = [match for match in found if match.memory.id == text.lower()] or found
+    if len({match.memory.id for match in found}) == 1:
+        # Both stores can hold an id. The project's answers, unless it has no text left.
+        found = sorted(found, key=lambda match: match.memory.status == "purged")[:1]
+    if not found:
+        raise CamError("not_found", f"no memory has the id {text}; `cam mem list` and `cam recall` show ids")
+    if len(found) > 1:
+        ids = ", ".join(match.memory.id for match in found[:5])
+        raise CamError("usage", f"the id {text} is ambiguous ({ids}); give more digits")
+    return found[0]

@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from cam.base.errors import CamError
-from cam.memory.library import Library, Stored
+from cam.memory.library import Library, Stored, locate
 from cam.memory.model import limits, times
 from cam.memory.model.fields import Cleaner, choice, located, mapping, plain, several
 from cam.memory.model.language import require_english
@@ -50,12 +51,15 @@ class Draft(NamedTuple):
 
 
 class Writer:
+    """For one call of `add`."""
+
     def __init__(self, library: Library, viewer: Viewer, pinner: Pinner, *, english: bool, hash_embed: bool) -> None:
-        self._library = library
         self._viewer = viewer
         self._pinner = pinner
         self._english = english
         self._hash_embed = hash_embed
+        # Each of these looks through the team's files, which once is enough for a batch.
+        self._store, self._stores = cache(library.store), cache(library.stores)
 
     def add(self, records: Sequence[tuple[str | None, Any]], *, similar: bool) -> list[AddedMemory]:
         """Store all of them or none."""
@@ -77,7 +81,7 @@ class Writer:
             with store.exclusive():
                 pass
         index = store.index
-        twins = [seq for seq, _ in index.similar(prepared[0], limit=_SIMILAR * 4)] if similar else []
+        twins = index.similar(prepared[0], _SIMILAR * 4) if similar else []
         written = []
         with store.writing() as db:
             for draft, text in zip(drafts, prepared, strict=True):
@@ -157,7 +161,7 @@ class Writer:
         return Draft(place, store, memory, clean.redacted, key, request)
 
     def _located(self, prefixes: object, what: str) -> list[Stored]:
-        found = [self._library.locate(prefix) for prefix in several(prefixes, what)]
+        found = [locate(self._stores(), prefix) for prefix in several(prefixes, what)]
         for _, memory in found:
             if memory.kind == "message" and what != "link":
                 raise CamError("usage", f"{memory.id} is a conversation's message, which only --link can name")
@@ -165,7 +169,7 @@ class Writer:
 
     def _store_for(self, user: bool, older: list[Stored], parents: list[Stored]) -> Store:
         """A revision stays with its chain, and a child with its parent."""
-        store = self._library.store(user=user or any(each.store.user for each in older))
+        store = self._store(user=user or any(each.store.user for each in older))
         for other, memory in (*older, *parents):
             if other is not store:
                 whose, way_out = ("user", "pass --user") if other.user else ("project", "leave out --user")
@@ -188,7 +192,8 @@ def insert_revision(db: sqlite3.Connection, memory: Memory) -> Memory:
 
 
 def require_latest(chains: Chains, memory_id: str) -> None:
-    if chains.is_superseded(memory_id) and (ends := chains.of(memory_id).ends or chains.of(memory_id).hidden_ends):
+    chain = chains.of(memory_id)
+    if memory_id in chain.superseded and (ends := chain.ends or chain.hidden_ends):
         newest = " and ".join(ends)
         raise CamError(
             "conflict", f"{memory_id} is already superseded; read the newest revision, {newest}, and use that"
@@ -196,7 +201,7 @@ def require_latest(chains: Chains, memory_id: str) -> None:
 
 
 def _is_retry(store: Store, key: str | None) -> bool:
-    if key is None or not store.exists:
+    if key is None:
         return False
     with store.reading() as db:
         return db.execute("SELECT 1 FROM requests WHERE key = ?", (key,)).fetchone() is not None

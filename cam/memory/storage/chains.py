@@ -60,10 +60,6 @@ class Chains:
                 self._known[memory.id] = _assemble([(memory.id, memory.status, None)])
         return self
 
-    def is_superseded(self, memory_id: str) -> bool:
-        query = "SELECT 1 FROM relations WHERE target = ? AND kind = 'supersedes'"
-        return self._db.execute(query, (memory_id,)).fetchone() is not None
-
     def ancestors(self, memory: Memory) -> list[tuple[str, str | None]]:
         """From its parent up to the root: each as its newest revision's id and summary, which a hidden one lacks."""
         found: list[tuple[str, str | None]] = []

@@ -27,7 +27,7 @@ BATCH = 1024
 HURRIED_SECONDS = 0.3
 """How long a server or a hook spends on missing vectors before it answers with those it has."""
 SIMILAR = 0.6
-"""The share of their words that near duplicates have in common."""
+"""The share of their words that near duplicates have in common. It is policy, and not fitted."""
 
 _SIMILAR_PROBES = 16
 _SIMILAR_CANDIDATES = 8
@@ -88,30 +88,16 @@ class Index:
 
     def add(self, db: sqlite3.Connection, row_id: int, prepared: Prepared, created_at: float) -> None:
         """Index a memory, in the write transaction that stores it."""
-        try:
-            current = db.execute("SELECT version FROM search_state").fetchone()[0] == tables.VERSION
-            known = db.execute("SELECT 1 FROM search_passages WHERE memory = ?", (row_id,)).fetchone()
-        except (sqlite3.OperationalError, TypeError):
-            current, known = False, None
-        if not current:
-            tables.ensure(db)
-        elif known:
-            tables.erase(db, [row_id])
-        try:
-            _insert(db, row_id, prepared, created_at)
-        except sqlite3.OperationalError as error:
-            if "no such table" not in str(error):
-                raise
-            tables.ensure(db)
-            _insert(db, row_id, prepared, created_at)
+        self.remove(db, [row_id])
+        _insert(db, row_id, prepared, created_at)
 
     def remove(self, db: sqlite3.Connection, row_ids: Collection[int]) -> None:
         """Erase every term and vector of these memories. The caller then vacuums, and truncates the log."""
         tables.ensure(db)
         tables.erase(db, row_ids)
 
-    def similar(self, prepared: Prepared, limit: int = 3) -> list[tuple[int, float]]:
-        """The row ids of near duplicates, nearest first, each with its share of words in common."""
+    def similar(self, prepared: Prepared, limit: int) -> list[int]:
+        """The row ids of near duplicates, nearest first."""
         title = set(terms.subject_stems(prepared.summary))
         words = title.union(terms.subject_stems(prepared.body))
         # The longest words are the likeliest to be rare.
@@ -139,8 +125,8 @@ class Index:
             shared = _dice(words, other_title.union(terms.subject_stems(body)))
             shared = max(shared, (2 * shared + _dice(title, other_title)) / 3)
             if shared >= SIMILAR:
-                found.append((row_id, shared))
-        return sorted(found, key=lambda pair: (-pair[1], -pair[0]))[:limit]
+                found.append((shared, row_id))
+        return [row_id for _, row_id in sorted(found, reverse=True)[:limit]]
 
     def read(self, wanted: Iterable[str], embedder: Embedder | None, vector: Floats | None) -> Reading:
         """Where the `wanted` terms occur, and each passage's cosine with `vector`."""
@@ -171,8 +157,7 @@ class Index:
     def _refresh(self, db: sqlite3.Connection) -> bool:
         """Bring the cached passages level with the tables, and say whether those are level with the memories."""
         epoch = tables.epoch(db)
-        first_look = epoch != self._epoch
-        if first_look:
+        if epoch != self._epoch:
             self._epoch, self._passages, self._vectors = epoch, Passages(), {}
         if epoch is None:
             return False
