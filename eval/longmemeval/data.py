@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from eval import harness
 
+TUNING = "tune-120.json.gz"
 _FILES = ("report-100.json.gz", "longmemeval_s_cleaned.json", "longmemeval_s_cleaned.json.gz")
 
 
@@ -57,6 +58,13 @@ def load(path: Path, sample: int | None = None, seed: int = 42) -> list[Question
     if not questions:
         raise harness.EvalError(f"{path} has no questions with an answer")
     return questions
+
+
+def tuning(named: str, sample: int | None, seed: int) -> list[Question]:
+    path = locate(named)
+    if path.name in _FILES:
+        raise harness.EvalError(f"{path.name} holds the questions that are reported; tune on a file of others")
+    return load(path, sample, seed)
 
 
 def _question(record: dict[str, Any]) -> Question:

@@ -13,7 +13,7 @@ import sys
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
@@ -68,12 +68,16 @@ def paragraphs(checkout: Path) -> list[Text]:
     return list(found)
 
 
+def written() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("notes.toml").read_text("utf-8"))
+
+
 def trials(questions: list[data.Question], sizes: list[int]) -> list[Trial]:
-    written = tomllib.loads(Path(__file__).with_name("notes.toml").read_text("utf-8"))
-    notes: list[Text] = [(summary, body) for summary, body, *_ in written["notes"]]
-    asks: list[list[str]] = [asked for _, _, *asked in written["notes"]]
+    given = written()
+    notes: list[Text] = [(summary, body) for summary, body, *_ in given["notes"]]
+    asks: list[list[str]] = [asked for _, _, *asked in given["notes"]]
     technical = [question for pair in asks for question in pair]
-    everyday = [question.text for question in questions] + written["unrelated"]
+    everyday = [question.text for question in questions] + given["unrelated"]
     every = {each.text: each for question in questions for each in question.haystack}
     # The rest are about one person's daily life. These are about anything, programming included.
     talks = [each for each in every.values() if not each.id.startswith(("sharegpt", "ultrachat"))]
@@ -85,7 +89,7 @@ def trials(questions: list[data.Question], sizes: list[int]) -> list[Trial]:
             for turn in range(len(notes)):
                 texts = [notes[turn], *draw.sample(notes[:turn] + notes[turn + 1 :], size - 1)]
                 related = [(ask, 0) for ask in asks[turn]]
-                harder = [(ask, 0) for gold, ask in written["harder"] if gold == turn]
+                harder = [(ask, 0) for gold, ask in given["harder"] if gold == turn]
                 found.append(Trial(f"{size} notes", texts, everyday[turn :: len(notes)], related, harder))
                 texts = [("Conversation", each.text) for each in draw.sample(talks, min(size, len(talks)))]
                 found.append(Trial(f"{size} conversations", texts, draw.sample(technical, 5), []))
@@ -93,7 +97,7 @@ def trials(questions: list[data.Question], sizes: list[int]) -> list[Trial]:
             filler = paragraphs(harness.dataset("django")) if size > len(notes) else []
             texts = (notes + draw.sample(filler, len(filler)))[:size]
             related = [(ask, turn) for turn, pair in enumerate(asks[:size]) for ask in pair]
-            harder = [(ask, gold) for gold, ask in written["harder"] if gold < size]
+            harder = [(ask, gold) for gold, ask in given["harder"] if gold < size]
             found.append(Trial(f"{len(texts)} notes", texts, everyday, related, harder))
             said = {
                 turn[6:]: None

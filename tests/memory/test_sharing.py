@@ -24,6 +24,19 @@ def commit(clone):
     clone.git("commit", "-qm", "Share")
 
 
+def test_a_batch_looks_through_the_shared_files_no_more_often_for_being_long(project, cam, monkeypatch):
+    project.write(shared_file())
+    scans, scandir = [], os.scandir
+    monkeypatch.setattr(os, "scandir", lambda path: scans.append(os.path.basename(path)) or scandir(path))
+
+    def scans_for(count):
+        scans.clear()
+        cam.add_batch([{"summary": "Retry", "body": "Never", "link": "aaaa"}] * count)
+        return scans.count("shared")
+
+    assert 0 < scans_for(1) == scans_for(20)
+
+
 def test_two_clones_fork_a_memory_and_one_revision_joins_them(project, cam, tmp_path):
     project.git("init", "-q")
     project.git("config", "user.name", "first")

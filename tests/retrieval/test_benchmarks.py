@@ -16,9 +16,9 @@ def run(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(harness, "RESULTS", tmp_path / "results")
     monkeypatch.setattr(sys, "path", list(sys.path))
 
-    def runner(name, *words):
+    def runner(name, *words, script="run"):
         monkeypatch.setattr(sys, "argv", ["run.py", "--json", *map(str, words)])
-        harness.run(import_module(f"eval.{name}.run").main)
+        harness.run(import_module(f"eval.{name}.{script}").main)
         return json.loads(capsys.readouterr().out)
 
     return runner
@@ -91,6 +91,44 @@ def test_locomo_scores_only_the_held_out_conversations(run, tmp_path, monkeypatc
     assert result["questions"] == 1
     assert [result["units"][unit]["cam"]["MRR"] for unit in ("session", "message")] == [1, 1]
     assert run("locomo", "--tuning")["units"]["message"]["cam"]["R@5"] == 0
+
+
+@pytest.fixture
+def tuning(conversations, tmp_path, monkeypatch):
+    """The answer is the longest of a dozen messages with the word asked for. Held-out talk would fail to load."""
+    said = [f"A violin, number {n}." for n in range(11)] + ["Violin after violin " + "and then a long walk " * 4]
+    talk = {"session_1": [{"speaker": "A", "dia_id": f"D1:{n}", "text": text} for n, text in enumerate(said)]}
+    talk["session_1_date_time"] = "1:56 pm on 8 May, 2023"
+    record = {"conversation": talk, "qa": [{"question": "violin", "evidence": ["D1:11"], "category": 1}]}
+    (tmp_path / "locomo.json").write_text(json.dumps([record] * 5 + ["held out"]))
+    monkeypatch.setenv("CAM_EVAL_LOCOMO", str(tmp_path / "locomo.json"))
+    return conversations, "--questions", 2, "--sizes"
+
+
+def test_refitting_the_ranking_finds_what_the_data_wants(run, tuning):
+    result = run("longmemeval", *tuning, 8, "--no-vectors", script="tune")
+    ranking, scores = result["Ranking"], result["MRR"]
+    assert result["entry"] == "none"
+    assert ranking["refitted"].keys() == ranking["shipped"].keys()
+    assert ranking["refitted"]["b"] < ranking["shipped"]["b"]
+    assert scores["shipped"]["mean"] < scores["refitted"]["mean"] == 1
+
+
+def test_refitting_nothing_fits_tells_related_questions_from_unrelated(run, tuning):
+    result = run("nothing_fits", *tuning, 30, script="tune")
+    assert result["entry"] == "hash"
+    for part in ("Signals", "Scales"):
+        assert result[part]["refitted"].keys() == result[part]["shipped"].keys()
+        assert result[part]["refitted"] != result[part]["shipped"]
+    assert result["Fit"]["refitted"]["log loss"] < result["Fit"]["shipped"]["log loss"]
+    assert result["Answers kept"]["refitted"]["mean"] == 1
+    assert result["Unrelated and empty"]["refitted"]["mean"] >= 0.9
+
+
+@pytest.mark.parametrize("name", ["longmemeval", "nothing_fits"])
+def test_refitting_refuses_the_reported_questions(run, conversations, name):
+    with pytest.raises(SystemExit, match="tune on a file of others"):
+        run(name, conversations.rename(conversations.with_name("longmemeval_s_cleaned.json")), script="tune")
 
 
 def test_recall_speed(run):
