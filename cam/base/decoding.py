@@ -2,45 +2,26 @@
 
 from __future__ import annotations
 
-import codecs
-
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# No encoding here reads ASCII as something else, as UTF-7, HZ, ISO-2022 and EBCDIC do. Each further code page would
+# claim some short Latin-1 texts.
+_CANDIDATES = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be
+iso8859-1 iso8859-15 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 koi8-r
+cp932 shift_jis euc-jp cp949 euc-kr gb18030 big5""".split()
 
 
-def decode(data: bytes) -> str | None:
+def encoding_of(data: bytes) -> str | None:
+    """A process's first call takes a tenth of a second, so the graph stores the answer for each source file."""
+    import chardet
+
+    return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_CANDIDATES)["encoding"]
+
+
+def decode(data: bytes, encoding: str | None = None) -> str | None:
     """The text, without a byte order mark and with every line ending as `\\n`; None for binary data."""
-    text = _characters(data)
-    if "\0" in text:
+    encoding = encoding or encoding_of(data)
+    try:
+        # chardet names none for binary data, but also for a text that starts like it, as "BM25" does like a bitmap.
+        text = data.decode(encoding or "utf-8", "replace" if encoding else "strict")
+    except UnicodeDecodeError:
         return None
-    text = text.lstrip("\ufeff")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def _characters(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace")
-    head = data[:4096]
-    if b"\0" in head:
-        # UTF-16 without a mark: Latin text has a zero in every other byte.
-        even, odd = head[::2].count(0), head[1::2].count(0)
-        if max(even, odd) > len(head) // 4 and min(even, odd) <= len(head) // 64:
-            return data.decode("utf-16-le" if odd > even else "utf-16-be", "replace")
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        pass
-    # UTF-8 with a few damaged bytes still holds more whole characters than broken ones; Latin-1 holds almost none.
-    text = data.decode(errors="replace")
-    broken = text.count("\ufffd")
-    if len(text) - len(text.encode("ascii", "ignore")) >= 2 * broken:
-        return text
-    try:
-        return data.decode("cp1252")
-    except UnicodeDecodeError:
-        return data.decode("latin-1")
+    return None if "\0" in text else text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
 
-from cam.base.decoding import decode
+from cam.base.decoding import decode, encoding_of
 from cam.code.index import disk
 from cam.code.index.frontend import extract
 from cam.code.index.jobs import Extract, Extracted
@@ -34,11 +34,14 @@ def run(job: Extract) -> Extracted:
     with suppress(OSError):
         status = os.lstat(full_path)
         size, mtime_ns = status.st_size, status.st_mtime_ns
-    digest = new = None
+    digest = encoding = new = None
     try:
         data = disk.read_bytes(full_path)
         digest = disk.digest(data)
-        new = _parse(job, data)
+        if job.give_up:
+            raise disk.Unreadable(job.give_up)
+        encoding = encoding_of(data)
+        new = _parse(job, decode(data, encoding))
         problem = new.problem or None
     except disk.Unreadable as reason:
         problem = "its name is not valid Unicode" if "\\ud" in job.path else str(reason)
@@ -52,13 +55,10 @@ def run(job: Extract) -> Extracted:
         nodes = _nodes(job, new, slots)
     keys = changed_keys(job.path, old, new) if job.compare and (old or new) else set()
     provides = sorted(set(new.provides)) if new else []
-    return Extracted(size, min(mtime_ns, 2**63 - 1), digest, problem, stored, nodes, provides, keys)
+    return Extracted(size, min(mtime_ns, 2**63 - 1), digest, encoding, problem, stored, nodes, provides, keys)
 
 
-def _parse(job: Extract, data: bytes) -> Facts:
-    if job.give_up:
-        raise disk.Unreadable(job.give_up)
-    text = decode(data)
+def _parse(job: Extract, text: str | None) -> Facts:
     if text is None:
         raise disk.Unreadable("it is binary")
     if DECLARATIONS[job.language].minified and (

@@ -22,6 +22,7 @@ class Extracted(NamedTuple):
     size: int
     mtime_ns: int
     digest: bytes | None
+    encoding: str | None
     problem: str | None
     stored: tuple[bytes, bytes] | None
     """None if the file was skipped."""

@@ -91,7 +91,7 @@ class Update:
         self._clear(job.file, keep={node[0] for node in found.nodes})
         indexed = found.stored is not None
         row = (job.file, job.path, job.language, found.size, found.mtime_ns, found.digest, indexed, found.problem)
-        db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, found.encoding))
         self._counts["files" if indexed else "skipped"] += 1
         self._keys |= found.changed_keys
         if found.stored is not None:

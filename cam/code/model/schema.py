@@ -14,7 +14,8 @@ TABLES = (
         mtime_ns INTEGER NOT NULL,
         hash BLOB,
         indexed INTEGER NOT NULL,  -- 0: skipped, and without nodes
-        problem TEXT               -- why it was skipped, or only partly indexed
+        problem TEXT,              -- why it was skipped, or only partly indexed
+        encoding TEXT              -- as detected, so that quoting the file detects nothing
     )""",
     "CREATE TABLE projects (path TEXT PRIMARY KEY) WITHOUT ROWID",  # nested clones
     """CREATE TABLE nodes (

@@ -13,7 +13,7 @@ from cam.code.query import nodes, symbols
 from cam.code.query.arguments import checked_text, inside, outside
 from cam.code.query.nodes import Node
 from cam.code.query.results import Ambiguous, Entry, Source
-from cam.code.query.sources import read_text, split_lines
+from cam.code.query.sources import indexed_text, read_text, split_lines
 
 _MAX_SIGNATURE = 200
 _MAX_INDENT = 20
@@ -104,10 +104,10 @@ def _plain_file(root: Path, path: str, real: Path) -> Source:
 
 def source_of(db: sqlite3.Connection, root: Path, node: Node, *, full: bool = False) -> Source:
     if node.kind != "file":
-        lines = split_lines(read_text(root, node.path))
+        lines = split_lines(indexed_text(db, root, node.path))
         first, last, source = node.slice_line, node.end_line, "\n".join(lines[node.slice_line - 1 : node.end_line])
     elif full:
-        source = read_text(root, node.path)
+        source = indexed_text(db, root, node.path)
         first, last = 1, len(split_lines(source))
     else:
         first, last, source = 1, node.end_line, outline(db, node)

@@ -111,8 +111,8 @@ class Uses:
 
     def lines(self, path: str) -> list[str]:
         if path not in self._lines:
-            (content_hash,) = self._db.execute("SELECT hash FROM files WHERE path = ?", (path,)).fetchone()
-            self._lines[path] = self._texts.lines(path, content_hash)
+            row = self._db.execute("SELECT hash, encoding FROM files WHERE path = ?", (path,)).fetchone()
+            self._lines[path] = self._texts.lines(path, *row)
         return self._lines[path]
 
     def _select(self, where: str, kinds: Iterable[int], depth: int, far: str) -> list[Use]:

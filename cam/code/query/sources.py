@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 import stat
 import threading
 from collections import OrderedDict
@@ -17,7 +18,12 @@ _CACHED_BYTES = 12 * 1024 * 1024
 _MAX_LINE = 200
 
 
-def read_text(root: Path, path: str) -> str:
+def indexed_text(db: sqlite3.Connection, root: Path, path: str) -> str:
+    """The text of a file of the graph, in the encoding that indexing found."""
+    return read_text(root, path, db.execute("SELECT encoding FROM files WHERE path = ?", (path,)).fetchone()[0])
+
+
+def read_text(root: Path, path: str, encoding: str | None = None) -> str:
     """The text of a regular file below the root."""
     real = os.path.realpath(os.path.join(root, path))
     if not real.startswith(os.path.join(root, "")):
@@ -29,7 +35,7 @@ def read_text(root: Path, path: str) -> str:
         if status.st_size > MAX_FILE_BYTES:
             raise CamError("limit", f"{path} is over {MAX_FILE_BYTES >> 20} MB; open it with another tool")
         with open(real, "rb") as file:
-            text = decode(file.read())
+            text = decode(file.read(), encoding)
     except (FileNotFoundError, NotADirectoryError) as error:
         raise CamError("not_found", f"{path} is gone; `cam ls` lists what there is") from error
     except OSError as error:
@@ -53,7 +59,7 @@ class Texts:
         self._bytes = 0
         self._lock = threading.Lock()
 
-    def lines(self, path: str, content_hash: bytes | None) -> list[str]:
+    def lines(self, path: str, content_hash: bytes | None, encoding: str | None) -> list[str]:
         """The lines of the file that the graph knows by this hash; none if it cannot be read."""
         try:
             status = os.stat(os.path.join(self._root, path))
@@ -63,7 +69,7 @@ class Texts:
                 if known and known[0] == stamp:
                     self._files.move_to_end(path)
                     return known[1]
-            lines = split_lines(read_text(self._root, path))
+            lines = split_lines(read_text(self._root, path, encoding))
         except (OSError, CamError):
             return []
         with self._lock:

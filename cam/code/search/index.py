@@ -14,11 +14,11 @@ from cam.base import progress
 from cam.base.errors import CamError
 from cam.base.project import Project
 from cam.code.model import schema
-from cam.code.query.sources import read_text
+from cam.code.query.sources import indexed_text
 
 T = TypeVar("T")
 
-VERSION = 2
+VERSION = 3
 """Raise it when the tables of a part, or what goes into them, change."""
 _BATCH = 400
 """Files in one transaction, so that an interrupted build resumes."""
@@ -146,13 +146,13 @@ class SearchIndex:
                 with base.transaction(db, write=True):
                     for path in paths[start : start + _BATCH]:
                         file = db.execute(f"INSERT INTO {files} VALUES (NULL, ?, ?)", (path, wanted[path])).lastrowid
-                        part.add(db, graph, file or 0, path, self._text(path))
+                        part.add(db, graph, file or 0, path, self._text(graph, path))
                         advance(1)
         db.execute("REPLACE INTO state VALUES (?, ?)", (part.name, generation))
 
-    def _text(self, path: str) -> str:
+    def _text(self, graph: sqlite3.Connection, path: str) -> str:
         try:
-            return read_text(self._project.root, path)
+            return indexed_text(graph, self._project.root, path)
         except CamError:
             return ""
 
