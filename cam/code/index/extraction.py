@@ -54,7 +54,7 @@ def run(job: Extract) -> Extracted:
         stored = slots.tobytes(), zlib.compress(codec.encode(new), 1)
         nodes = _nodes(job, new, slots)
     keys = changed_keys(job.path, old, new) if job.compare and (old or new) else set()
-    provides = sorted(set(new.provides)) if new else []
+    provides = new.provides if new else []
     return Extracted(size, min(mtime_ns, 2**63 - 1), digest, encoding, problem, stored, nodes, provides, keys)
 
 

@@ -16,6 +16,7 @@ from cam.base.project import Project
 from cam.code import languages
 from cam.code.index import stamps, store
 from cam.code.index.results import FileProblem, GraphStatus, IndexReport, SyncReport
+from cam.code.model.schema import language_counts
 
 if TYPE_CHECKING:
     from cam.code.index.follower import Follower
@@ -108,8 +109,7 @@ class Graph:
                 ):
                     (partial if indexed else skipped).append({"path": path, "reason": reason})
                 size = _size(db)
-                counts = "SELECT language, count(*) FROM files WHERE indexed GROUP BY 1 ORDER BY 2 DESC, 1"
-                languages = dict(db.execute(counts).fetchall())
+                languages = dict(language_counts(db))
         path = self._file.path
         return {
             "db": str(path),

@@ -81,11 +81,6 @@ def extensions_key(extensions: Mapping[str, str]) -> str:
     return repr(sorted(extensions.items()))
 
 
-def node_range(file: int) -> tuple[int, int]:
-    """The first and last id that a file's nodes can have."""
-    return file << schema.SLOT_BITS, (file + 1 << schema.SLOT_BITS) - 1
-
-
 class GraphFile:
     """`cam.db`, which is trusted only if this version of cam built it in this very place.
 

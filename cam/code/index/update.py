@@ -103,7 +103,7 @@ class Update:
 
     def _clear(self, file: int, *, keep: set[object]) -> None:
         """Take out a file's rows. The nodes in `keep` are about to come back under the same ids."""
-        db, ids = self._db, store.node_range(file)
+        db, ids = self._db, schema.node_range(file)
         row = db.execute("SELECT indexed FROM files WHERE id = ?", (file,)).fetchone()
         if row is None:
             return
@@ -156,7 +156,7 @@ class Update:
             yield index, answer
 
     def _store_links(self, file: int, links: Linked) -> None:
-        db, ids = self._db, store.node_range(file)
+        db, ids = self._db, schema.node_range(file)
         self._counts["edges"] += len(links.edges)
         self._counts["edges"] -= db.execute("DELETE FROM edges WHERE source BETWEEN ? AND ?", ids).rowcount
         db.execute("DELETE FROM unresolved WHERE source BETWEEN ? AND ?", ids)

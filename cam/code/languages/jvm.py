@@ -12,7 +12,7 @@ from cam.code.languages.java import JavaRules
 from cam.code.model import expressions as ops
 from cam.code.resolve.overloads import NEVER, POSSIBLE, UNSURE
 from cam.code.resolve.rules import ONE_NAMESPACE
-from cam.code.resolve.values import LIBRARY_MEMBER, NULL, UNKNOWN, Bound, Found, Type
+from cam.code.resolve.values import NULL, UNKNOWN, Bound, Found, Type
 
 if TYPE_CHECKING:
     from cam.code.resolve.symbols import Symbol
@@ -67,11 +67,6 @@ class JvmRules(JavaRules):
 
 def is_extension(symbol: Symbol) -> bool:
     return bool(symbol.d.bases) and not symbol.is_type and not symbol.is_module
-
-
-def symbols_of(found: Found | None) -> tuple[Symbol, ...]:
-    """The definitions that were found, if any are known."""
-    return found.symbols if isinstance(found, Bound) and found.symbols[0] is not LIBRARY_MEMBER else ()
 
 
 def gathered(bounds: Iterable[Bound | None]) -> Bound | None:

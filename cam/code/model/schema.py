@@ -4,6 +4,7 @@ import sqlite3
 
 SLOT_BITS = 20
 """A node's row id is `file id << SLOT_BITS | slot`. Slot 0 is the file's node; a symbol keeps its slot across edits."""
+LAST_SLOT = (1 << SLOT_BITS) - 1
 
 TABLES = (
     """CREATE TABLE files (
@@ -61,6 +62,11 @@ INDEXES = (
 )
 
 
+def node_range(file: int) -> tuple[int, int]:
+    """The first and the last id that a file's nodes can have."""
+    return file << SLOT_BITS, file << SLOT_BITS | LAST_SLOT
+
+
 def below(folder: str) -> tuple[str, str]:
     """Bounds that every path below a folder lies strictly between."""
     return (folder + "/", folder + "0") if folder else ("", "\U0010ffff")
@@ -69,6 +75,11 @@ def below(folder: str) -> tuple[str, str]:
 def has_folder(db: sqlite3.Connection, folder: str) -> bool:
     found = db.execute("SELECT 1 FROM files WHERE path > ? AND path < ? AND indexed", below(folder)).fetchone()
     return found is not None
+
+
+def language_counts(db: sqlite3.Connection) -> list[tuple[str, int]]:
+    """The number of indexed files in each language, the most first."""
+    return db.execute("SELECT language, count(*) FROM files WHERE indexed GROUP BY 1 ORDER BY 2 DESC, 1").fetchall()
 
 
 def generation(db: sqlite3.Connection) -> object:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from cam.code.model.kinds import CONTAINS, EDGE_KINDS
-from cam.code.model.schema import SLOT_BITS
+from cam.code.model.schema import node_range
 from cam.code.query import nodes
 from cam.code.query.arguments import Filters
 from cam.code.query.results import ExportedEdge, ExportedNode
@@ -18,8 +18,8 @@ Record = ExportedNode | ExportedEdge
 def records(db: sqlite3.Connection, filters: Filters) -> Iterator[Record]:
     """The nodes in scope by path and line, then the edges between them by where they stand."""
     scope, bounds = filters.scope_sql()
-    sql = f"SELECT id << {SLOT_BITS} FROM files f WHERE indexed AND {scope} ORDER BY path"
-    ranges = [(first, first | nodes.LAST_SLOT) for (first,) in db.execute(sql, bounds)]
+    sql = f"SELECT id FROM files f WHERE indexed AND {scope} ORDER BY path"
+    ranges = [node_range(file) for (file,) in db.execute(sql, bounds)]
     ids: dict[int, str] = {}
     for rows in ranges:
         twins: Counter[str] = Counter()

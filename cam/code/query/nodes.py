@@ -10,12 +10,12 @@ from typing import NamedTuple, TypeVar
 from cam.code.languages.declarations import DECLARATIONS, Declaration
 from cam.code.model.kinds import CALLABLE_KINDS as CALLABLE_KINDS
 from cam.code.model.kinds import TYPE_KINDS as TYPE_KINDS
+from cam.code.model.schema import LAST_SLOT as LAST_SLOT
 from cam.code.model.schema import SLOT_BITS
 from cam.code.query.results import Hit, Resolved
 
 Row = TypeVar("Row", bound=tuple[object, ...])
 
-LAST_SLOT = (1 << SLOT_BITS) - 1
 
 _SELECT = """SELECT n.id, n.parent, n.kind, n.name, n.qualified_name, n.start_line, n.end_line, n.slice_line,
     n.signature, n.secondary, n.test, f.path, f.language FROM nodes n CROSS JOIN files f ON f.id = n.file WHERE """
@@ -71,6 +71,11 @@ def select(db: sqlite3.Connection, where: str, parameters: Sequence[object] = ()
     return as_tuples(Node, db.execute(_SELECT + where, parameters))
 
 
+def named(db: sqlite3.Connection, name: str, rest: str = "", parameters: Sequence[object] = ()) -> list[Node]:
+    """The nodes of exactly this name, found through the index that ignores case. `rest` continues the condition."""
+    return select(db, f"n.name = ?1 COLLATE NOCASE AND n.name = ?1 {rest}", (name, *parameters))
+
+
 def by_rows(db: sqlite3.Connection, rows: Iterable[int]) -> dict[int, Node]:
     return {node.row: node for node in select(db, f"n.id IN {numbers(set(rows))}")}
 
@@ -93,10 +98,8 @@ def position(node: Node) -> tuple[int, int, str, str, str, int]:
 
 def twins(db: sqlite3.Connection, node: Node) -> list[Node]:
     """The nodes of the same kind and name on the same line, the node itself among them."""
-    where = (
-        "n.name = ?1 COLLATE NOCASE AND n.id BETWEEN ?2 AND ?3 AND n.name = ?1 AND n.start_line = ?4 AND n.kind = ?5"
-    )
-    return sorted(select(db, where, (node.name, *node.file_rows, node.start_line, node.kind)), key=position)
+    rest = "AND n.id BETWEEN ? AND ? AND n.start_line = ? AND n.kind = ?"
+    return sorted(named(db, node.name, rest, (*node.file_rows, node.start_line, node.kind)), key=position)
 
 
 def spell_id(node: Node, ordinal: int = 1) -> str:

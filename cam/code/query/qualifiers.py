@@ -78,16 +78,14 @@ def _named(db: sqlite3.Connection, text: str, rows: tuple[int, int] | None = Non
     starts = {0} | {edge for cut in list(_SEPARATOR.finditer(text))[-_MAX_NAME_PARTS:] for edge in cut.span()}
     found: list[Node] = []
     for name in {text[start:] for start in starts} - {""}:
-        where = "n.name = ?1 COLLATE NOCASE AND n.name = ?1"
         owner = parts(text.removesuffix(name))[-1:]
         if rows:
-            found += nodes.select(db, where + " AND n.id BETWEEN ?2 AND ?3", (name, *rows))
+            found += nodes.named(db, name, "AND n.id BETWEEN ?2 AND ?3", rows)
         elif owner:
             # Thousands of methods can share a name: leave those of other types in the database.
-            where += " AND (n.qualified_name = ?1 OR instr(n.qualified_name, ?2))"
-            found += nodes.select(db, where, (name, owner[0]))
+            found += nodes.named(db, name, "AND (n.qualified_name = ?1 OR instr(n.qualified_name, ?2))", owner)
         else:
-            found += nodes.select(db, where, (name,))
+            found += nodes.named(db, name)
     return found
 
 

@@ -133,7 +133,7 @@ class Uses:
     def _constructors(self, node: Node) -> list[Node]:
         if node.kind not in ("class", "struct", "enum") or not node.declaration.constructors:
             return []
-        namesakes = nodes.select(self._db, "n.name = ?1 COLLATE NOCASE AND n.name = ?1", (node.name,))
+        namesakes = nodes.named(self._db, node.name)
         constructors = [other for other in namesakes if is_constructor(other) and other.language == node.language]
         own = [other for other in constructors if other.parent == node.row]
         if node.declaration.constructors == "in the class":

@@ -93,14 +93,8 @@ class Refs(TypedDict):
     memories: NotRequired[list[MemoryNote]]
 
 
-class Hit(TypedDict):
-    id: str
-    name: str
-    qualified_name: str
-    kind: str
+class Hit(Resolved):
     path: str
-    file_path: str
-    start_line: int
     end_line: int
 
 
@@ -120,14 +114,8 @@ class Searched(TypedDict):
     hits: list[SearchHit]
 
 
-class ExportedNode(TypedDict):
+class ExportedNode(Resolved):
     type: Literal["node"]
-    id: str
-    kind: str
-    name: str
-    qualified_name: str
-    file_path: str
-    start_line: int
     end_line: int
 
 

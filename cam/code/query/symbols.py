@@ -104,8 +104,8 @@ def _spelled(db: sqlite3.Connection, root: Path, text: str) -> list[Node]:
 
 
 def _by_id(db: sqlite3.Connection, file: Node, kind: str, name: str, line: int, ordinal: int) -> list[Node]:
-    where = "n.name = ?1 COLLATE NOCASE AND n.id BETWEEN ?2 AND ?3 AND n.name = ?1 AND n.kind = ?4"
-    namesakes = sorted(nodes.select(db, where, (name, *file.file_rows, kind)), key=nodes.position)
+    found = nodes.named(db, name, "AND n.id BETWEEN ? AND ? AND n.kind = ?", (*file.file_rows, kind))
+    namesakes = sorted(found, key=nodes.position)
     # Where the line has moved and there are namesakes, the nearest may well be the wrong one: the user chooses.
     return [node for node in namesakes if node.start_line == line][ordinal - 1 : ordinal] or namesakes
 

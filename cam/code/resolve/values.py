@@ -177,3 +177,8 @@ def variables(value: Type) -> list[Symbol]:
     if value.symbol.d.flags & ops.TYPE_VARIABLE:
         return [value.symbol]
     return [variable for arg in value.args for variable in variables(arg)]
+
+
+def symbols_of(found: Found | None) -> tuple[Symbol, ...]:
+    """The definitions that were found, if any are known."""
+    return found.symbols if isinstance(found, Bound) and found.symbols[0] is not LIBRARY_MEMBER else ()

@@ -240,10 +240,10 @@ class Sources:
 
     def read(self, path: str) -> Source:
         text = read_text(self.root, path)
-        language = languages.language_of(path) or languages.language_of(path, config.load().extensions)
         with self._lock:
             source = self._recent.pop(path, None)
             if source is None or source.text != text:
+                language = languages.language_of(path) or languages.language_of(path, config.load().extensions)
                 source = Source(path, text, language if language in languages.NAMES else None)
                 while sum(len(each.text) for each in self._recent.values()) > _CACHED:
                     self._recent.popitem(last=False)

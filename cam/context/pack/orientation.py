@@ -50,8 +50,7 @@ def survey(db: sqlite3.Connection) -> Landmarks:
             taken[node.path] += 1
             varied.append((node, count))
     files = _top(db, Counter({row: len(users) for row, users in modules.items()}), 4 * _MAX_MODULES)
-    counts = db.execute("SELECT language, count(*) FROM files WHERE indexed GROUP BY 1 ORDER BY 2 DESC, 1").fetchall()
-    overview = ", ".join(f"{count:,} {language}" for language, count in counts[:5])
+    overview = ", ".join(f"{count:,} {language}" for language, count in schema.language_counts(db)[:5])
     return Landmarks(schema.generation(db), overview, files[:_MAX_MODULES], varied[:_MAX_SYMBOLS])
 
 

@@ -21,6 +21,7 @@ from cam.code.resolve.values import (
     Found,
     Type,
     make,
+    symbols_of,
 )
 
 if TYPE_CHECKING:
@@ -121,7 +122,7 @@ class CSharpRules(Rules):
         if receiver is UNKNOWN:
             return UNKNOWN
         added, guess = extensions.applicable(world, receiver, name, want, file)
-        own = found.symbols if isinstance(found, Bound) and found.symbols[0] is not LIBRARY_MEMBER else ()
+        own = symbols_of(found)
         if not added or (own and (guess or not own[0].is_function)):
             return found
         return Bound(own + added, receiver, guess or receiver.guess or receiver is OPAQUE)

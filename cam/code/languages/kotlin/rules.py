@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from cam.code.languages.jvm import JvmRules, gathered, is_extension, symbols_of
+from cam.code.languages.jvm import JvmRules, gathered, is_extension
 from cam.code.model import expressions as ops
 from cam.code.resolve.memo import memoized
 from cam.code.resolve.symbols import wanted
-from cam.code.resolve.values import CLASS, FUNCTION, UNKNOWN, Bound, Found, Type, guessed, make, substitute
+from cam.code.resolve.values import CLASS, FUNCTION, UNKNOWN, Bound, Found, Type, guessed, make, substitute, symbols_of
 
 if TYPE_CHECKING:
     from cam.code.resolve.symbols import Symbol
