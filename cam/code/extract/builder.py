@@ -244,7 +244,7 @@ class Builder:
         self.defs.append(Def(kind, name, qualified, FILE, start, end, start, test=test, scope=self.scope, flags=flags))
         return len(self.defs) - 1
 
-    def type_variable(self, name: str, bounds: Iterable[Expr] = ()) -> int:
+    def add_type_variable(self, name: str, bounds: Iterable[Expr] = ()) -> int:
         """Add a type parameter to the current scope's definition."""
         owner = self.defs[self.scope]
         index = self.add("", name, owner.start_line, owner.start_line, ops.TYPE_VARIABLE)

@@ -111,7 +111,7 @@ class CppWalker(Directives):
             inner = parts(each)[-1] if each.type == "template_template_parameter_declaration" else each
             name = unwrap(inner.child_by_field_name("declarator")).name
             name = child(inner, "type_identifier") if "type_parameter" in inner.type else name
-            index = self.type_variable(text(name))
+            index = self.add_type_variable(text(name))
             self.type_want = ops.TYPE | ops.HEADER
             self.defs[index].type = self.type(inner.child_by_field_name("default_type"))
             self.type_want = ops.TYPE

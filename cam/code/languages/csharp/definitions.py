@@ -95,7 +95,7 @@ class CSharpWalker(Expressions):
         self.results = outer
 
     on_struct_declaration = on_interface_declaration = on_enum_declaration = on_class_declaration
-    on_record_declaration = on_record_struct_declaration = on_class_declaration
+    on_record_declaration = on_class_declaration
 
     def _part(self, index: int) -> int:
         whole = self.defs[index]
@@ -121,7 +121,7 @@ class CSharpWalker(Expressions):
 
     def _type_parameters(self, node: Node) -> None:
         names = [plain(each.child_by_field_name("name")) for each in parts(child(node, "type_parameter_list"))]
-        variables = {name: self.type_variable(name) for name in names}
+        variables = {name: self.add_type_variable(name) for name in names}
         self.type_want = ops.TYPE | ops.HEADER
         for clause in parts(node) if variables else ():
             if clause.type == "type_parameter_constraints_clause" and text(parts(clause)[0]) in variables:

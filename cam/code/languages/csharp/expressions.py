@@ -48,7 +48,7 @@ class Expressions(Types):
             receiver = self.tested
         elif node.type == "member_access_expression":
             receiver = self.field(node, "expression")
-        arguments = self.type_arguments(name)
+        arguments = self.arguments_of(name)
         word, want = plain(name), want + marks.ARITY * len(arguments)
         if receiver is not None:
             return self.member(receiver, word, want), name, arguments
@@ -75,8 +75,6 @@ class Expressions(Types):
 
     def on_base(self, node: Node) -> Expr:
         return self.super()
-
-    on_this_expression, on_base_expression = on_this, on_base
 
     def last(self, node: Node | None) -> Expr:
         """`this` is no named node."""

@@ -22,7 +22,7 @@ def modifiers(node: Node) -> set[str]:
 
 
 class Types(Walker):
-    def type_arguments(self, name: Node) -> list[Expr]:
+    def arguments_of(self, name: Node) -> list[Expr]:
         holder = child(name, "type_argument_list")
         values = [self.type(each) for each in parts(holder)]
         return values or ([NOTHING] * (text(holder).count(",") + 1) if holder else [])
@@ -39,7 +39,7 @@ class Types(Walker):
             value = self.package("") if text(alias) == "global" else self.name(text(alias), ops.TYPE)
         for name in (node, *reversed(names)):
             owner = self.generic(value, *arguments) if value and arguments else value
-            arguments = self.type_arguments(name)
+            arguments = self.arguments_of(name)
             word, arity = plain(name), marks.ARITY * len(arguments)
             word = word.removesuffix(suffix) + suffix if name is (names[0] if names else node) else word
             value = (

@@ -82,7 +82,7 @@ class DartWalker(Expressions):
 
     def _type_parameters(self, node: Node) -> None:
         for each in each_of(child(node, "type_parameters"), "type_parameter"):
-            self.type_variable(
+            self.add_type_variable(
                 text(child(each, "type_identifier")), filter(None, [self.declared(child(each, "type_bound"))])
             )
 

@@ -63,7 +63,7 @@ class GoWalker(Expressions):
         line = node.start_point[0] + 1
         with self.inside(self.add("", name, line, line, ops.EXTENSION)) as block:
             for variable in re.findall(r"\w+", variables):
-                self.type_variable(variable)
+                self.add_type_variable(variable)
             count = len(self.uses)
             block.type = self.type(declared)
             del self.uses[count:]
@@ -74,7 +74,7 @@ class GoWalker(Expressions):
             bound = self.type(each.child_by_field_name("type"))
             for name in each.children_by_field_name("name"):
                 if name.is_named:
-                    self.type_variable(text(name), [bound] if bound else [])
+                    self.add_type_variable(text(name), [bound] if bound else [])
 
     def on_type_spec(self, node: Node) -> None:
         declared = node.child_by_field_name("type") or node

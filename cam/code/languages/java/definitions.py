@@ -85,7 +85,7 @@ class JavaWalker(Expressions):
         self.type_want = ops.TYPE | ops.HEADER
         for each in parts(node.child_by_field_name("type_parameters")):
             bounds = [self.type(bound) for bound in parts(child(each, "type_bound"))]
-            self.type_variable(text(child(each, "type_identifier")), bounds)
+            self.add_type_variable(text(child(each, "type_identifier")), bounds)
         self.type_want = ops.TYPE
 
     def on_method_declaration(self, node: Node) -> None:

@@ -49,7 +49,7 @@ class KotlinWalker(Expressions):
             self.type_want = ops.TYPE | ops.HEADER
             for each in each_of(child(node, "type_parameters"), "type_parameter"):
                 bound = self.declared(each)
-                self.type_variable(text(child(each, "type_identifier")), [bound] if bound else [])
+                self.add_type_variable(text(child(each, "type_identifier")), [bound] if bound else [])
             self.type_want = ops.TYPE
         return index
 

@@ -97,4 +97,4 @@ class Annotations(Walker):
         for each in parts(node):
             inner = (parts(each) or [each])[0]
             name, *bounds = parts(inner) if inner.type == "constrained_type" else [inner]
-            self.type_variable(text(name).lstrip("*"), [self.type(bound) for bound in bounds])
+            self.add_type_variable(text(name).lstrip("*"), [self.type(bound) for bound in bounds])

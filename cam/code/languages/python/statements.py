@@ -65,7 +65,7 @@ class PythonWalker(Definitions):
         self.children(node.child_by_field_name("body"))
         outcomes: list[dict[str, Expr]] = []
         for clause in node.named_children:
-            if clause.type in ("except_clause", "except_group_clause"):
+            if clause.type == "except_clause":
                 mark = self.mark()
                 *caught, body = parts(clause)
                 for each in caught:

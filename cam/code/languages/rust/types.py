@@ -116,7 +116,9 @@ class Types(Walker):
         for each in parts(node.child_by_field_name("type_parameters")):
             if each.type in ("type_parameter", "const_parameter"):
                 name = text(each.child_by_field_name("name"))
-                declared[name] = self.defs[self.type_variable(name, self.bounds(each.child_by_field_name("bounds")))]
+                declared[name] = self.defs[
+                    self.add_type_variable(name, self.bounds(each.child_by_field_name("bounds")))
+                ]
                 declared[name].type = self.type(each.child_by_field_name("default_type"))
         for predicate in parts(child(node, "where_clause")):
             bounds = self.bounds(predicate.child_by_field_name("bounds"))

@@ -68,7 +68,7 @@ class ScalaWalker(Expressions):
                 value = self.use(ops.IMPORTS, self.member(owner, text(name or selector), ops.ANY), selector)
                 self.import_name(text(alias or selector), value, exported=False)
 
-    on_export_declaration = on_end_marker = on_modifiers = Expressions.skip
+    on_export_declaration = on_modifiers = Expressions.skip
 
     def _define(self, kind: str, name: Node | None, node: Node, body: Node | None, flags: int = 0) -> int:
         self.note_comments(node)
@@ -87,7 +87,7 @@ class ScalaWalker(Expressions):
                 self.defs[self.defs[self.scope].type_params[-1]].bases = (self.type(last_part(each)),)
             elif each.type == "identifier" or each.type.endswith("type_parameter"):
                 bound = self.type(last_part(child(each, "upper_bound")))
-                self.type_variable(text(each.child_by_field_name("name") or each), [bound] if bound else [])
+                self.add_type_variable(text(each.child_by_field_name("name") or each), [bound] if bound else [])
         self.type_want = ops.TYPE
 
     # Types

@@ -50,7 +50,7 @@ class SwiftWalker(Expressions):
         for each in each_of(child(node, "type_parameters"), "type_parameter"):
             name = text(first_part(each))
             holders = [each, *(other for other in constraints if text(first_part(other)) == name)]
-            self.type_variable(name, filter(None, (self.type(after(holder, ":")) for holder in holders)))
+            self.add_type_variable(name, filter(None, (self.type(after(holder, ":")) for holder in holders)))
         self.type_want = ops.TYPE
 
     def on_class_declaration(self, node: Node) -> None:

@@ -112,7 +112,7 @@ class Types(Walker):
     def declare_type_params(self, node: Node) -> None:
         for each in parts(node.child_by_field_name("type_parameters")):
             name = text(each.child_by_field_name("name"))
-            index = self.type_variable(name)
+            index = self.add_type_variable(name)
             if TYPE_NAME + name in self.locals:
                 self.alias(TYPE_NAME + name, self.defined(index))
             bound = self.type(each.child_by_field_name("constraint"))
