@@ -6,22 +6,26 @@
     => a        among its `references` edges is this
     <: a, b     its `implements` edges are exactly these; `<: none` says that it has none
     << a        among its `imports` edges is this
+    :: a        the argument of the line's `reveal(...)` has this type, as `python -m cam.code.inspect` prints it
 
 A target is `Qualified.name`, `FILE/Qualified.name` or `FILE`. `#2` after it picks the second of the file's namesakes,
 and `?` after that expects a `likely` edge. `;` parts several marks.
 """
 
+import io
 import re
 from collections import defaultdict
+from contextlib import chdir, redirect_stdout
 from pathlib import Path
 
 import pytest
 
 from cam import Cam
+from cam.code import inspect, languages
 
 CASES = sorted((Path(__file__).parent / "cases").glob("*.txt"))
 KINDS = {"->": "calls", "=>": "references", "<:": "implements", "<<": "imports"}
-MARKS = re.compile(r"(?:#|//|--|/\*) ((?:->|=>|<:|<<) .*?)(?: \*/)?$")
+MARKS = re.compile(r"(?:#|//|--|/\*) ((?:->|=>|<:|<<|::) .*?)(?: \*/)?$")
 
 
 def sources(case):
@@ -46,9 +50,15 @@ def spellings(records):
     return spelt
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
-def test_case(case, project):
-    files = sources(case)
+def revealed(project, path, line):
+    """The types of what is passed to `reveal` on a line."""
+    with chdir(project.root), redirect_stdout(io.StringIO()) as printed:
+        inspect.main(Path(path), line)
+    return re.findall(r"calls Call\((?:Name\(|Member\(This\(.*?\), )'reveal'.*\n    given (.*)", printed.getvalue())
+
+
+def check(files, project):
+    """What is wrong with the marks."""
     project.write({path: text.encode() for path, text in files.items()})
     with Cam(project.root) as cam:
         records = list(cam.export())
@@ -63,12 +73,45 @@ def test_case(case, project):
         for number, line in enumerate(text.split("\n"), 1):
             marks = MARKS.search(line)
             for mark in marks[1].split("; ") if marks else ():
+                checked += 1
+                if mark.startswith("::"):
+                    if (types := revealed(project, path, number)) != [mark[3:]]:
+                        faults.append(f"{path}:{number}: {line.strip()}\n    found {types}")
+                    continue
                 kind, wanted = KINDS[mark[:2]], set(mark[3:].split(", ")) - {"none"}
                 targets = found[path, number, kind]
                 missing = wanted - {spelling for target in targets for spelling in target}
                 extra = [target for target in targets if kind in ("calls", "implements") and not wanted & set(target)]
-                checked += 1
                 if missing or extra:
                     faults.append(f"{path}:{number}: {line.strip()}\n    found {sorted(t[-1] for t in targets)}")
     assert checked
+    return faults
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
+def test_case(case, project):
+    faults = check(sources(case), project)
     assert not faults, "\n" + "\n".join(faults)
+
+
+@pytest.mark.parametrize(
+    ("line", "found"),
+    [
+        ("reveal([A()])  # :: list[B]", "['list[A]']"),
+        ("def f(c): reveal(c or A())  # :: A", "['A?']"),
+        ("print(A())  # :: A", "[]"),
+        ("A()  # -> B", "['A']"),
+    ],
+)
+def test_a_wrong_mark_fails(line, found, project):
+    assert check({"a.py": f"class A: ...\nclass B: ...\n{line}\n"}, project) == [f"a.py:3: {line}\n    found {found}"]
+
+
+def test_every_language_that_infers_types_asserts_one():
+    asserted = {
+        languages.load(languages.language_of(path)).walker
+        for case in CASES
+        for path, text in sources(case).items()
+        if re.search(r"reveal\(.* :: ", text)
+    }
+    assert asserted == {languages.load(name).walker for name in languages.NAMES if name != "bash"}

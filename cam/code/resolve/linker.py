@@ -27,12 +27,15 @@ class Resolver:
         """Resolve a file, once."""
         links = Links([], [], self._world.memo.start_file())
         if unit := self._world.unit(path):
-            _Linker(self._world, unit, links).run()
+            linker = FileLinker(self._world, unit, links)
+            for use in unit.facts.uses:
+                linker.link(*use)
+            linker.link_implied()
             unit.facts.uses = []  # Most of a file's facts, and no other file needs them.
         return links
 
 
-class _Linker:
+class FileLinker:
     def __init__(self, world: World, unit: Unit, links: Links) -> None:
         self.world = world
         self.unit = unit
@@ -41,17 +44,18 @@ class _Linker:
         self.evaluator = Evaluator(world, unit)
         self.targets = Targets(world)
 
-    def run(self) -> None:
-        for kind, index, line, source in self.unit.facts.uses:
-            try:
-                if kind == ops.CALLS:
-                    self._call(index, line, source)
-                elif kind == ops.IMPLEMENTS:
-                    self._base(index, line, source)
-                else:
-                    self._reference(kind, index, line, source)
-            except (TooDeep, RecursionError):
-                self._unresolved(kind, index, line, source)
+    def link(self, kind: int, index: Expr, line: int, source: int) -> None:
+        try:
+            if kind == ops.CALLS:
+                self._call(index, line, source)
+            elif kind == ops.IMPLEMENTS:
+                self._base(index, line, source)
+            else:
+                self._reference(kind, index, line, source)
+        except (TooDeep, RecursionError):
+            self._unresolved(kind, index, line, source)
+
+    def link_implied(self) -> None:
         for symbol in self.unit.symbols:
             if symbol.d.kind and (symbol.is_type or symbol.is_function or symbol.d.kind in ("field", "constant")):
                 try:
