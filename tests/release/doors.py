@@ -1,5 +1,6 @@
 """One way to ask for an operation through Python, the command line or MCP, using nothing but their public surface."""
 
+import gc
 import json
 import os
 import pkgutil
@@ -53,7 +54,7 @@ class Door:
         return answer, failure
 
     def note(self, label, answer, failure):
-        for value, name in self._names.items():
+        for value, name in reversed(self._names.items()):
             label = label.replace(value, name)
         while label in self.outcomes:
             label += " again"
@@ -158,13 +159,13 @@ class Mcp(Door):
         return self._request(operation, (), options)[0] in self.tools and "purge" not in options
 
     def call(self, operation, values, options):
-        from jsonschema import validate
+        from jsonschema import Draft202012Validator
 
         name, arguments = self._request(operation, values, options)
         answer, failure = self.send(name, arguments)
         if not failure:
             # A host may refuse, by the schema, a call that the server would take.
-            validate(arguments, self.tools[name]["inputSchema"])
+            Draft202012Validator(self.tools[name]["inputSchema"]).validate(arguments)
         return answer, failure
 
     def tool(self, name, **arguments):
@@ -210,9 +211,17 @@ def run(project: Project, words, stdin=""):
 
 @cache
 def _import_everything():
+    import typer
+
     for module in pkgutil.walk_packages(cam.__path__, "cam."):
         if not module.name.startswith(("cam.__main__", "cam.mcp", "cam.ui")):
             import_module(module.name)
+    # typer loads most of what it needs at its first command.
+    app = typer.Typer()
+    app.command()(lambda number=1: None)
+    app([], standalone_mode=False)
+    # Or each fork's collector would touch, and so copy, every page.
+    gc.freeze()
 
 
 def _become_cam(project, words, streams):

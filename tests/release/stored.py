@@ -1,4 +1,7 @@
-"""Write one of everything that cam keeps, as FOLDER.zip, and print what it holds: python -m tests.release.stored FOLDER"""
+"""Write one of everything that cam keeps, as FOLDER.zip, and print what it holds.
+
+python -m tests.release.stored FOLDER
+"""
 
 import json
 import re

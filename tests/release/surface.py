@@ -118,21 +118,22 @@ def _tool(tool):
 
 
 def page(project):
-    """Which of some telling texts each link shows. The requests under /api/ are private."""
+    """Which of these texts each link shows. The requests under /api/ are private."""
     with cam.Cam(project.root) as opened:
         memory = opened.add("Tax is 20 percent", "Set by law.", about="rate")["id"]
     project.write({"shop/tax.py": tour.SHOP["shop/tax.py"].replace("return RATE", "return RATE + 1")})
     links = "memories timeline search?q=tax memory?id=ID review code?path=shop find?q=tot symbol?path=total status"
     texts = ["Tax is 20 percent", "Set by law.", "RATE + 1", "cart.py", "total", "levy.amount", "Status", "Review"]
+    follow = "link => new Promise(done => { addEventListener('hashchange', () => done()); location.hash = link })"
     found = {}
     with _running(project, "ui", "--no-open", "--json") as started, chromium() as browser:
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(started["url"]) as response:
             address = re.sub(r":\d+(.*=).*", r":PORT\1TOKEN", started["url"])
             found[address] = [response.headers.get_content_type()]
         tab = browser.new_page()
+        tab.goto(started["url"] + "#/none")
         for link in links.split():
-            tab.goto("about:blank")
-            tab.goto(f"{started['url']}#/{link.replace('ID', memory)}")
+            tab.evaluate(follow, f"#/{link.replace('ID', memory)}")
             shown = tab.locator("main[aria-busy=false]").text_content(timeout=120_000)
             found[f"#/{link}"] = [text for text in texts if text in shown]
     assert all(found.values()), found

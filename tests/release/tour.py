@@ -81,7 +81,8 @@ def _graph(ask):
 
 def _memories(ask):
     top = ask.named("TOP", ask("add", "Money", "How prices work.", at="2020-01-01", idempotency_key="k")["id"])
-    old = ask("add", "Tax is 19 percent", "Set by law.", parent=top, about=["rate", "total"], link=[top], **LABELS)
+    related = {"parent": top, "about": ["rate", "total"], "link": [top]}
+    old = ask("add", "Tax is 19 percent", "Set by law.", at="2021-01-01", **related, **LABELS)
     assert [anchor["path"] for anchor in old["anchors"]] == ["shop/tax.py/rate", "shop/cart.py/total"]
     old = ask.named("OLD", old["id"])
     new = ask.named(
@@ -95,7 +96,7 @@ def _memories(ask):
     assert len(ask("recall", "tax", include_superseded=True, origin="project", messages=False, **TIMES)) == 2
     ask("mem_tree", include_superseded=True)
     ask("mem_tree", user=True)
-    assert len(ask("mem_list", limit=1, offset=1, include_superseded=True, **TIMES)) == 1
+    assert [each["id"] for each in ask("mem_list", limit=1, offset=1, include_superseded=True, **TIMES)] == [old]
     assert ask("mem_list", needs_update=True) == []
     assert ask("mem_list", conflicting=True) == []
     ask("mem_log", new)
