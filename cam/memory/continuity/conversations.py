@@ -59,12 +59,8 @@ def job_for(conversation: object, now: float, *, turn: str | None = None) -> Job
             messages.append(_message(message, clean, now))
     request = digest(session, turn, [{**message, "timestamp": None} for message in messages])
     key = given.get("idempotency_key")
-    job_id = new_id() if key is None else keyed_id(plain(key, "idempotency_key", limits.LABEL))
+    job_id = new_id() if key is None else digest("job", plain(key, "idempotency_key", limits.LABEL))[:16]
     return Job(job_id, request, session, messages, clean.redacted, turn)
-
-
-def keyed_id(key: str) -> str:
-    return digest("job", key)[:16]
 
 
 def required_label(value: object, what: str) -> str:
@@ -117,7 +113,6 @@ def apply(db: sqlite3.Connection, store: Store, job: Job, prepared: Mapping[str,
         return done
     new, duplicates = _new(db, job)
     ready = {**prepared, **_prepared([message for message in new if message["message_id"] not in prepared])}
-    index = store.index if new else None
     for message in new:
         text, at = ready[message["message_id"]], message["timestamp"]
         memory = Memory(
@@ -136,8 +131,7 @@ def apply(db: sqlite3.Connection, store: Store, job: Job, prepared: Mapping[str,
             message_id=message["message_id"],
             turn=job.turn,
         )
-        assert index is not None
-        index.add(db, rows.insert(db, memory).seq, text, at)
+        store.index.add(db, rows.insert(db, memory).seq, text, at)
     done = {
         "job_id": job.id,
         "status": "succeeded",
@@ -201,9 +195,3 @@ def ids_of_turn(store: Store, session: str, turn: str, message_id: str | None) -
     values = {"turn": turn, "session": session, "message": Cleaner().label(message_id, "message_id")}
     with store.reading() as db:
         return frozenset(found for (found,) in db.execute(query, values))
-
-
-def sessions_of_turn(db: sqlite3.Connection, turn: str) -> set[str]:
-    """The conversations in which a turn of this name was prepared."""
-    query = "SELECT session FROM memories WHERE turn = ? AND role = 'user'"
-    return {session for (session,) in db.execute(query, (turn,))}

@@ -130,8 +130,9 @@ class Spool:
         """The conversations in which a turn of this name was prepared, whether that is committed yet or not."""
         jobs = [entry.job for entry in self.entries(_OPEN) if entry.job.turn == turn]
         found = {job.session for job in jobs if any(message["role"] == "user" for message in job.messages)}
+        query = "SELECT session FROM memories WHERE turn = ? AND role = 'user'"
         with self._store.reading() as db:
-            return found | conversations.sessions_of_turn(db, turn)
+            return found | {session for (session,) in db.execute(query, (turn,))}
 
     def erase(self, memory: Memory) -> None:
         """Take a purged memory's text out of every job."""

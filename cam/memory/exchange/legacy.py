@@ -10,16 +10,17 @@ import os
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cam.base import db as sql
 from cam.base.errors import CamError
 from cam.base.project import Project
-from cam.memory.storage import files
-
-if TYPE_CHECKING:
-    from cam.memory.model.memory import Memory
-    from cam.memory.storage.store import Store
+from cam.memory.model import times
+from cam.memory.model.fields import identifier, unix_lines
+from cam.memory.model.memory import FIRST_STABILITY, Memory, digest
+from cam.memory.model.redaction import redact
+from cam.memory.storage import files, rows
+from cam.memory.storage.store import Store
 
 _WAITING = "cam.db.importing-"
 _KEPT = "cam.db.old-"
@@ -94,8 +95,6 @@ def _rename(path: Path, prefix: str) -> Path:
 
 
 def _import(path: Path, store: Store, now: float) -> None:
-    from cam.memory.storage import rows
-
     if _kind(path) != "memories":
         return
     memories: list[Memory] = []
@@ -121,10 +120,6 @@ def _import(path: Path, store: Store, now: float) -> None:
 
 def _memory(row: dict[str, Any], now: float) -> Memory:
     """No row is refused: what is missing or odd gets a default."""
-    from cam.memory.model import times
-    from cam.memory.model.fields import identifier, unix_lines
-    from cam.memory.model.memory import FIRST_STABILITY, Memory, digest
-    from cam.memory.model.redaction import redact
 
     def reference(name: str) -> str | None:
         if row.get(name) in (None, ""):

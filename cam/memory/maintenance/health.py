@@ -126,18 +126,14 @@ def _integrity(store: Store) -> str | None:
 
 def _earlier_backups(store: Store) -> list[Path]:
     """Those of stores that stood here before, and its own if that is ahead of it."""
-    if not (found := store.backups.all()):
-        return []
     with store.reading() as db:
         own = store.backups.own(db)
         count = db.execute("SELECT count(*) FROM memories WHERE status != 'purged' AND NOT team").fetchone()[0]
-    return [path for path in found if path != own or len(backup.ids(path)) > count]
+    return [path for path in store.backups.all() if path != own or len(backup.ids(path)) > count]
 
 
 def _restorable(store: Store) -> int:
     saved = set[str]().union(*map(backup.ids, _earlier_backups(store)))
-    if not saved:
-        return 0
     with store.reading() as db:
         (kept,) = db.execute(f"SELECT count(*) FROM memories WHERE id {rows.AMONG}", (rows.among(saved),)).fetchone()
     return len(saved) - int(kept)

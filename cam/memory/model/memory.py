@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from typing import NamedTuple
 
@@ -96,8 +97,6 @@ class Memory(NamedTuple):
 
     def is_quoted_in_file(self, data: bytes) -> bool:
         """As it is, or as a JSON string."""
-        import json
-
         text = data.decode(errors="replace")
         spellings = (json.dumps(self.body.strip(), ensure_ascii=flag)[1:-1] for flag in (True, False))
         return any(self._replace(body=body).is_quoted_in(text) for body in (self.body, *spellings))
@@ -110,6 +109,5 @@ def new_id() -> str:
 def digest(*parts: object) -> str:
     """A stable hash of JSON values."""
     import hashlib
-    import json
 
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()

@@ -59,6 +59,8 @@ def from_record(value: object, clean: Cleaner, now: float) -> Memory:
         parts[name] = tuple(dict.fromkeys(identifier(part, name) for part in several(record.get(name), name)))
     if (kind == "message") != bool(parts["message_id"]) or (kind == "message" and not parts["session"]):
         raise CamError("usage", "a message needs a session and a message_id, and only a message has a message_id")
+    if not isinstance(history := record.get("history", []), list):
+        raise CamError("usage", "history must be a list")
     return Memory(
         id=identifier(record["id"], "id"),
         summary="" if gone else clean.text(record.get("summary"), "the summary", limits.SUMMARY),
@@ -76,7 +78,7 @@ def from_record(value: object, clean: Cleaner, now: float) -> Memory:
         role=choice(record.get("role"), "role", ROLES) if kind == "message" else None,
         digested_at=moment("digested_at", now) if "digested_at" in record else None,
         anchors=clean.anchors(map(_anchor, several(record.get("anchors"), "anchors"))),
-        history=tuple(_event(event, clean, now) for event in _list(record.get("history", []))),
+        history=tuple(_event(event, clean, now) for event in history),
         **parts,
     )
 
@@ -84,12 +86,6 @@ def from_record(value: object, clean: Cleaner, now: float) -> Memory:
 def _number(value: object, what: str, least: float, most: float) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value <= most:
         raise CamError("usage", f"{what} must be a number from {least:g} to {most:g}, not {str(value)[:40]!r}")
-    return value
-
-
-def _list(value: object) -> list[Any]:
-    if not isinstance(value, list):
-        raise CamError("usage", "history must be a list")
     return value
 
 

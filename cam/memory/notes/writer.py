@@ -77,9 +77,6 @@ class Writer:
         store = drafts[0].store
         texts = [(draft.memory.summary, draft.memory.body) for draft in drafts]
         prepared = prepare(texts, embedder(hash_embed=self._hash_embed))
-        if not store.exists:
-            with store.exclusive():
-                pass
         index = store.index
         twins = index.similar(prepared[0], _SIMILAR * 4) if similar else []
         written = []

@@ -108,7 +108,4 @@ def _among(rows: Ints, wanted: Ints) -> NDArray[np.bool_]:
 
 def _look_up(rows: Ints, values: Scores, wanted: Ints) -> Scores:
     """The value of each wanted row among the sorted `rows`, or 0."""
-    if not len(rows):
-        return np.zeros(len(wanted))
-    places = np.minimum(np.searchsorted(rows, wanted), len(rows) - 1)
-    return np.where(rows[places] == wanted, values[places], 0)
+    return np.append(values, 0)[np.searchsorted(rows, wanted)] * _among(rows, wanted)

@@ -83,14 +83,11 @@ class Backups:
 
 def _open(path: Path) -> sqlite3.Connection:
     backup = sql.connect(path)
-    try:
+    with files.closed_on_failure(backup):
         # The journal keeps it whole through a kill. After a power cut, the next write can make it again.
         backup.execute("PRAGMA synchronous = OFF")
         backup.execute("CREATE TABLE IF NOT EXISTS records (id TEXT PRIMARY KEY, purged INTEGER, record TEXT)")
         backup.execute("CREATE TABLE IF NOT EXISTS saved (generation INTEGER)")
-    except sqlite3.Error:
-        backup.close()
-        raise
     return backup
 
 
@@ -102,7 +99,8 @@ def _copy(db: sqlite3.Connection, backup: sqlite3.Connection, generation: int) -
     for start in range(0, len(changed), _PAGE):
         page = rows.load(db, changed[start : start + _PAGE])
         # Git holds what teammates wrote; only the choice to hide it is ours.
-        in_git = _with_a_file(db, [memory.id for memory in page if memory.team and memory.status == "active"])
+        team = rows.among(memory.id for memory in page if memory.team and memory.status == "active")
+        in_git = {found for (found,) in db.execute(f"SELECT id FROM shared_files WHERE id {rows.AMONG}", (team,))}
         backup.executemany("DELETE FROM records WHERE id = ?", [(each,) for each in in_git])
         backup.executemany(
             "INSERT INTO records VALUES (?, ?, ?)"
@@ -115,11 +113,6 @@ def _copy(db: sqlite3.Connection, backup: sqlite3.Connection, generation: int) -
         )
     backup.execute("DELETE FROM saved")
     backup.execute("INSERT INTO saved VALUES (?)", (generation,))
-
-
-def _with_a_file(db: sqlite3.Connection, ids: list[str]) -> set[str]:
-    query = f"SELECT id FROM shared_files WHERE id {rows.AMONG}"
-    return {found for (found,) in db.execute(query, (rows.among(ids),))} if ids else set()
 
 
 def _is_sound(db: sqlite3.Connection) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -21,6 +22,15 @@ def explained(path: Path) -> Iterator[None]:
     except OSError as error:
         reason = error.strerror or error
         raise CamError("io", f"cannot use {path} ({reason}); check its folder's permissions and space") from error
+
+
+@contextmanager
+def closed_on_failure(db: sqlite3.Connection) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        db.close()
+        raise
 
 
 def private_folder(path: Path) -> Path:

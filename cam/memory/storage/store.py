@@ -7,7 +7,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -71,7 +71,8 @@ class Store:
 
         identity = self._identity()
         if self._index is None or self._index[0] != identity:
-            self._index = identity, Index(_SEARCHED, reading=self.reading, writing=self._writing_derived)
+            writing = partial(self.writing, timeout=_DERIVED_WAIT, durable=False)
+            self._index = identity, Index(_SEARCHED, reading=self.reading, writing=writing)
         return self._index[1]
 
     @contextmanager
@@ -131,9 +132,6 @@ class Store:
             finally:
                 self._writing_thread = None
 
-    def _writing_derived(self) -> AbstractContextManager[sqlite3.Connection]:
-        return self.writing(timeout=_DERIVED_WAIT, durable=False)
-
     def _identity(self) -> Identity | None:
         try:
             status = self.path.lstat()
@@ -162,7 +160,7 @@ class Store:
             db = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
             # Such a connection would miss what is written once the folder allows it, so it serves one read.
             self._reader.identity = None
-        with _closed_on_failure(db):
+        with files.closed_on_failure(db):
             if schema.is_current(db):
                 self._reader.db = db
                 return db
@@ -175,7 +173,7 @@ class Store:
     def _open_writer(self, timeout: float) -> sqlite3.Connection:
         files.create_private(self.path)
         db = self._connect(self._writer, timeout)
-        with _closed_on_failure(db):
+        with files.closed_on_failure(db):
             current = schema.is_current(db)
             if self.path.stat().st_mode & 0o077:
                 for suffix in ("", "-wal", "-shm"):
@@ -227,12 +225,3 @@ class Store:
                 with suppress(FileNotFoundError):
                     os.rename(f"{self.path}{suffix}", f"{kept}{suffix}")
             return kept
-
-
-@contextmanager
-def _closed_on_failure(db: sqlite3.Connection) -> Iterator[None]:
-    try:
-        yield
-    except BaseException:
-        db.close()
-        raise

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import sqlite3
 import threading
 import time
@@ -15,6 +14,7 @@ import numpy as np
 from cam.base.embedding.embedders import Embedder, may_wait
 from cam.base.errors import CamError
 from cam.base.search import terms
+from cam.memory.storage.rows import AMONG, among
 from cam.memory.storage.search import tables
 from cam.memory.storage.search.embedding import embed
 from cam.memory.storage.search.passages import cut
@@ -115,9 +115,9 @@ class Index:
             size = len(prepared.summary) + len(prepared.body)
             candidates = db.execute(
                 f"""{self._with_source} SELECT id, summary, body FROM source
-                WHERE id IN (SELECT memory FROM search_passages WHERE id IN (SELECT value FROM json_each(?)))
+                WHERE id IN (SELECT memory FROM search_passages WHERE id {AMONG})
                 AND length(summary) + length(body) BETWEEN ? AND ?""",
-                (json.dumps(likeliest), size / 3, size * 3),
+                (among(likeliest), size / 3, size * 3),
             ).fetchall()
         found = []
         for row_id, summary, body in candidates:
@@ -132,10 +132,8 @@ class Index:
         """Where the `wanted` terms occur, and each passage's cosine with `vector`."""
         with self._lock:
             with self._reading() as db:
-                behind = not self._refresh(db)
-                if not behind:
-                    occurrences = self._gather(db, wanted, embedder, vector)
-            if behind:
+                occurrences = self._gather(db, wanted, embedder, vector) if self._refresh(db) else None
+            if occurrences is None:
                 self._catch_up()
                 with self._reading() as db:
                     self._refresh(db)
@@ -152,7 +150,7 @@ class Index:
         with self._reading() as db:
             if tables.epoch(db) is None:
                 return []
-            return [row[0] for row in db.execute(held, (json.dumps(list(wanted)),))]
+            return [row[0] for row in db.execute(held, (among(wanted),))]
 
     def _refresh(self, db: sqlite3.Connection) -> bool:
         """Bring the cached passages level with the tables, and say whether those are level with the memories."""
@@ -183,10 +181,10 @@ class Index:
             indexed = {row[0] for row in db.execute("SELECT DISTINCT memory FROM search_passages")}
             tables.erase(db, indexed - stored)
         missing = sorted(stored - indexed)
-        unindexed = f"""{self._with_source} SELECT * FROM source WHERE id IN (SELECT value FROM json_each(?))
+        unindexed = f"""{self._with_source} SELECT * FROM source WHERE id {AMONG}
             AND NOT EXISTS (SELECT 1 FROM search_passages WHERE memory = source.id)"""
         for start in range(0, len(missing), BATCH):
-            batch = (json.dumps(missing[start : start + BATCH]),)
+            batch = (among(missing[start : start + BATCH]),)
             with self._reading() as db:
                 texts = [(row[1], row[2]) for row in db.execute(unindexed, batch)]
             ready = dict(zip(texts, prepare(texts, None), strict=True))
@@ -202,14 +200,12 @@ class Index:
         missing = np.flatnonzero(~vectors.known[: len(known)])[::-1]
         deadline = time.monotonic() + HURRIED_SECONDS
         size = BATCH if may_wait() else BATCH // 8
-        select = (
-            f"{self._with_source} SELECT id, summary, body FROM source WHERE id IN (SELECT value FROM json_each(?))"
-        )
+        select = f"{self._with_source} SELECT id, summary, body FROM source WHERE id {AMONG}"
         for start in range(0, len(missing), size):
             batch = missing[start : start + size]
             row_ids, starts, stops = (column[batch].tolist() for column in (known.row_ids, known.starts, known.stops))
             with self._reading() as db:
-                texts = {row[0]: (row[1], row[2]) for row in db.execute(select, (json.dumps(row_ids),))}
+                texts = {row[0]: (row[1], row[2]) for row in db.execute(select, (among(row_ids),))}
             spans = zip(row_ids, starts, stops, strict=True)
             packed = _embed([_text(*texts.get(row_id, ("", "")), *span) for row_id, *span in spans], embedder)
             vectors.put(batch, packed)

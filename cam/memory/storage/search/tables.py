@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sqlite3
 from collections.abc import Collection
 
 from cam.base.search.terms import TOKENIZE
+from cam.memory.storage.rows import AMONG, among
 
 VERSION = 2
 """Raise it with any change to these tables, to term splitting or to passages."""
@@ -32,8 +32,9 @@ _TABLES = {
 
 def epoch(db: sqlite3.Connection) -> int | None:
     """None if the tables are missing or of another version."""
-    present = "SELECT count(*) FROM sqlite_master WHERE name IN (SELECT value FROM json_each(?))"
-    if db.execute(present, (json.dumps(list(_TABLES)),)).fetchone()[0] < len(_TABLES):
+    if db.execute(f"SELECT count(*) FROM sqlite_master WHERE name {AMONG}", (among(_TABLES),)).fetchone()[0] < len(
+        _TABLES
+    ):
         return None
     row = db.execute("SELECT epoch FROM search_state WHERE version = ?", (VERSION,)).fetchone()
     return None if row is None else int(row[0])
@@ -51,8 +52,8 @@ def ensure(db: sqlite3.Connection) -> None:
 
 
 def erase(db: sqlite3.Connection, memories: Collection[int]) -> None:
-    chosen = "SELECT id FROM search_passages WHERE memory IN (SELECT value FROM json_each(:memories))"
-    arguments = {"memories": json.dumps(list(memories))}
+    chosen = f"SELECT id FROM search_passages WHERE memory {AMONG}"
+    arguments = (among(memories),)
     # FTS5 deletes a row by being told its terms. The index itself says which, whatever became of the text.
     terms: dict[int, list[str]] = {row[0]: [] for row in db.execute(chosen, arguments)}
     if not terms:
