@@ -99,7 +99,7 @@ def test_ignored_folders_take_no_watches(project, cam):
     project.write({f"{folder}/m.py": "" for folder in "abc"})
     for number in range(5000):
         (project.root / f"node_modules/p{number}").mkdir(parents=True)
-    queue = follow(cam)._events._queue
+    queue = follow(cam)._events._queue.fileno()
     assert Path(f"/proc/self/fdinfo/{queue}").read_text().count("inotify wd:") == 4
 
 

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import ctypes
 import errno
 import os
 import re
 import select
-import struct
 import sys
 import threading
 from collections.abc import Collection
@@ -18,11 +16,11 @@ from watchdog.events import FileSystemEvent, FileSystemEventHandler
 
 from cam.base.project import FOLDER
 
+if sys.platform == "linux":
+    from inotify_simple import INotify, flags, masks
+
 _MAX_PATHS = 4096
 """With more changes than this, a scan is as quick as looking each up."""
-
-_MAX_READS = 64
-"""A writer that outruns the reader must not hold up a query."""
 
 _COOKIE_SECONDS = 0.5
 _REMOTE = re.compile(r"nfs|cifs|smb|9p|fuse|virtiofs|vboxsf|prl_fs|afs|ceph|lustre|gpfs|drvfs|fakeowner")
@@ -49,68 +47,60 @@ def listen(root: str) -> Events:
 class Inotify:
     """Linux: a watch on each folder that is not ignored, all on one queue.
 
-    The kernel queues an event before the call that caused it returns, so reading the queue dry is the barrier. That
-    needs no thread, and notices an overflow. watchdog's observer offers neither, so this calls the C library.
+    The kernel queues an event before the call that caused it returns, so reading the queue is the barrier. That needs
+    no thread, and notices an overflow. watchdog's observer offers neither, and cannot skip ignored folders.
     """
-
-    _EVENT = struct.Struct("iIII")
-    # From <sys/inotify.h>. The changes are MODIFY, ATTRIB, CLOSE_WRITE, both MOVEDs, CREATE, DELETE and both SELFs.
-    _CHANGES, _CREATE, _OVERFLOW = 0xFCE, 0x100, 0x4000
-    _ONLY_FOLDER, _NO_LINK, _IS_FOLDER = 0x1000000, 0x2000000, 0x40000000
 
     def __init__(self, root: str) -> None:
         if _REMOTE.match(kind := _file_system(root)):
             raise OSError(errno.ENOTSUP, f"a {kind} file system does not report every change")
-        self._calls = ctypes.CDLL(None, use_errno=True)
         self._root = root
         self._folders: dict[int, str] = {}
-        self._queue = self._calls.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
-        if self._queue < 0:
-            raise OSError(ctypes.get_errno(), "fs.inotify.max_user_instances is used up")
+        try:
+            self._queue = INotify(nonblocking=True)
+        except OSError as error:
+            raise OSError(error.errno, "fs.inotify.max_user_instances is used up") from error
+        self._descriptor = self._queue.fileno()
+        """For `wait`, which another thread's `close` may overtake."""
 
     def watch(self, folders: Collection[str]) -> bool:
-        mask = self._CHANGES | self._ONLY_FOLDER | self._NO_LINK
+        reads = flags.ACCESS | flags.OPEN | flags.CLOSE_NOWRITE
+        mask = masks.ALL_EVENTS & ~reads | flags.ONLYDIR | flags.DONT_FOLLOW
         before, self._folders = self._folders, {}
         for folder in folders:
-            watch = self._calls.inotify_add_watch(self._queue, os.fsencode(os.path.join(self._root, folder)), mask)
-            if watch >= 0:
-                if self._folders.setdefault(watch, folder) != folder:
-                    raise OSError(errno.ENOTSUP, f"{folder} is mounted twice")
-            elif ctypes.get_errno() in (errno.ENOSPC, errno.ENOMEM):
-                raise OSError(errno.ENOSPC, "fs.inotify.max_user_watches is used up")
+            try:
+                watch = self._queue.add_watch(os.path.join(self._root, folder), mask)
+            except OSError as error:
+                if error.errno in (errno.ENOSPC, errno.ENOMEM):
+                    raise OSError(errno.ENOSPC, "fs.inotify.max_user_watches is used up") from error
+                continue
+            if self._folders.setdefault(watch, folder) != folder:
+                raise OSError(errno.ENOTSUP, f"{folder} is mounted twice")
         for stale in before.keys() - self._folders.keys():
-            self._calls.inotify_rm_watch(self._queue, stale)
+            with suppress(OSError):  # The watch on a deleted folder is gone already.
+                self._queue.rm_watch(stale)
         return not self._folders.items() <= before.items()
 
     def drain(self) -> set[str] | None:
         paths: set[str] = set()
-        known = True
-        for _ in range(_MAX_READS):
-            try:
-                data, offset = os.read(self._queue, 65536), 0
-            except BlockingIOError:
-                return paths if known else None
-            while known and offset < len(data):
-                watch, mask, _, length = self._EVENT.unpack_from(data, offset)
-                offset += self._EVENT.size + length
-                name = os.fsdecode(data[offset - length : offset].rstrip(b"\0"))
-                folder = self._folders.get(watch)
-                if folder is None:
-                    known = not mask & self._OVERFLOW
-                elif not name or (mask & self._IS_FOLDER and not mask & self._CREATE):
-                    known = False
-                else:
-                    paths.add(f"{folder}/{name}" if folder else name)
-                    known = len(paths) <= _MAX_PATHS
-        return None
+        for watch, mask, _, name in self._queue.read(timeout=0):
+            folder = self._folders.get(watch)
+            if folder is None:
+                if mask & flags.Q_OVERFLOW:
+                    return None
+            elif not name or (mask & flags.ISDIR and not mask & flags.CREATE):
+                return None
+            else:
+                paths.add(f"{folder}/{name}" if folder else name)
+        return paths if len(paths) <= _MAX_PATHS else None
 
     def wait(self, seconds: float) -> bool:
         poll = select.poll()
-        poll.register(self._queue, select.POLLIN)
+        poll.register(self._descriptor, select.POLLIN)
         return bool(poll.poll(seconds * 1000))
 
     def close(self) -> None:
-        os.close(self._queue)
+        self._queue.close()
 
 
 def _file_system(root: str) -> str:
