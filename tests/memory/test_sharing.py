@@ -2,6 +2,7 @@
 
 import os
 
+import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -172,7 +173,7 @@ def test_private_things_are_not_shared(cam):
         cam.mem_share(cam.add("Me", "Tabs", user=True)["id"])
 
 
-TEXT = st.text(st.sampled_from('ab -:#"\\\n\u2028é过[{'), min_size=1, max_size=30).filter(str.strip)
+TEXT = st.text(st.sampled_from('ab -:#"\\\n\u2028\x85\x7f\uffff\té过😀[{'), min_size=1, max_size=30).filter(str.strip)
 ANCHOR = Anchor("src/a.py", "A.f", "method", "f1", "def f()", "def f():\n---\n  pass", explicit=False)
 SAMPLE = Memory(
     "123456789012", "Cap: 3", "---\nBody\n", START, START, START, team=True, supersedes=("b",), anchors=(ANCHOR,)
@@ -184,6 +185,22 @@ SAMPLE = Memory(
 def test_a_file_reads_back_as_its_memory(summary, body, encoding, newline):
     memory = SAMPLE._replace(summary=summary, body=body)
     assert shared_format.parse(shared_format.render(memory).replace("\n", newline).encode(encoding), START) == memory
+
+
+def test_a_file_that_a_formatter_rewrote_reads_the_same():
+    memory = SAMPLE._replace(summary="no", topic="2026-01-02")
+    _, front, body = shared_format.render(memory).split("---\n", 2)
+    block = yaml.safe_dump(yaml.safe_load(front), width=20)
+    for quoted in ("'no'", "'2026-01-02'", f"'{memory.id}'"):
+        assert quoted in block
+        block = block.replace(quoted, quoted.strip("'"))
+    assert shared_format.parse(f"---\n{block}---\n{body}".encode(), START) == memory
+
+
+@pytest.mark.parametrize("more", ['summary: "Twice"\n', "a: &a [1]\nformat: [*a, *a]\n", "a: " + "[" * 600 + "\n"])
+def test_front_matter_that_is_ambiguous_or_endless_is_refused(more):
+    with fails("usage", "its front matter"):
+        shared_format.parse(FILE.format(id="a", more=more).encode(), START)
 
 
 def test_the_front_matter_is_yaml():

@@ -1,21 +1,25 @@
-"""A shared memory's file: Markdown under front matter of `name: JSON value` lines, which is also valid YAML."""
+"""A shared memory's file: Markdown under YAML front matter, which is written as `name: JSON value` lines."""
 
 from __future__ import annotations
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from cam.base.decoding import decode
 from cam.base.errors import CamError
 from cam.memory.model import times
-from cam.memory.model.fields import Cleaner, parse_json
+from cam.memory.model.fields import Cleaner, mapping
 from cam.memory.model.memory import Memory
 from cam.memory.model.records import from_record, to_record
 
 _FIELDS = ("format", "id", "summary", "type", "topic", "author", "agent", "created_at", "parent_id", "supersedes")
 _READ = (*_FIELDS, "links", "anchors")
 _FENCE = re.compile(r"^---[ \t]*$\n?", re.MULTILINE)
+_LITERAL = re.compile(r"|null|true|false|[1-9][0-9]{0,10}")
+_NOT_RAW = re.compile(r"[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+"""What a JSON string holds as it is, and YAML takes only escaped."""
 
 
 def render(memory: Memory) -> str:
@@ -40,35 +44,34 @@ def parse(data: bytes, now: float) -> Memory:
         raise CamError("usage", "it does not start with front matter between two `---` lines")
     record = {name: value for name, value in _front_matter(parts[1]).items() if name in _READ}
     record["body"] = parts[2].removeprefix("\n").removesuffix("\n")
-    if "id" not in record:
+    if record.get("id") is None:
         raise CamError("usage", "its front matter has no id")
+    if type(record["id"]) is int:
+        record["id"] = str(record["id"])
     return from_record(record, Cleaner(), now)._replace(team=True)
 
 
-def _front_matter(text: str) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    items: list[Any] | None = None
-    for number, raw in enumerate(text.split("\n"), 2):
-        line = raw.strip()
-        if not line or line.startswith("#"):
-            continue
-        name, colon, value = line.partition(":")
-        if line.startswith("- ") and items is not None:
-            items.append(_value(line[2:].strip(), number))
-        elif not colon or not name.isidentifier() or name in fields:
-            raise CamError("usage", f"line {number} is not a new `name: value`")
-        elif value.strip():
-            fields[name], items = (
-                value.strip() if name == "id" and '"' not in value else _value(value.strip(), number),
-                None,
-            )
-        else:
-            fields[name] = items = []
+def _front_matter(text: str) -> Mapping[str, Any]:
+    import yaml
+
+    try:
+        node = yaml.compose(_NOT_RAW.sub(lambda found: f"\\u{ord(found[0]):04x}", "\n" + text), yaml.BaseLoader)
+        return mapping(_value(node, set()) if node else {}, "its front matter")
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        raise CamError("usage", f"{f'line {mark.line + 1}' if mark else 'its front matter'} is not YAML") from error
+
+
+def _value(node: Any, seen: set[object]) -> Any:
+    """Only JSON's literals have a type: to YAML's own rules an unquoted `no`, date or id of digits is not text."""
+    if node in seen:
+        raise CamError("usage", "its front matter has an alias, which could make it endless")
+    seen.add(node)
+    if node.id == "scalar":
+        return json.loads(node.value or "null") if not node.style and _LITERAL.fullmatch(node.value) else node.value
+    if node.id == "sequence":
+        return [_value(item, seen) for item in node.value]
+    fields = {str(_value(name, seen)): _value(value, seen) for name, value in node.value}
+    if len(fields) < len(node.value):
+        raise CamError("usage", "its front matter has a name twice")
     return fields
-
-
-def _value(text: str, number: int) -> Any:
-    """JSON, or a word that a formatter has unquoted."""
-    if text[:1] in '"[{' or text == "null" or (text.isdigit() and len(text) < 12):
-        return parse_json(text, f"line {number}")
-    return text[1:-1].replace("''", "'") if text[0] == text[-1] == "'" else text
