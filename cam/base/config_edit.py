@@ -10,8 +10,8 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from cam.base import config, files
-from cam.base.db import explained, file_lock
 from cam.base.errors import CamError
+from cam.base.locks import file_lock
 
 KEYS = "stale_days, embedding_model, language, extensions.EXT or aliases.WORD"
 
@@ -21,7 +21,7 @@ def set_value(key: str, text: str) -> None:
     table, name, value = _parse(key, text.strip())
     path = config.config_path()
     path.parent.mkdir(parents=True, exist_ok=True)
-    with explained(path), file_lock(path.with_name("config.lock")):
+    with file_lock(path.with_name("config.lock")):
         old = config.read_text()
         try:
             document = tomlkit.parse(old)

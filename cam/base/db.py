@@ -23,6 +23,12 @@ def connect(path: Path, *, timeout: float = BUSY_SECONDS) -> sqlite3.Connection:
     return db
 
 
+def connect_frozen(path: Path) -> sqlite3.Connection:
+    """Open `path` to read it as it is now: this takes no locks, writes nothing beside it and sees no later write."""
+    address = f"{path.as_uri()}?immutable=1&mode=ro"
+    return sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
+
+
 def use_wal(db: sqlite3.Connection) -> bool:
     """Switch to write-ahead logging, and say whether the file system allows it."""
     deadline = time.monotonic() + BUSY_SECONDS
@@ -49,36 +55,6 @@ def transaction(db: sqlite3.Connection, *, write: bool) -> Iterator[sqlite3.Conn
     finally:
         if db.in_transaction:
             db.execute("ROLLBACK")
-
-
-@contextmanager
-def file_lock(path: Path, *, timeout: float = BUSY_SECONDS) -> Iterator[None]:
-    """Hold a lock across processes and threads, which ends with its holder. A negative timeout waits for ever."""
-    refuse_link(path)
-    # An empty SQLite file is a portable lock that costs no import; filelock's takes 60 ms of every write.
-    lock = sqlite3.connect(path, timeout=0, isolation_level=None)
-    deadline = time.monotonic() + timeout
-    try:
-        pause = 0.001
-        while not _try_lock(lock):
-            if timeout >= 0 and time.monotonic() > deadline:
-                raise CamError("busy", f"another cam process holds {path}; try again when it is done")
-            time.sleep(pause)
-            pause = min(pause * 1.5, 0.02)
-        yield
-    finally:
-        lock.close()
-
-
-def _try_lock(lock: sqlite3.Connection) -> bool:
-    try:
-        lock.execute("PRAGMA journal_mode = OFF")
-        lock.execute("BEGIN IMMEDIATE")
-    except sqlite3.OperationalError as error:
-        if _code(error) != sqlite3.SQLITE_BUSY:
-            raise
-        return False
-    return True
 
 
 def is_corrupt(error: sqlite3.Error) -> bool:

@@ -1,4 +1,4 @@
-"""Replacing a user's file so that a crash leaves either the old one or the new."""
+"""Replacing a file so that a crash leaves either the old one or the new."""
 
 from __future__ import annotations
 
@@ -7,18 +7,31 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def replace(path: Path, data: bytes) -> None:
-    """Write `data` to `path`, or to the file that it links to, keeping its permissions."""
-    path = Path(os.path.realpath(path))
-    path.parent.mkdir(parents=True, exist_ok=True)
+def write_whole(path: Path, data: bytes, mode: int) -> None:
+    """Put a new file at `path`. A link there is replaced, not followed."""
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
-        with open(draft, "xb") as stream:
-            with suppress(FileNotFoundError):
-                draft.chmod(path.stat().st_mode & 0o7777)
-            stream.write(data)
-            stream.flush()
-            os.fsync(stream.fileno())
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
         os.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+    # Windows cannot open a folder, and needs no such step.
+    with suppress(OSError):
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def replace(path: Path, data: bytes) -> None:
+    """Write a user's file, or the one that it links to, keeping its permissions."""
+    path = Path(os.path.realpath(path))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    mode = path.stat().st_mode & 0o7777 if path.exists() else None
+    write_whole(path, data, 0o666 if mode is None else mode)
+    if mode is not None:
+        path.chmod(mode)  # The umask may have taken some away.

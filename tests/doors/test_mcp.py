@@ -12,7 +12,7 @@ import pytest
 from mcp import Client, StdioServerParameters, types
 
 from cam import Cam, CamError
-from cam.base.db import file_lock
+from cam.base.locks import file_lock
 from cam.code.index.store import GraphFile
 from cam.mcp import bounds, tools
 from cam.mcp.projects import MAX_OPEN, Projects

@@ -231,7 +231,7 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing(project, cam, monkeypatc
 def test_a_read_only_project_answers_while_its_graph_is_current():
     # Root ignores permissions, so the script gives them up once it has loaded what it needs.
     body = """
-import os, sys, cam.code.index.sync
+import os, sys, chardet, filelock, cam.code.index.sync
 opened = cam.Cam()
 import cam.code.query.browse, cam.code.index.graph
 if os.getuid() == 0:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from cam.base.db import file_lock
+from cam.base.locks import file_lock
 from cam.base.project import env, user_folder
 
 RETRY_SECONDS = 3600

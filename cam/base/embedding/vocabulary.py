@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 
 from tokenizers import Tokenizer, models
 
+from cam.base.db import connect_frozen
 from cam.base.embedding.model_files import models_folder
 
 _FORMAT = 2
@@ -90,7 +91,7 @@ def open_vocabulary(path: Path) -> Vocabulary:
 
 
 def _from_cache(cache: Path) -> Vocabulary:
-    db = sqlite3.connect(f"{cache.as_uri()}?immutable=1&mode=ro", uri=True, check_same_thread=False)
+    db = connect_frozen(cache)
     try:
         facts = _Facts(*json.loads(db.execute("SELECT facts FROM facts").fetchone()[0]))
     except sqlite3.Error:

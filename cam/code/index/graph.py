@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Literal, overload
 from cam.base import config, progress
 from cam.base import db as base
 from cam.base.errors import CamError
+from cam.base.locks import file_lock
 from cam.base.project import Project
 from cam.code import languages
 from cam.code.index import stamps, store
@@ -256,15 +257,11 @@ class Graph:
     def _take_lock(self, held: ExitStack) -> bool:
         self._check()
         try:
-            held.enter_context(base.file_lock(self._file.lock_path, timeout=0.25))
+            held.enter_context(file_lock(self._file.lock_path, timeout=0.25))
             return True
         except CamError as error:
             if error.code != "busy":
                 raise
-        except sqlite3.DatabaseError as error:
-            if not base.is_corrupt(error):
-                raise
-            self._file.lock_path.unlink(missing_ok=True)
         return False
 
     def _check(self) -> None:

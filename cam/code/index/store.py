@@ -117,7 +117,7 @@ class GraphFile:
         """A connection that takes no locks and sees no later write, and so must serve one answer only."""
         refuse_link(self.path.parent)
         refuse_link(self.path)
-        return sqlite3.connect(f"{self.path.as_uri()}?immutable=1", uri=True, isolation_level=None)
+        return base.connect_frozen(self.path)
 
     def is_sealed(self, db: sqlite3.Connection) -> bool:
         identity = self.identity()

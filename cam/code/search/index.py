@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 from cam.base import db as base
 from cam.base import progress
 from cam.base.errors import CamError
+from cam.base.locks import file_lock
 from cam.base.project import Project
 from cam.code.model import schema
 from cam.code.query.sources import indexed_text
@@ -101,9 +102,9 @@ class SearchIndex:
         """Hold the file's lock. In a read-only project there is none, and the index lives in memory."""
         with ExitStack() as held:
             try:
-                held.enter_context(base.file_lock(self._project.folder() / f"{self._path.name}.lock", timeout=-1))
+                held.enter_context(file_lock(self._project.folder() / f"{self._path.name}.lock", timeout=-1))
                 writable = True
-            except sqlite3.DatabaseError:
+            except CamError:
                 writable = False
             yield writable
 

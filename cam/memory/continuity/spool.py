@@ -16,6 +16,7 @@ from typing import NamedTuple, cast
 
 from cam.base.clock import Clock
 from cam.base.errors import CamError
+from cam.base.locks import file_lock
 from cam.memory.continuity import conversations
 from cam.memory.continuity.conversations import Job
 from cam.memory.model import limits
@@ -191,7 +192,7 @@ class Spool:
             return conversations.receipt(db, job_id, request)
 
     def _locked(self, timeout: float = 60) -> AbstractContextManager[None]:
-        return files.locked(self._store.folder / "spool.lock", timeout)
+        return file_lock(self._store.folder / "spool.lock", timeout)
 
     def _path(self, job_id: str) -> Path:
         return self._folder / f"{job_id}.json"

@@ -14,6 +14,7 @@ from typing import Any
 
 from cam.base import db as sql
 from cam.base.errors import CamError
+from cam.base.locks import file_lock
 from cam.base.project import Project
 from cam.memory.model import times
 from cam.memory.model.fields import identifier, unix_lines
@@ -43,7 +44,7 @@ def set_memories_aside(project: Project) -> None:
 def take_in(project: Project, store: Store, now: float) -> None:
     for folder in _folders(project):
         if _named(folder, _WAITING):
-            with sql.explained(folder), files.locked(folder / "legacy.lock"):
+            with sql.explained(folder), file_lock(folder / "legacy.lock"):
                 for path in _named(folder, _WAITING):
                     _import(path, store, now)
 
@@ -74,7 +75,7 @@ def _kind(path: Path) -> str | None:
 
 
 def _set_aside(path: Path, *, only_memories: bool) -> None:
-    with sql.explained(path), files.locked(path.with_name("legacy.lock")), files.explained(path):
+    with sql.explained(path), file_lock(path.with_name("legacy.lock")), files.explained(path):
         kind = _kind(path)
         if kind is None or (only_memories and kind != "memories"):
             return

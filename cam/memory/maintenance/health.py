@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from cam.base import db as sql
+from cam.base.db import connect_frozen
 from cam.base.errors import CamError
 from cam.memory.continuity.spool import Spool
 from cam.memory.exchange import transfer
@@ -145,7 +146,7 @@ def _readable(path: Path, now: float) -> Iterator[Memory]:
         return
     with (
         suppress(sqlite3.DatabaseError, schema.Foreign, schema.TooNew),
-        closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, isolation_level=None)) as db,
+        closing(connect_frozen(path)) as db,
     ):
         schema.is_current(db)
         for (seq,) in db.execute("SELECT seq FROM memories NOT INDEXED WHERE NOT team"):

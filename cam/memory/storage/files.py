@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from cam.base.db import BUSY_SECONDS, file_lock
+from cam.base import files
 from cam.base.errors import CamError
 from cam.base.project import refuse_link
 from cam.memory.model import limits
@@ -47,24 +47,8 @@ def create_private(path: Path) -> None:
 
 
 def write_whole(path: Path, text: str, *, mode: int = 0o600) -> None:
-    """Replace a file so that a crash leaves the old one or the new one."""
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     with explained(path):
-        try:
-            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-                file.write(text.encode())
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(draft, path)
-        finally:
-            draft.unlink(missing_ok=True)
-    # Windows cannot open a folder, and needs no such step.
-    with suppress(OSError):
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+        files.write_whole(path, text.encode(), mode)
 
 
 def read_plain(path: Path, most: int) -> bytes:
@@ -84,14 +68,3 @@ def children(folder: Path, prefix: str = "") -> list[Path]:
         return [folder / name for name in sorted(os.listdir(folder)) if name.startswith(prefix)]
     except OSError:
         return []
-
-
-@contextmanager
-def locked(path: Path, timeout: float = BUSY_SECONDS) -> Iterator[None]:
-    refuse_link(path)
-    # A lock is an empty file. One that came with a clone could hold anything.
-    with suppress(OSError):
-        if path.stat().st_size:
-            path.unlink()
-    with file_lock(path, timeout=timeout):
-        yield

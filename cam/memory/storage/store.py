@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from cam.base import db as sql
 from cam.base.errors import CamError
+from cam.base.locks import file_lock
 from cam.base.project import refuse_link
 from cam.memory.storage import files, schema
 from cam.memory.storage.backup import Backups
@@ -121,7 +122,7 @@ class Store:
         """The writer's connection under the write lock, outside a transaction."""
         self.set_up()
         deadline = time.monotonic() + timeout
-        with self._guarded(self._writer), files.locked(self.folder / "memory.lock", timeout), self._writer.lock:
+        with self._guarded(self._writer), file_lock(self.folder / "memory.lock", timeout), self._writer.lock:
             self._writing_thread = threading.get_ident()
             try:
                 db = self._writer.db
@@ -156,8 +157,7 @@ class Store:
         if not os.access(self.folder, os.W_OK) and not os.path.lexists(f"{self.path}-wal"):
             # SQLite cannot make its log's index in a read-only folder, where nothing writes either.
             db.close()
-            address = f"{self.path.as_uri()}?immutable=1"
-            db = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
+            db = sql.connect_frozen(self.path)
             # Such a connection would miss what is written once the folder allows it, so it serves one read.
             self._reader.identity = None
         with files.closed_on_failure(db):
@@ -216,7 +216,7 @@ class Store:
 
     def set_aside(self, identity: Identity | None = None) -> Path | None:
         """Move the file out of the way, unless another process has moved the one with this identity already."""
-        with self._reader.lock, files.locked(self.folder / "memory.lock"), files.explained(self.path):
+        with self._reader.lock, file_lock(self.folder / "memory.lock"), files.explained(self.path):
             self.close()
             if not self.exists or identity not in (None, self._identity()):
                 return None
