@@ -13,16 +13,10 @@ def main() -> None:
     if os.name == "nt":
         # Windows would look for git in the current folder first, where a clone may have put its own.
         os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
-    words = sys.argv[1:]
     try:
-        if words[:1] == ["hook"] and not {"--help", "-h"} & set(words):
-            # A hook must exit 0 and stay silent whatever its arguments.
-            from cam.hosts import hooks
-
-            hooks.main(words[1:])
         from cam.cli.app import run
 
-        code = run(words)
+        code = run(sys.argv[1:])
     except KeyboardInterrupt:
         code = 130
     gc.freeze()

@@ -1,6 +1,7 @@
 """What the methods of `cam.Cam` return: each is a `TypedDict` of its command's JSON. Later versions may add keys."""
 
-from cam.api.admin_results import Settings, Status
+from cam.api.parameters import MemoryFilters, TimeFilters
+from cam.api.results import Settings, Status
 from cam.code.index.results import FileProblem, GraphStatus, IndexReport, SyncReport
 from cam.code.query.results import (
     Ambiguous,
@@ -35,7 +36,6 @@ from cam.memory.model.results import (
     JobCounts,
     MemoryDetail,
     MemoryEvent,
-    MemoryFilters,
     MemoryNode,
     MemoryPreview,
     MemoryRef,
@@ -47,7 +47,6 @@ from cam.memory.model.results import (
     Receipt,
     SharedMemory,
     SkippedShared,
-    TimeFilters,
     Validation,
     WorkingState,
 )

@@ -1,8 +1,5 @@
-"""The operations that every door calls: one method each, with plain typed results."""
+"""The operations that every door calls: a method of `Cam` each, which also declares its parameters."""
 
-from cam.api.admin import AdminOperations
+from cam.api.facade import Cam
 
-
-# It inherits the other groups of operations.
-class Cam(AdminOperations):
-    """A project's code graph and memories."""
+__all__ = ["Cam"]

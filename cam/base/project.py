@@ -30,9 +30,14 @@ class Project:
         self.root = root
         self.named = named
 
+    def __fspath__(self) -> str:
+        return str(self.root)
+
     @classmethod
     def find(cls, path: str | os.PathLike[str] | None = None) -> Project:
         """`path`, else `CAM_PROJECT`, else the nearest ancestor that is a project, else the current folder."""
+        if isinstance(path, Project):
+            return path
         named = path or env("CAM_PROJECT")
         if named:
             root = Path(os.path.realpath(os.path.expanduser(named)))

@@ -1,4 +1,4 @@
-"""One run of the command line: streams, global flags, and what becomes of a failure."""
+"""One run of the command line: its streams, and what becomes of a failure."""
 
 from __future__ import annotations
 
@@ -6,18 +6,17 @@ import errno
 import io
 import os
 import sys
-from itertools import islice
+from itertools import takewhile
+
+import typer
 
 from cam.base import progress
 from cam.base.errors import CamError
 from cam.base.project import env
 from cam.base.version import __version__
 from cam.base.wire import error_object, explain
-from cam.cli.commands import COMMANDS, GROUPS
-from cam.cli.kit import answer, flags, write_json
-from cam.cli.params import UsageError, signature_of
-
-_SWITCHES = {"--json": "json", "--pretty": "pretty", "--hash-embed": "hash_embed", "--version": "version"}
+from cam.cli import tree
+from cam.cli.streams import UsageError, answer, flags, write_json
 
 
 def run(words: list[str]) -> int:
@@ -37,16 +36,14 @@ def run(words: list[str]) -> int:
 
 
 def _report(words: list[str]) -> int:
-    path = ""
     try:
-        path, rest = take_global_flags(words)
         with progress.listening(progress.Bars() if sys.stderr.isatty() else None):
-            return _dispatch(path, rest)
+            return _dispatch(words)
     except UsageError as error:
         cause = str(error) + ("" if str(error).endswith((".", "?")) else ".")
-        _fail(CamError("usage", f"{cause} See `{f'cam {path}'.rstrip()} --help`."))
+        _fail(CamError("usage", f"{cause} See `{f'cam {flags.command}'.rstrip()} --help`."))
         # A host takes exit code 2 from a hook as an order to block its user.
-        return 0 if path == "hook" else 2
+        return 0 if flags.command == "hook" else 2
     except Exception as error:
         if _is_closed_pipe(error) or env("CAM_DEBUG"):
             raise
@@ -54,48 +51,25 @@ def _report(words: list[str]) -> int:
         return 1
 
 
-def _dispatch(path: str, words: list[str]) -> int:
-    if flags.project == "":
-        raise UsageError("Option '--project' requires a folder")
-    if flags.version:
-        answer({"version": __version__}, lambda _: f"cam {__version__}")
-        return 0
-    names = path.split()
-    if path in COMMANDS and words[: len(names)] == names:
-        signature = signature_of(path)
-        if (arguments := signature.read(words[len(names) :])) is not None:
-            signature.function(**arguments)
-            return 0
-    from cam.cli import tree
-
+def _dispatch(words: list[str]) -> int:
+    root = tree.group()
     if instruction := env("_CAM_COMPLETE"):
-        return tree.complete(instruction)
-    return tree.run(words, only_help=path in GROUPS and words == names and not flags.json)
+        from typer.completion import shell_complete
 
-
-def take_global_flags(words: list[str]) -> tuple[str, list[str]]:
-    """Set `flags`, and return the command or group that is named, and the other words.
-
-    An option's value, and all that follows `--`, is never a flag.
-    """
-    path, signature = "", None
-    rest: list[str] = []
-    queue = iter(words)
-    for word in queue:
-        if word == "--":
-            rest += [word, *queue]
-        elif word in _SWITCHES:
-            setattr(flags, _SWITCHES[word], True)
-            flags.json |= flags.pretty
-        elif word.partition("=")[0] == "--project":
-            flags.project = word.partition("=")[2] if "=" in word else next(queue, "")
-        else:
-            rest.append(word)
-            if signature:
-                rest += islice(queue, signature.takes_value(word))
-            elif word and " " not in word and (longer := f"{path} {word}".lstrip()) in {*COMMANDS, *GROUPS}:
-                path, signature = longer, signature_of(longer) if longer in COMMANDS else None
-    return path, rest
+        return shell_complete(root, {}, "cam", "_CAM_COMPLETE", instruction)
+    try:
+        with root.make_context("cam", list(words)) as context:
+            root.invoke(context)
+    except typer.Exit as stop:
+        return stop.exit_code
+    except (typer.TyperException, tree.VersionAsked) as stop:
+        # The parser stopped short, perhaps of the flag that says how to answer.
+        unread = set(takewhile("--".__ne__, words))
+        flags.pretty, flags.json = "--pretty" in unread, not unread.isdisjoint({"--json", "--pretty"})
+        if isinstance(stop, typer.TyperException):
+            raise UsageError(" ".join(stop.format_message().split())) from stop
+        answer({"version": __version__}, lambda: f"cam {__version__}")
+    return 0
 
 
 def _fail(error: CamError) -> None:

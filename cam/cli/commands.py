@@ -1,60 +1,15 @@
-"""Which module holds each command, in the order of `--help`.
+"""The commands: every operation of `Cam`, and those of `cam.cli.setup`."""
 
-`mem show` is the function `mem_show` of its module, with parameters from `cam.cli.params`. Its docstring is its help:
-a one-line summary, any further paragraphs, then `Examples:` with an indented command on each line.
-"""
+from __future__ import annotations
 
-COMMANDS = {
-    # The code graph
-    "index": "index",
-    "sync": "index",
-    "watch": "index",
-    "ls": "graph",
-    "read": "graph",
-    "ref": "graph",
-    "find": "graph",
-    "search": "explore",
-    "impact": "explore",
-    "export": "graph",
-    # Memory
-    "context": "bridge",
-    "recall": "memory",
-    "add": "memory",
-    "mem tree": "memory",
-    "mem show": "memory",
-    "mem list": "memory",
-    "mem log": "memory",
-    "mem read": "memory",
-    "mem confirm": "memory",
-    "mem forget": "memory",
-    "mem restore": "memory",
-    "mem export": "memory",
-    "mem import": "memory",
-    "mem share": "memory",
-    # Continuity
-    "state set": "continuity",
-    "state get": "continuity",
-    "state clear": "continuity",
-    "ingest": "continuity",
-    "turn prepare": "continuity",
-    "turn commit": "continuity",
-    "job": "continuity",
-    "reconcile": "continuity",
-    "remember": "continuity",
-    "consolidate": "continuity",
-    "mem validate": "continuity",
-    "mem commit": "continuity",
-    # Set-up
-    "install": "hosts",
-    "uninstall": "hosts",
-    "doctor": "hosts",
-    "ui": "ui",
-    "mcp": "hosts",
-    "hook": "hosts",
-    "status": "admin",
-    "config get": "admin",
-    "config set": "admin",
-}
+import inspect
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from cam.api import Cam
+from cam.api.declarations import Area, Parameter, parameters_of
+from cam.cli import adapters, setup
 
 GROUPS = {
     "": """Local memory and a code graph for coding agents.
@@ -85,3 +40,48 @@ GROUPS = {
             cam config set stale_days 60
         """,
 }
+
+
+class Command(NamedTuple):
+    declaration: Callable[..., Any]
+    area: Area
+    adapter: Callable[..., None] | None
+
+    @property
+    def doc(self) -> str:
+        return inspect.getdoc(self.declaration) or ""
+
+    @property
+    def parameters(self) -> list[Parameter]:
+        """Without `hash_embed`, which is a global flag."""
+        declared = parameters_of(self.declaration) | (parameters_of(self.adapter) if self.adapter else {})
+        return [each for each in declared.values() if each.declared.cli != "never" and each.name != "hash_embed"]
+
+    @property
+    def run(self) -> Callable[..., object]:
+        return self.adapter or partial(adapters.perform, self.declaration.__name__)
+
+
+def flag(parameter: Parameter) -> str | None:
+    """How the command line spells a parameter; None for an argument."""
+    if parameter.positional and parameter.declared.cli != "option":
+        return None
+    return ("--no-" if parameter.default is True else "--") + parameter.name.replace("_", "-")
+
+
+def describe(parameter: Parameter) -> str:
+    repeats = " Repeats." if flag(parameter) and parameter.type == list[str] else ""
+    return parameter.declared.help + repeats + (f" {parameter.bounds.capitalize()}." if parameter.bounds else "")
+
+
+def _path(name: str) -> str:
+    return name.replace("_", " ", 1) if name.partition("_")[0] in GROUPS else name
+
+
+COMMANDS = {
+    _path(name): Command(function, function.area, getattr(adapters, name, None) if owner is Cam else function)
+    for owner in (Cam, setup)
+    for name, function in vars(owner).items()
+    if hasattr(function, "area")
+}
+"""By path, such as `mem show`, in the order of `--help`."""

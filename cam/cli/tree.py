@@ -1,17 +1,17 @@
-"""The command line in typer, for help, completion and mistakes. A command is built only when it is needed."""
+"""The command line in typer. Only the command that is named is built."""
 
 from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
-from functools import wraps
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from cam.cli.commands import COMMANDS, GROUPS
-from cam.cli.params import Argument, Option, UsageError, signature_of
+from cam.api.declarations import REQUIRED, Parameter
+from cam.cli.commands import COMMANDS, GROUPS, describe, flag
+from cam.cli.streams import UsageError, flags
 
 GLOBAL_FLAGS = (
     ("--project DIR", "The project's root; else CAM_PROJECT, else found from the current folder."),
@@ -19,6 +19,10 @@ GLOBAL_FLAGS = (
     ("--pretty", "Answer with indented JSON."),
     ("--version", "Print cam's version."),
 )
+
+
+class VersionAsked(Exception):
+    """`--version` ends the parsing, wherever it stands."""
 
 
 class _Help:
@@ -34,11 +38,11 @@ class _Help:
                 formatter.write(f"  {line}\n")
 
 
-class Command(_Help, TyperCommand):
+class _Command(_Help, TyperCommand):
     pass
 
 
-class Group(_Help, TyperGroup):
+class _Group(_Help, TyperGroup):
     def _path(self, name: str = "") -> str:
         return f"{self.name or ''} {name}".lstrip()
 
@@ -59,83 +63,107 @@ class Group(_Help, TyperGroup):
 
             close = get_close_matches(args[0], names) or [path for path in COMMANDS if path.endswith(" " + args[0])]
             ctx.fail(f"No such command {args[0]!r}" + (f"; did you mean {' or '.join(close)}?" if close else ""))
+        flags.command = self._path(args[0])
         return super().resolve_command(ctx, args)
-
-
-def run(words: list[str], *, only_help: bool = False) -> int:
-    """Run a command, or print the help of the group that `words` name. Returns the exit code."""
-    root = group()
-    try:
-        if only_help:
-            context = root.make_context("cam", [], resilient_parsing=True)
-            for word in words:
-                context = root.get_command(context, word).make_context(word, [], context, resilient_parsing=True)
-            print(context.get_help())
-            return 2
-        with root.make_context("cam", words) as context:
-            root.invoke(context)
-    except typer.Exit as stop:
-        return stop.exit_code
-    except typer.TyperException as error:
-        raise UsageError(" ".join(error.format_message().split())) from error
-    return 0
-
-
-def complete(instruction: str) -> int:
-    from typer.completion import shell_complete
-
-    return shell_complete(group(), {}, "cam", "_CAM_COMPLETE", instruction)
-
-
-def command(path: str) -> Any:
-    signature = signature_of(path)
-
-    @wraps(signature.function)
-    def function(**arguments: Any) -> None:
-        signature.function(**arguments)
-
-    function.__annotations__ = hints = {name: _for_typer(hint) for name, hint in signature.hints.items()}
-    parameters = inspect.signature(signature.function).parameters.values()
-    vars(function)["__signature__"] = inspect.Signature(
-        [each.replace(annotation=hints[each.name]) for each in parameters]
-    )
-    return _build(path, function, inspect.getdoc(function) or "")
-
-
-def _for_typer(hint: Any) -> Any:
-    match get_args(hint):
-        case (kind, Option() | Argument() as declared):
-            make: Any = typer.Option if isinstance(declared, Option) else typer.Argument
-            return Annotated[kind, make(*declared.names, **declared.settings)]
-    return hint
 
 
 def group(path: str = "") -> Any:
     """The whole command line, or one group of it."""
-    return _build(path, _group_options if path else _root_options, inspect.cleandoc(GROUPS[path]))
+
+    def run(context: typer.Context, **given: Any) -> None:
+        _take_global_flags(given)
+        if context.invoked_subcommand is None:
+            if flags.json:
+                context.fail("Missing command")
+            print(context.get_help())
+            raise typer.Exit(2)
+
+    return _build(path, run, [_parameter("context", typer.Context)], inspect.cleandoc(GROUPS[path]))
 
 
-def _build(path: str, function: Callable[..., Any], doc: str) -> Any:
+def command(path: str) -> Any:
+    declared = COMMANDS[path]
+
+    def run(**given: Any) -> None:
+        _take_global_flags(given)
+        if flags.project == "" and path != "hook":
+            raise UsageError("Option '--project' requires a folder")
+        declared.run(**{each.name: _value(each, given[each.name]) for each in declared.parameters})
+
+    return _build(path, run, [_for_typer(each) for each in declared.parameters], declared.doc)
+
+
+def _for_typer(parameter: Parameter) -> inspect.Parameter:
+    """Bounds are left to the operation, whose errors have their own codes."""
+    declared, kind, default = parameter.declared, parameter.type, parameter.default
+    if declared.cli == "words":
+        kind = list[str]
+    if kind is bool:
+        default = False
+    elif default == () or (default is REQUIRED and declared.cli == "option"):
+        default = None
+    settings: dict[str, Any] = {"help": describe(parameter), "metavar": declared.metavar}
+    settings["hidden"] = declared.cli == "hidden"
+    if declared.suggestions:
+        settings["autocompletion"] = lambda: declared.suggestions
+    info = typer.Option(name, **settings) if (name := flag(parameter)) else typer.Argument(**settings)
+    return _parameter(parameter.name, Annotated[kind | None if default is None else kind, info], default)
+
+
+def _value(parameter: Parameter, given: Any) -> Any:
+    """What typer read, as the operation takes it."""
+    if given is None:
+        return None if parameter.default is REQUIRED else parameter.default
+    if parameter.declared.cli == "words":
+        return " ".join(given)
+    return not given if parameter.default is True else given
+
+
+def _parameter(name: str, annotation: Any, default: object = REQUIRED) -> inspect.Parameter:
+    default = inspect.Parameter.empty if default is REQUIRED else default
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+def _ask_version(asked: bool) -> None:
+    if asked:
+        raise VersionAsked
+
+
+def _global_flags() -> list[inspect.Parameter]:
+    """Every group and command takes them. `_Help` lists them apart."""
+    version = typer.Option("--version", hidden=True, is_eager=True, callback=_ask_version)
+    return [
+        _parameter("project", Annotated[str | None, typer.Option(hidden=True)], None),
+        _parameter("version", Annotated[bool, version], False),
+        *(
+            _parameter(name, Annotated[bool, typer.Option("--" + name.replace("_", "-"), hidden=True)], False)
+            for name in ("json", "pretty", "hash_embed")
+        ),
+    ]
+
+
+def _take_global_flags(given: dict[str, Any]) -> None:
+    flags.project = flags.project if given["project"] is None else given["project"]
+    flags.pretty |= given["pretty"]
+    flags.json |= given["json"] or flags.pretty
+    flags.hash_embed |= given["hash_embed"]
+
+
+def _build(path: str, function: Callable[..., None], parameters: list[inspect.Parameter], doc: str) -> Any:
+    parameters += _global_flags()
+    function.__annotations__ = {each.name: each.annotation for each in parameters}
+    vars(function)["__signature__"] = inspect.Signature(parameters)
     text, _, examples = doc.partition("Examples:\n")
     name = path.rpartition(" ")[2]
-    settings = {"help_option_names": ["--help", "-h"], "max_content_width": 110}
+    settings: dict[str, Any] = {"help_option_names": ["--help", "-h"], "max_content_width": 110}
+    # A host's settings may have been written by a later version.
+    settings |= dict.fromkeys(("ignore_unknown_options", "allow_extra_args"), True) if path == "hook" else {}
     shared: dict[str, Any] = {"help": text, "short_help": text.partition("\n")[0], "epilog": examples}
     app = typer.Typer(add_completion=not path, rich_markup_mode=None, context_settings=settings, name=name)
     if path in COMMANDS:
-        app.command(name, cls=Command, context_settings=settings, **shared)(function)
+        app.command(name, cls=_Command, context_settings=settings, **shared)(function)
     else:
-        app.callback(cls=Group, **shared)(function)
+        app.callback(cls=_Group, invoke_without_command=True, subcommand_metavar="COMMAND [ARGS]...", **shared)(
+            function
+        )
     return typer.main.get_command(app)
-
-
-def _group_options() -> None:
-    pass
-
-
-def _root_options(
-    # Declared so that a misspelling gets a suggestion. `cam.cli.app` takes them out before typer parses.
-    project: Annotated[str | None, typer.Option(hidden=True)] = None,
-    json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
-    pretty: Annotated[bool, typer.Option("--pretty", hidden=True)] = False,
-) -> None:
-    pass

@@ -20,15 +20,18 @@ from importlib import metadata
 from pathlib import Path
 from typing import Literal, NotRequired, TypedDict
 
-from cam.api import Cam
 from cam.base import config
 from cam.base.embedding import embedders
 from cam.base.errors import CamError
+from cam.base.project import Project
 from cam.base.version import __version__
 from cam.code import languages
+from cam.context.workspace import Workspace
 from cam.hosts import edits, installer
 from cam.hosts.scope import Document, Scope
 from cam.hosts.table import HOSTS
+from cam.memory.continuity import jobs
+from cam.memory.maintenance import health
 
 DISTRIBUTION = "codeagent-memory"
 SERVER_SECONDS = 60
@@ -54,19 +57,19 @@ class Checkup(TypedDict):
     checks: list[Check]
 
 
-def examine(cam: Cam, *, verbose: bool, repair: bool, hash_embed: bool) -> Checkup:
+def examine(workspace: Workspace, *, verbose: bool, repair: bool, hash_embed: bool) -> Checkup:
     probes: list[tuple[str, Callable[[], Iterator[Check]], str]] = [
-        *([("repair", partial(_repair, cam), "mend the cause, and repair again")] if repair else []),
+        *([("repair", partial(_repair, workspace), "mend the cause, and repair again")] if repair else []),
         ("install", _install, _REINSTALL),
         ("grammars", _grammars, _REINSTALL),
         ("fts5", _fts5, "install cam with a Python whose SQLite has FTS5, such as one from uv or python.org"),
         ("config", _config, "mend the file, or delete it for the defaults"),
         ("embedder", partial(_embedder, hash_embed), "name another with `cam config set embedding_model`"),
-        ("graph", partial(_graph, cam), "run `cam index`"),
-        ("memory", partial(_memory, cam), "run `cam doctor --repair`"),
+        ("graph", partial(_graph, workspace), "run `cam index`"),
+        ("memory", partial(_memory, workspace), "run `cam doctor --repair`"),
         ("watcher", _watcher, "run `cam watch` to see why"),
-        ("server", partial(_server, cam.root), "run `cam mcp` and read its stderr"),
-        ("hosts", partial(_hosts, cam), "run `cam install`"),
+        ("server", partial(_server, workspace.root), "run `cam mcp` and read its stderr"),
+        ("hosts", partial(_hosts, workspace), "run `cam install`"),
         ("llm", _llm, _REINSTALL),
     ]
     checks: list[Check] = []
@@ -102,14 +105,14 @@ def _ok(name: str, detail: str, *more: str) -> Check:
     return check
 
 
-def _repair(cam: Cam) -> Iterator[Check]:
-    report = cam._memory_repair()
+def _repair(workspace: Workspace) -> Iterator[Check]:
+    report = health.repair(workspace.library)
     done = [f"restored {report['restored']:,} memories"] * bool(report["restored"])
     done += [f"set aside {path}" for path in report["set_aside"]]
-    if cam._memory_status()["pending_writes"]:
-        done.append(f"stored {cam.reconcile()['succeeded']:,} pending writes")
-    if cam._project.graph_path.exists() and not cam._graph_is_sound():
-        done.append(f"rebuilt the graph of {cam.index()['files']:,} files")
+    if health.status(workspace.library, thorough=False)["pending_writes"]:
+        done.append(f"stored {jobs.reconcile(workspace.library)['succeeded']:,} pending writes")
+    if workspace.project.graph_path.exists() and not workspace.graph.is_sound():
+        done.append(f"rebuilt the graph of {workspace.graph.sync(afresh=True)['files']:,} files")
     yield _ok("repair", "; ".join(done) or "nothing needed it")
 
 
@@ -162,12 +165,12 @@ def _embedder(hash_embed: bool) -> Iterator[Check]:
         yield Check(name="embedder", status="warn", detail=detail, fix=fix)
 
 
-def _graph(cam: Cam) -> Iterator[Check]:
-    path = cam._project.graph_path
+def _graph(workspace: Workspace) -> Iterator[Check]:
+    path = workspace.project.graph_path
     if not path.exists():
         yield _ok("graph", "none yet; the first query builds it")
-    elif cam._graph_is_sound():
-        status = cam._graph.status()
+    elif workspace.graph.is_sound():
+        status = workspace.graph.status()
         skipped = (f"skipped {file['path']}: {file['reason']}" for file in status["skipped_files"])
         yield _ok("graph", f"{status['files']:,} files, {status['skipped']:,} skipped", str(path), *skipped)
     else:
@@ -175,8 +178,8 @@ def _graph(cam: Cam) -> Iterator[Check]:
         yield Check(name="graph", status="fail", detail=detail, fix="run `cam doctor --repair`; no memory is lost")
 
 
-def _memory(cam: Cam) -> Iterator[Check]:
-    status = cam._memory_status(thorough=True)
+def _memory(workspace: Workspace) -> Iterator[Check]:
+    status = health.status(workspace.library, thorough=True)
     for problem in status["memory_problems"]:
         cause, _, fix = problem.rpartition("; ")
         yield Check(
@@ -197,11 +200,11 @@ def _memory(cam: Cam) -> Iterator[Check]:
 
 
 def _watcher() -> Iterator[Check]:
-    with tempfile.TemporaryDirectory() as folder, Cam(folder) as cam:
-        cam.sync()
-        follower = cam._graph.follow()
+    with tempfile.TemporaryDirectory() as folder, closing(Workspace(Project.find(folder))) as workspace:
+        workspace.graph.sync()
+        follower = workspace.graph.follow()
         follower.started.wait(WATCHER_SECONDS)
-        cam.sync()
+        workspace.graph.sync()
         Path(folder, "probe.py").touch()
         heard = follower.failure is None and follower.wait(WATCHER_SECONDS) != set()
     if heard:
@@ -237,8 +240,8 @@ def _server(root: Path) -> Iterator[Check]:
     yield _ok("server", f"listed {len(names)} tools in {time.monotonic() - start:.1f} s", ", ".join(names))
 
 
-def _hosts(cam: Cam) -> Iterator[Check]:
-    scopes = [*([] if cam._project.too_wide else [Scope(cam._project)]), Scope(None)]
+def _hosts(workspace: Workspace) -> Iterator[Check]:
+    scopes = [*([] if workspace.project.too_wide else [Scope(workspace.project)]), Scope(None)]
     in_use = installer.detect(scopes[0])
     found = []
     for host in HOSTS:

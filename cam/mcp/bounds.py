@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
 
+from cam.api.declarations import Param
 from cam.base.errors import CamError
 from cam.base.wire import compact
 
@@ -14,39 +15,43 @@ UNPAGED_ROWS_BYTES = 256_000
 """A list longer than this must be asked for in pages."""
 SHORTEST_TEXT = 200
 
-ROW_PAGED = ("cam_ls", "cam_mem_tree")
-"""Tools that answer with a list of any length, and so take `offset` and `limit`."""
-TEXT_PAGED = ("cam_read", "cam_mem_show")
-"""Tools that answer with one text of any length, and so take `offset`, in characters."""
-
 _TEXTS = ("body", "source")
 
 
-def paging_arguments(tool: str) -> dict[str, dict[str, Any]]:
-    if tool in ROW_PAGED:
-        return {"offset": {"type": "integer"}, "limit": {"type": "integer"}}
-    if tool in TEXT_PAGED:
-        return {"offset": {"type": "integer", "description": "next_offset of a cut answer"}}
-    return {}
+def whole(result: Any) -> str:
+    """Each of these three gives an answer as JSON, and may change it. Their parameters are a tool's arguments too."""
+    return _fitted(result, None)
 
 
-def render(tool: str, result: Any, *, offset: int = 0, limit: int | None = None) -> str:
-    """The page of `result` that was asked for, as JSON. `result` may be changed."""
-    if offset < 0 or (limit is not None and limit < 1):
-        raise CamError("usage", "`offset` must be 0 or more, and `limit` 1 or more")
-    if tool in ROW_PAGED:
-        text = compact(result[offset:][:limit])
-        if limit is None and _size(text) > UNPAGED_ROWS_BYTES:
-            raise CamError("limit", f"the answer has {len(result):,} rows; page through them with `limit` and `offset`")
-        return text
+def by_rows(
+    result: Any,
+    *,
+    offset: Annotated[int, Param("Rows to skip.", min=0)] = 0,
+    limit: Annotated[int | None, Param("Rows in a page.", min=1)] = None,
+) -> str:
+    """For a list of any length."""
+    text = compact(result[offset:][:limit])
+    if limit is None and _size(text) > UNPAGED_ROWS_BYTES:
+        raise CamError("limit", f"the answer has {len(result):,} rows; page through them with `limit` and `offset`")
+    return text
+
+
+def by_characters(
+    result: Any, *, offset: Annotated[int, Param("Characters to skip.", min=0, hint="next_offset of a cut answer")] = 0
+) -> str:
+    """For one text of any length."""
     if offset:
         for holder, key in _texts(result):
             holder[key] = holder[key][offset:]
+    return _fitted(result, offset)
+
+
+def _fitted(result: Any, offset: int | None) -> str:
     text = compact(result)
     if _size(text) <= ANSWER_BYTES:
         return text
     for holder, key in _shorten(result, _size(text)):
-        if tool in TEXT_PAGED:
+        if offset is not None:
             holder["next_offset"] = offset + len(holder[key])
     return compact(result)
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cam.api import Cam
+from cam.base.project import Project
 
 MAX_OPEN = 4
 
@@ -27,15 +28,11 @@ class Projects:
         self._lock = threading.Lock()
 
     @contextmanager
-    def using(self, root: Path, *, graph: bool, named: bool = False) -> Iterator[Cam]:
-        """The project at `root`. After its first graph call it follows the disk.
-
-        Unless it is `named`, `/` or the home folder gets no graph and no `.cam`, as on the command line.
-        """
+    def using(self, project: Project, *, graph: bool) -> Iterator[Cam]:
+        """After its first graph call a project follows the disk."""
         with self._lock:
-            entry = self._entries.pop(root) if root in self._entries else _Entry(Cam(root))
-            self._entries[root] = entry
-            entry.cam._project.named = named
+            entry = self._entries.pop(project.root, None) or _Entry(Cam(project))
+            self._entries[project.root] = entry
             entry.users += 1
         try:
             yield entry.cam

@@ -23,11 +23,11 @@ from cam.base.embedding import embedders
 from cam.base.errors import CamError
 from cam.base.version import __version__
 from cam.base.wire import compact, error_object, explain
-from cam.mcp import tools
 from cam.mcp.instructions import HANDOFF, INSTRUCTIONS
 from cam.mcp.projects import Projects
 from cam.mcp.roots import Roots
 from cam.mcp.tool import Tool
+from cam.mcp.tools import TOOLS
 
 PROGRESS_SECONDS = 0.5
 ROOTS_SECONDS = 5.0
@@ -35,9 +35,6 @@ ROOTS_SECONDS = 5.0
 GRACE_SECONDS = 1.0
 """How long calls under way get to answer once stdin has closed."""
 THREADS = 16
-
-_ALWAYS_LOADED = ("cam_context", "cam_recall", "cam_ref")
-"""Claude Code hides other tools until the agent searches for them."""
 
 Context = ServerRequestContext[Any]
 
@@ -68,7 +65,7 @@ class _Handlers:
         self.projects = Projects()
         self._roots = roots
         self._everything = everything
-        self._tools = tools.load(everything=everything)
+        self._tools = {name: tool for name, tool in TOOLS.items() if everything or tool.default}
         # Graph calls that queue behind an index must not use up the threads of memory calls.
         self._threads = {graph: anyio.CapacityLimiter(THREADS) for graph in (False, True)}
 
@@ -113,10 +110,10 @@ class _Handlers:
         listing = {
             "name": tool.name,
             "description": tool.description,
-            "inputSchema": tool.listed_schema(everything=self._everything),
+            "inputSchema": tool.schema(everything=self._everything),
             "annotations": hints,
         }
-        if tool.name in _ALWAYS_LOADED:
+        if tool.always_loaded:
             listing["_meta"] = {"anthropic/alwaysLoad": True}
         return types.Tool.model_validate(listing)
 
@@ -141,7 +138,7 @@ class _Handlers:
     def _tool(self, name: str) -> Tool:
         if name in self._tools:
             return self._tools[name]
-        if name in tools.load(everything=True):
+        if name in TOOLS:
             raise CamError("usage", f"{name} is offered only by `cam mcp --tools all`")
         raise CamError("usage", f"there is no tool {name}; use one of {', '.join(self._tools)}")
 
@@ -150,7 +147,7 @@ class _Handlers:
         personal = arguments.get("user") is True or named_store == "user"
         try:
             project = self._roots.find(arguments.get("path"), personal=personal)
-            with self.projects.using(project.root, graph=tool.graph, named=project.named) as cam:
+            with self.projects.using(project, graph=tool.graph) as cam:
                 return tool.run(cam, arguments), False
         except Exception as error:
             if not isinstance(error, CamError | OSError):

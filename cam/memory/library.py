@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import threading
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from cam.memory.exchange import legacy
 from cam.memory.exchange.shared import SharedFolder
 from cam.memory.model.fields import plain
 from cam.memory.model.memory import Memory
-from cam.memory.model.results import Origin
+from cam.memory.model.results import Origin, SharedMemory
 from cam.memory.storage import files, rows
 from cam.memory.storage.store import Store
 
@@ -63,8 +64,22 @@ class Library:
         wanted = {None: (False, True), "user": (True,)}.get(origin, (False,))
         return [store for user in wanted if (store := self.store(user=user)).exists]
 
+    def warn_outside_a_project(self, origin: str | None = None) -> None:
+        if self.project.too_wide and origin is None:
+            message = "%s is not a project, so only user memories are shown; name one with --project"
+            logging.getLogger("cam").warning(message, self.project.root)
+
     def locate(self, prefix: object, *, purged: bool = False) -> Stored:
         return locate(self.stores(), prefix, purged=purged)
+
+    def share(self, prefix: str) -> SharedMemory:
+        store, memory = self.locate(prefix)
+        if store.user or memory.kind == "message":
+            what = "a user memory" if store.user else "a conversation's message"
+            raise CamError("usage", f"{memory.id} is {what}, which stays private; add it as a project memory first")
+        if memory.status == "forgotten":
+            raise CamError("conflict", f"{memory.id} is forgotten; bring it back with `cam mem restore` first")
+        return self.shared.share(memory)
 
     def anchored(self, file_paths: Iterable[str] | None = None) -> list[Stored]:
         """The current memories with an anchor in one of these files, or anywhere; newest first."""

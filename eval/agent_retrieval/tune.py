@@ -36,9 +36,11 @@ def collect(cache: Path, group: list[samples.Sample]) -> list[Row]:
     if not file.exists():
         found = []
         for cam, sample in samples.visit(group):
-            with cam._graph.reading() as db:
+            with cam._workspace.graph.reading() as db:
                 change = Change.of(db, cam.root, (), sample.question.diff)
-                survey = ranking.survey(db, cam.root, cam._search_index, cam._texts, change, sample.question.intent)
+                survey = ranking.survey(
+                    db, cam.root, cam._workspace.search_index, cam._workspace.texts, change, sample.question.intent
+                )
             found.append({"repository": sample.repository, "gold": sample.gold, "signals": survey.evidence.signals})
         file.write_text(json.dumps(found), "utf-8")
     rows: list[Row] = harness.read_json(file)

@@ -29,7 +29,7 @@ Places = dict[str, list[int | None]]
 
 def fill(db: sqlite3.Connection, cam: Cam, symbols: dict[str, list[ExportedNode]]) -> None:
     """The baselines' tables. A symbol's text is what `cam read` shows, doc comment included."""
-    cam._graph.follow()
+    cam._workspace.graph.follow()
     for table in _BASELINES.values():
         db.execute(f'CREATE VIRTUAL TABLE {table} USING fts5(id UNINDEXED, text, tokenize="{terms.TOKENIZE}")')
     for path, members in symbols.items():

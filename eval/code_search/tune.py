@@ -24,10 +24,10 @@ def collect(pinned: tuple[str, str]) -> list[fitting.Case]:
     cases = []
     with harness.scratch(), Cam(checkouts.checkout(*pinned)) as cam:
         mined = queries.mine(cam.root, queries.symbols_by_file(cam), 150)
-        with cam._graph.reading() as db:
+        with cam._workspace.graph.reading() as db:
             for query in mined:
                 shortlist = partial(candidates, words=query.text, filters=Filters(), limit=10)
-                found = [each for each in cam._search_index.ask(SYMBOLS, db, shortlist) if not each.test]
+                found = [each for each in cam._workspace.search_index.ask(SYMBOLS, db, shortlist) if not each.test]
                 signals = [[each.signals[name] for name in WEIGHTS] for each in found]
                 right = [f"{each.path}:{each.kind}:{each.name}:{each.start_line}" in query.gold for each in found]
                 cases.append((np.array(signals, float).reshape(len(found), len(WEIGHTS)), np.array(right, float)))

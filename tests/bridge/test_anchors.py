@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from cam import Cam, CamError
+from cam.context.anchors.lookup import drifted_in
 
 RATE = "def rate(country):\n    table = load_rates()\n    return table.get(country, 20)\n"
 OTHER = "def load_rates():\n    return {'de': 19}\n"
@@ -252,12 +253,14 @@ def test_read_ref_and_impact_mention_current_memories(project, cam, pinned):
     assert cam.read("rate")["memories"] == cam.ref("rate")["memories"] == [note]
     assert cam.impact(["rate"])["memories"] == cam.impact(["shop/tax.py"])["memories"] == [note]
     assert "memories" not in cam.read("load_rates")
-    assert cam.impact(["load_rates"])["memories"] == cam._drifted_in(["shop/tax.py"]) == []
+    assert cam.impact(["load_rates"])["memories"] == drifted_in(cam._workspace, ["shop/tax.py"]) == []
     imports = "--- a/shop/tax.py\n+++ b/shop/tax.py\n@@ -4,1 +4,2 @@\n \n+import os\n"
     assert cam.impact(diff=imports)["memories"] == []
     project.write({"shop/tax.py": RATE.replace("20", "5")})
     assert cam.read("rate")["memories"] == [{**note, "drifted": True}]
-    assert [each["id"] for each in cam._drifted_in([str(project.root / "shop/tax.py"), "other.py"])] == [newer]
+    assert [each["id"] for each in drifted_in(cam._workspace, [str(project.root / "shop/tax.py"), "other.py"])] == [
+        newer
+    ]
     cam.mem_forget(newer)
     assert "memories" not in cam.read("rate")
 

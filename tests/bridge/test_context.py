@@ -12,6 +12,7 @@ from mcp import ClientSession, StdioServerParameters, stdio_client
 
 from cam import Cam, CamError
 from cam.base import boundary
+from cam.context.pack import answer
 from tests.support import CAM
 
 DAY = 86_400
@@ -124,7 +125,7 @@ def test_bad_arguments_are_refused_before_anything_runs(project, cam, arguments,
 
 def test_only_what_is_shown_is_refreshed(cam, note):
     cam.context(TASK, budget=30)
-    cam._context_in_passing(TASK)
+    cam.turn_prepare(TASK)
     cam.context()
     assert cam.mem_show(note)["recalls"] == 0
     cam.context(TASK)
@@ -136,7 +137,7 @@ def test_a_turn_takes_any_language_and_builds_no_index(project, cam):
     cam.add("Upload backoff is capped", "The provider bans long retries.")
     text = cam.turn_prepare(f"{TASK}, пожалуйста", session="one")["injectable_context"]
     assert "provider bans" in text
-    assert cam._context_in_passing()["items"]
+    assert answer.pack(cam._workspace.without_building(), answer.Request())["items"]
     assert not (project.root / ".cam/cam.db").exists()
     cam.sync()
     assert "for attempt in" in cam.turn_prepare("explain upload_with_backoff", session="one")["injectable_context"]

@@ -13,10 +13,12 @@ from mcp import Client, StdioServerParameters, types
 
 from cam import Cam, CamError
 from cam.base.locks import file_lock
+from cam.base.project import Project
 from cam.code.index.store import GraphFile
-from cam.mcp import bounds, tools
+from cam.mcp import bounds
 from cam.mcp.projects import MAX_OPEN, Projects
 from cam.mcp.roots import Roots
+from cam.mcp.tools import TOOLS
 from tests.support import CAM
 
 SHOP = {"tax.py": "def rate():\n    return 2\n", "cart.py": "from tax import rate\n\ndef total():\n    return rate()\n"}
@@ -230,14 +232,14 @@ def test_piped_requests_are_answered_with_no_model_or_watcher_started(project):
 def test_the_typescript_sdk_drives_it(project, home):
     command = ["node", TYPESCRIPT / "client.mjs", project.write(SHOP).root, *CAM, "mcp"]
     seen = json.loads(subprocess.check_output(command, cwd=home, stdin=subprocess.DEVNULL, timeout=180))
-    assert (seen["server"], seen["tools"]) == ("cam", list(tools.load(everything=False)))
+    assert (seen["server"], seen["tools"]) == ("cam", [name for name, tool in TOOLS.items() if tool.default])
     assert seen["recall"]["value"][0]["id"] == seen["add"]["value"]["id"]
     assert [ref["name"] for ref in seen["ref"]["value"]["refs"]] == ["total"]
     assert (seen["unknown"]["failed"], seen["unknown"]["value"]["error"]["code"]) == (True, "not_found")
 
 
 def answer(cam, name, **arguments):
-    tool = tools.load(everything=True)[name]
+    tool = TOOLS[name]
     text = tool.run(cam, tool.check(arguments))
     assert len(text.encode()) <= bounds.ANSWER_BYTES
     return json.loads(text)
@@ -268,12 +270,12 @@ def test_long_answers_are_shortened_and_can_be_paged(project):
 )
 def test_bad_arguments_are_named(arguments, named):
     with pytest.raises(CamError, match=named):
-        tools.load(everything=False)["cam_ref"].check(arguments)
+        TOOLS["cam_ref"].check(arguments)
 
 
 def test_a_negative_flag_has_both_spellings_and_null_means_not_given():
     given = {"query": "x", "no_refresh": True, "expand": False, "topic": None}
-    assert tools.load(everything=False)["cam_recall"].check(given) == {"query": "x", "refresh": False, "expand": False}
+    assert TOOLS["cam_recall"].check(given) == {"query": "x", "refresh": False, "expand": False}
 
 
 def test_the_order_in_which_a_root_is_chosen(tmp_path, monkeypatch):
@@ -297,7 +299,7 @@ def test_only_the_flag_can_name_the_home_folder(home, monkeypatch):
     with pytest.raises(CamError, match="no project"):
         roots.find(None)
     personal = roots.find(None, personal=True)
-    with Projects().using(personal.root, graph=False, named=personal.named) as cam, cam, pytest.raises(CamError):
+    with Projects().using(personal, graph=False) as cam, cam, pytest.raises(CamError):
         cam.ls()
     assert not os.listdir(home)
 
@@ -319,7 +321,7 @@ def test_a_project_that_is_cloned_afresh_is_the_one_served(project, monkeypatch,
     roots, projects = Roots(None), Projects()
 
     def listed():
-        with projects.using(roots.find(None).root, graph=True) as cam:
+        with projects.using(roots.find(None), graph=True) as cam:
             return [entry["name"] for entry in cam.ls()]
 
     assert listed() == listed() == ["old.py"]
@@ -359,11 +361,11 @@ def test_only_a_few_projects_stay_open_and_never_one_in_use(tmp_path):
 
     def use(name):
         (tmp_path / name).mkdir(exist_ok=True)
-        with projects.using(tmp_path / name, graph=False) as cam:
+        with projects.using(Project.find(tmp_path / name), graph=False) as cam:
             return cam
 
     first = use("first")
-    with projects.using(tmp_path, graph=False) as held:
+    with projects.using(Project.find(tmp_path), graph=False) as held:
         last = [use(str(n)) for n in range(MAX_OPEN)][-1]
         assert use("") is held
     assert use(str(MAX_OPEN - 1)) is last

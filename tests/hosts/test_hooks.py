@@ -15,7 +15,7 @@ from tests.support import CAM
 TAX = "def rate():\n    return 2\n\n\ndef other():\n    return 3\n"
 ASKED = "Why are gateway retries capped?"
 # On a loaded machine a real hook would rightly give up.
-PATIENT = [CAM[0], "-c", "import cam.hosts.hooks as hooks; hooks.GIVE_UP_SECONDS = 120; hooks.main(['claude'])"]
+PATIENT = [CAM[0], "-c", "import cam.hosts.hooks as hooks; hooks.GIVE_UP_SECONDS = 120; hooks.main('claude')"]
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ import yaml
 from cam import __version__
 from cam.cli.commands import COMMANDS
 from cam.hosts import edits
-from cam.mcp import tools
 from cam.mcp.instructions import HANDOFF, INSTRUCTIONS
+from cam.mcp.tools import TOOLS
 
 ROOT = Path(__file__).parents[2]
 MANIFEST = json.loads((ROOT / ".cursor-plugin/plugin.json").read_text("utf-8"))
@@ -47,8 +47,8 @@ def test_the_skill_has_valid_front_matter():
 
 def test_what_agents_are_told_names_real_commands_and_tools():
     assert len((INSTRUCTIONS + HANDOFF).encode()) < 2000
-    assert set(re.findall(r"cam_\w+", INSTRUCTIONS)) <= set(tools.load(everything=False))
-    assert set(re.findall(r"cam_\w+", HANDOFF)) <= set(tools.load(everything=True))
+    assert set(re.findall(r"cam_\w+", INSTRUCTIONS)) <= {name for name, tool in TOOLS.items() if tool.default}
+    assert set(re.findall(r"cam_\w+", HANDOFF)) <= set(TOOLS)
     for words in re.findall(r"`cam ([a-z]+(?: [a-z]+)?)", edits.SKILL.read_text("utf-8") + edits.NOTES):
         assert words in COMMANDS or words.split()[0] in COMMANDS
 

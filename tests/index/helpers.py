@@ -68,7 +68,7 @@ def settle(cam):
     """Sync until no stored stamp is from the current tick."""
 
     def settled():
-        with cam._graph.reading() as db:
+        with cam._workspace.graph.reading() as db:
             return not stamps.suspects(db, str(cam.root))
 
     until(settled)

@@ -159,7 +159,7 @@ for turn in itertools.count():
             assert victim.stdout.readline()
             time.sleep(chance.uniform(0, 0.3))
         assert list(cam.export()) == fresh_export(project.root)
-        with cam._graph.reading() as db:
+        with cam._workspace.graph.reading() as db:
             assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
 
 

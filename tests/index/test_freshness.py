@@ -89,7 +89,7 @@ def test_an_edit_within_one_tick_of_the_sync_is_seen(project, cam, monkeypatch):
     project.write({"m.py": "def aa(): pass\n"})
     tick = (project.root / "m.py").stat().st_mtime_ns
     monkeypatch.setattr(stamps, "_stamp", lambda status: status.st_size + 2)
-    monkeypatch.setattr(cam._graph._file, "now_ns", lambda: tick)
+    monkeypatch.setattr(cam._workspace.graph._file, "now_ns", lambda: tick)
     assert names(cam) == ["aa"]
     project.write({"m.py": "def bb(): pass\n"})
     assert names(cam) == ["bb"]
@@ -133,7 +133,7 @@ def test_workers_link_as_this_process_does(project, cam, monkeypatch):
 
 def test_the_graph_as_it_is_neither_builds_nor_waits(project, cam, monkeypatch):
     project.write(PAIR)
-    with cam._graph.reading(fresh=False) as db:
+    with cam._workspace.graph.reading(fresh=False) as db:
         assert db is None
     assert not (project.root / ".cam").exists()
     cam.index()

@@ -237,7 +237,7 @@ def test_a_sync_equals_a_fresh_index(project, language):
                 editor.restore()
                 cam.sync()
             if turn == ROUNDS // 2:
-                cam._graph.follow()
+                cam._workspace.graph.follow()
             edits = [editor.edit() for _ in range(editor.chance.choice([1, 1, 1, 3]))]
             report = cam.sync()
             records = list(cam.export())

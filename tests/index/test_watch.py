@@ -32,7 +32,7 @@ def scans(monkeypatch):
 
 
 def follow(cam):
-    follower = cam._graph.follow()
+    follower = cam._workspace.graph.follow()
     assert follower.started.wait(60)
     until(lambda: cam.sync() and not follower.is_behind)
     return follower
@@ -107,7 +107,7 @@ def test_a_slow_watcher_holds_up_no_query(project, cam, monkeypatch):
     release, listen = threading.Event(), events.listen
     monkeypatch.setattr(events, "listen", lambda root: release.wait(60) and listen(root))
     project.write(PAIR)
-    follower = cam._graph.follow()
+    follower = cam._workspace.graph.follow()
     assert calls(cam) == ["g -> b.py:f"]
     assert not follower.started.is_set()
     project.write({"b.py": ""})
@@ -125,7 +125,7 @@ def test_a_change_is_not_forgotten_when_its_sync_fails(project, cam, monkeypatch
         raise CamError("io", "the disk is full")
 
     with monkeypatch.context() as patch, pytest.raises(CamError):
-        patch.setattr(cam._graph, "_write", full)
+        patch.setattr(cam._workspace.graph, "_write", full)
         cam.sync()
     assert names(cam) == ["g"]
 
@@ -138,7 +138,7 @@ def test_watch_polls_when_watches_run_out(project, cam, monkeypatch, caplog):
     monkeypatch.setattr(events.Observed, "watch", refuse)
     monkeypatch.setattr(logging.getLogger("cam"), "propagate", True)
     project.write(PAIR)
-    assert cam._graph.follow().started.wait(60)
+    assert cam._workspace.graph.follow().started.wait(60)
     reports = cam.watch(debounce_ms=100)
     assert changes(next(reports)) == (2, 0, 0)
     project.write({"c.py": ""})

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from cam import CamError
+from cam.memory.maintenance import health
 
 DAY = 86_400
 START = 1_780_000_000  # 2026-05-28T20:26:40Z
@@ -81,3 +82,8 @@ def rust_database(root, rows, columns="id, summary, body, created_at, updated_at
         db.executemany(f"INSERT INTO solutions ({columns}) VALUES ({', '.join('?' * len(rows[0]))})", rows)
         db.execute("CREATE VIRTUAL TABLE solutions_fts USING fts5 (id, text)")
         db.execute("INSERT INTO solutions_fts SELECT id, body FROM solutions")
+
+
+def repair(cam):
+    """The part of `cam doctor --repair` that concerns memories."""
+    return health.repair(cam._workspace.library)

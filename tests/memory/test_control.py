@@ -182,7 +182,7 @@ def test_anchors_are_stored_carried_and_replaced(project, home):
         cam.add("Unpinned", "u")
         assert added["anchors"] == [{"path": "src/a.py/f", "state": "current"}]
         assert len(cam.mem_export()[0]["anchors"][0]["source"]) == 4_000 and not holding("Zx9fakepw", cam.root, home)
-        assert [each.memory.id for each in cam._memories.anchored(["src/a.py"])] == [added["id"]]
+        assert [each.memory.id for each in cam._workspace.library.anchored(["src/a.py"])] == [added["id"]]
         cam.code = "v2"
         assert cam.recall("connects")[0]["drifted"] and ids(cam.mem_list(drifted=True)) == [added["id"]]
         assert not cam.mem_confirm(added["id"])["drifted"]

@@ -130,7 +130,7 @@ def test_a_turn_is_kept_when_the_database_is_held_and_its_index_is_behind(cam, m
 
 
 def test_reconcile_stores_what_waits(cam, pending):
-    assert cam.job(pending)["status"] == "pending" and cam._memory_status()["pending_writes"] == 1
+    assert cam.job(pending)["status"] == "pending" and cam.status()["pending_writes"] == 1
     assert cam.reconcile() == {**NONE, "succeeded": 1} and cam.reconcile() == NONE
     assert (cam.job(pending)["status"], cam.job(pending)["stored"], len(cam.recall("zeppelin"))) == ("succeeded", 1, 1)
     with fails("conflict", "already stored"):
@@ -156,7 +156,7 @@ def test_three_failures_make_a_dead_letter_that_stays_on_disk(cam, pending):
         counts = [cam.reconcile(wait=0) for _ in range(3)]
     assert counts == [{**NONE, "pending": 1}] * 2 + [{**NONE, "dead_letter": 1}]
     cam.add("a", "b")
-    assert cam.job(pending)["status"] == "dead_letter" and cam._memory_status()["dead_letters"] == 1
+    assert cam.job(pending)["status"] == "dead_letter" and cam.status()["dead_letters"] == 1
     assert "zeppelin" in (cam.root / ".cam" / "spool" / f"{pending}.json").read_text("utf-8")
     assert cam.reconcile(retry=True) == {**NONE, "succeeded": 1}
 

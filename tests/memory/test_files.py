@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 
 from cam import Cam
+from cam.memory.maintenance import health
 from cam.memory.storage import schema
-from tests.memory.helpers import DAY, START, conversation, database_held, fails, holding, ids, rust_database
+from tests.memory.helpers import DAY, START, conversation, database_held, fails, holding, ids, repair, rust_database
 
 NOBODY = 65_534
 
@@ -48,10 +49,10 @@ def test_a_newer_file_is_refused_untouched(cam, path):
         cam.add("c", "d")
     cam.close()
     before = path.read_bytes()
-    for operation in (lambda: cam.add("c", "d"), lambda: cam.recall("a"), cam._memory_repair):
+    for operation in (lambda: cam.add("c", "d"), lambda: cam.recall("a"), lambda: repair(cam)):
         with fails("config", "upgrade"):
             operation()
-    assert "upgrade" in cam._memory_status()["memory_problems"][0] and path.read_bytes() == before
+    assert "upgrade" in cam.status()["memory_problems"][0] and path.read_bytes() == before
 
 
 def test_the_rust_tools_memories_are_imported_once_with_their_ids_and_times(project, cam):
@@ -109,17 +110,17 @@ def test_a_damaged_file_is_set_aside_and_restored(cam, path, damage):
         cam.recall("queue")
     assert [kept.read_bytes() for kept in path.parent.glob("memory.db.damaged-*") if kept.stat().st_size] == [damaged]
     meanwhile = cam.add("Meanwhile", "m")["id"]
-    assert cam._memory_status()["restorable"] == 4
-    assert cam._memory_repair()["restored"] == 4 and cam._memory_repair()["restored"] == 0
+    assert cam.status()["restorable"] == 4
+    assert repair(cam)["restored"] == 4 and repair(cam)["restored"] == 0
     assert cam.mem_export()[1:] == before and ids(cam.recall("rabbitmq")) == [new] and cam.mem_show(meanwhile)
-    assert cam._memory_status(thorough=True)["memory_problems"] == []
+    assert health.status(cam._workspace.library, thorough=True)["memory_problems"] == []
 
 
 def test_repair_finds_damage_that_nothing_has_met_yet(cam, path):
     memory = cam.add("Queue", "kafka")["id"]
     cam.close()
     overwrite_pages(path)
-    report = cam._memory_repair()
+    report = repair(cam)
     assert (report["restored"], len(report["set_aside"]), ids(cam.mem_list())) == (1, 1, [memory])
 
 
@@ -132,8 +133,8 @@ def test_without_a_backup_repair_saves_what_the_damaged_file_still_yields(cam, p
     with path.open("r+b") as file:
         file.seek((page - 1) * 4096)
         file.write(b"\x5a" * 4096)
-    assert cam._memory_repair()["restored"] == 1 and ids(cam.recall("kafka")) == [memory]
-    assert "damaged" in cam.mem_forget(memory, purge=True)["note"] and cam._memory_repair()["restored"] == 0
+    assert repair(cam)["restored"] == 1 and ids(cam.recall("kafka")) == [memory]
+    assert "damaged" in cam.mem_forget(memory, purge=True)["note"] and repair(cam)["restored"] == 0
     assert holding("kafka", cam.root, home) == []
 
 
@@ -141,7 +142,7 @@ def test_a_purge_spares_a_damaged_file_that_never_held_the_memory(cam, path):
     cam.add("Queue", "kafka")
     cam.close()
     overwrite_header(path)
-    cam._memory_repair()
+    repair(cam)
     cam.mem_forget(cam.add("Island", "zanzibar is ours")["id"], purge=True)
     assert list(path.parent.glob("memory.db.damaged-*"))
 
@@ -152,7 +153,7 @@ def test_a_memory_that_was_shared_is_ours_again_after_a_clean_and_a_repair(cam, 
     cam.close()
     path.unlink()
     assert {each["origin"] for each in cam.mem_list()} == {"team"}
-    cam._memory_repair()
+    repair(cam)
     shutil.rmtree(path.parent / "shared")
     assert [(each["id"], each["origin"]) for each in cam.mem_list()] == [(kept, "project")]
     assert ids(cam.mem_list(forgotten=True)) == [hidden]
@@ -163,9 +164,9 @@ def test_the_backup_holds_a_team_memory_only_when_no_file_does(project, cam, pat
     cam.mem_confirm("b2")
     cam.mem_import([{"id": "a1", "summary": "Imported", "body": "b", "team": True}])
     shutil.rmtree(path.parent / "shared")
-    assert cam._memory_status()["memory_problems"] == []
+    assert cam.status()["memory_problems"] == []
     shutil.rmtree(path.parent)
-    assert cam._memory_repair()["restored"] == 1 and ids(cam.mem_list()) == ["a1"]
+    assert repair(cam)["restored"] == 1 and ids(cam.mem_list()) == ["a1"]
 
 
 @contextmanager
@@ -194,12 +195,12 @@ def test_a_read_only_project_answers_and_refuses_writes_clearly(monkeypatch):
             memory = cam.add("Queue", "kafka")["id"]
             cam.ingest(conversation("hello"))
             cam.state_set(task="Port")
-            assert cam.recall("kafka") and cam._memory_status()
+            assert cam.recall("kafka") and cam.status()
             cam.mem_import([{"id": "a1", "summary": "Not indexed yet", "body": "zeppelin"}])
         with Cam(root) as cam:
             with read_only(root):
                 assert ids(cam.recall("kafka")) == [memory] and ids(cam.recall("zeppelin")) == ["a1"]
-                assert cam.state_get()["current_task"] == "Port" and cam._memory_status()["solutions"] == 2
+                assert cam.state_get()["current_task"] == "Port" and cam.status()["solutions"] == 2
                 for write in (lambda: cam.add("a", "b"), lambda: cam.ingest(conversation("a", session="s2"))):
                     with fails("io", "permissions"):
                         write()
@@ -213,7 +214,7 @@ def test_the_backup_survives_a_clean_under_a_running_server(cam, path):
     shutil.rmtree(path.parent)
     assert cam.recall("kafka") == [] and not path.parent.exists()
     later = cam.add("Later", "kafka too")["id"]
-    assert cam._memory_repair()["restored"] == 1 and set(ids(cam.recall("kafka zanzibar"))) == {memory, later}
+    assert repair(cam)["restored"] == 1 and set(ids(cam.recall("kafka zanzibar"))) == {memory, later}
 
 
 def test_a_damaged_backup_is_made_again(cam, path, home):
@@ -222,12 +223,12 @@ def test_a_damaged_backup_is_made_again(cam, path, home):
     cam.add("Two", "2")
     cam.add("Three", "3")
     shutil.rmtree(path.parent)
-    assert cam._memory_repair()["restored"] == 3
+    assert repair(cam)["restored"] == 3
 
 
 def test_a_full_disk_is_a_clear_error_and_loses_nothing(cam):
     memory = cam.add("Queue", "kafka")["id"]
-    with cam._memories.own.exclusive() as db:
+    with cam._workspace.library.own.exclusive() as db:
         db.execute("PRAGMA max_page_count = 1")
     with fails("io", "full"):
         cam.add("Large", "many words " * 9_000)

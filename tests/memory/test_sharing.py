@@ -119,10 +119,7 @@ def test_a_forgotten_or_purged_team_memory_stays_so(project, cam):
 def test_a_shared_file_cannot_rewrite_a_local_memory(project, cam):
     mine = cam.add("Mine", "My own words")["id"]
     project.write(shared_file(mine))
-    assert (
-        cam.mem_show(mine)["body"] == "My own words"
-        and "differs" in cam._memory_status()["shared_skipped"][0]["reason"]
-    )
+    assert cam.mem_show(mine)["body"] == "My own words" and "differs" in cam.status()["shared_skipped"][0]["reason"]
 
 
 def test_bad_files_are_skipped_and_named(project, cam, tmp_path):
@@ -141,7 +138,7 @@ def test_bad_files_are_skipped_and_named(project, cam, tmp_path):
     (tmp_path / "outside.md").write_text(FILE.format(id="b9", more=""))
     os.symlink(tmp_path / "outside.md", project.root / ".cam/shared/b9.md")
     assert [(each["id"], each["origin"]) for each in cam.mem_list()] == [("aaaaaaaaaaaa", "team")]
-    assert [each["path"] for each in cam._memory_status()["shared_skipped"]] == [*bad, ".cam/shared/b9.md"]
+    assert [each["path"] for each in cam.status()["shared_skipped"]] == [*bad, ".cam/shared/b9.md"]
 
 
 def test_sharing_warns_when_git_would_ignore_the_file(project, cam, caplog):

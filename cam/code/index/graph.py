@@ -121,6 +121,12 @@ class Graph:
             "partial_files": partial,
         }
 
+    def is_sound(self) -> bool:
+        """Whether there is a graph that this version can read, down to its last page."""
+        with suppress(GraphDiscarded), self.reading(fresh=False) as db:
+            return db is not None and db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok"
+        return False
+
     def follow(self) -> Follower:
         """Watch the disk from now on, so that queries need not scan it. This returns at once."""
         from cam.code.index.follower import Follower

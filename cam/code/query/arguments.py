@@ -1,4 +1,4 @@
-"""What users pass to queries, checked: texts, counts, paths and filters."""
+"""What users pass to queries, checked: texts, paths and filters."""
 
 from __future__ import annotations
 
@@ -35,19 +35,6 @@ def _is_unicode(text: str) -> bool:
     except UnicodeEncodeError:
         return False
     return True
-
-
-def checked_count(value: int, flag: str, least: int, most: int | None = None) -> int:
-    if value < least or (most is not None and value > most):
-        allowed = f"at least {least}" if most is None else f"from {least} to {most}"
-        raise CamError("usage" if value < least else "limit", f"--{flag} must be {allowed}, not {value}")
-    return min(value, 2**31)
-
-
-def checked_choice(value: str | None, flag: str, choices: tuple[str, ...]) -> str | None:
-    if value is not None and value not in choices:
-        raise CamError("usage", f"--{flag} must be one of {', '.join(choices)}, not {value!r}")
-    return value
 
 
 def relative(root: Path, text: str) -> str | None:

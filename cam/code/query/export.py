@@ -6,6 +6,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from cam.code.index.graph import Graph, GraphDiscarded
 from cam.code.model.kinds import CONTAINS, EDGE_KINDS
 from cam.code.model.schema import node_range
 from cam.code.query import nodes
@@ -15,7 +16,21 @@ from cam.code.query.results import ExportedEdge, ExportedNode
 Record = ExportedNode | ExportedEdge
 
 
-def records(db: sqlite3.Connection, filters: Filters) -> Iterator[Record]:
+def stream(graph: Graph, filters: Filters, *, again: bool = True) -> Iterator[Record]:
+    """The records of one snapshot, which is held until they are used up."""
+    try:
+        with graph.reading() as db:
+            for record in _records(db, filters):
+                # What has gone out cannot be taken back, so later damage is an error.
+                again = False
+                yield record
+    except GraphDiscarded:
+        if not again:
+            raise
+        yield from stream(graph, filters, again=False)
+
+
+def _records(db: sqlite3.Connection, filters: Filters) -> Iterator[Record]:
     """The nodes in scope by path and line, then the edges between them by where they stand."""
     scope, bounds = filters.scope_sql()
     sql = f"SELECT id FROM files f WHERE indexed AND {scope} ORDER BY path"

@@ -21,7 +21,6 @@ from cam.code.query.results import Confidence, Direction, Ref, Refs, Resolved
 from cam.code.query.sources import Texts, quote
 from cam.code.query.symbols import is_constructor
 
-MAX_DEPTH = 10
 MAX_USES = 200_000
 
 _WORTH_KEEPING = 200
@@ -56,6 +55,13 @@ class Question(NamedTuple):
     offset: int
     limit: int | None
     list_possible: bool
+
+
+def direction(named: Direction | None, *, callers: bool, callees: bool) -> Direction:
+    outward = callees or named == "out"
+    if outward and (callers or named == "in"):
+        raise CamError("usage", "ask for one direction: --callers is --dir in, and --callees is --dir out")
+    return "out" if outward else "in"
 
 
 class Uses:

@@ -16,7 +16,6 @@ from cam.code.query.nodes import Node
 from cam.code.search.documents import FIELDS, SYMBOLS, whole_term
 from cam.code.search.index import SearchIndex
 
-MAX_LIMIT = 1000
 _MAX_TERMS = 32
 _SHORTLIST = 200
 _TEST_SHORTLIST = 30

@@ -1,5 +1,6 @@
 """Ties a memory to code, and tells what has become of that code.
 
-`pinning` makes anchors and `tracking` checks them. Both read files through `sources`, and not from the graph, which
-only says where to look. `canonical` decides what counts as the same code.
+Other packages use `anchoring`, from a memory to its code, and `lookup`, from code to its memories. Below them `pinning`
+makes anchors and `tracking` checks them. Both read files through `sources`, and not from the graph, which only says
+where to look. `canonical` decides what counts as the same code.
 """

@@ -2,3 +2,6 @@
 
 `selection` chooses symbols, `excerpts` chooses their lines, and only `sheet` counts what is spent.
 """
+
+BUDGET = 2000
+"""Tokens, unless the caller names another."""

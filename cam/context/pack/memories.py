@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from cam.context.pack.sheet import Sheet, cost, one_line, shortened
-from cam.memory.model.results import MemoryDetail, RecallHit, WorkingState
+from cam.memory.model.results import Label, MemoryDetail, RecallHit, WorkingState
 
 Shown = RecallHit | MemoryDetail
 
@@ -15,13 +15,13 @@ _LEAST = 40
 """Characters. Less of a text than this says nothing."""
 
 
-def add_state(sheet: Sheet, state: WorkingState, agent: str | None) -> None:
+def add_state(sheet: Sheet, state: WorkingState, agent: Label) -> None:
     parts = {"task": state["current_task"], "next": state["next_action"], "blocked": state["blocked_reason"]}
     whole = [f"{name}: {' '.join(text.split())}" for name, text in parts.items() if text]
     room = sheet.room_in(_STATE)
     share = max(min(room, 300), room // 4)
     lines = whole if cost(*whole) <= share else [shortened(line, max(share // len(whole) - 1, 16)) for line in whole]
-    if not sheet.add(_STATE, lines, {"type": "state", "id": agent or "default"}) or lines != whole:
+    if not sheet.add(_STATE, lines, {"type": "state", "id": str(agent or "default")}) or lines != whole:
         sheet.cut("cam state get")
 
 

@@ -26,7 +26,19 @@ class Landmarks(NamedTuple):
     symbols: list[tuple[Node, int]]
 
 
-def survey(db: sqlite3.Connection) -> Landmarks:
+class Survey:
+    """Keeps the landmarks until the graph changes."""
+
+    _last: Landmarks | None = None
+
+    def of(self, db: sqlite3.Connection) -> Landmarks:
+        landmarks = self._last
+        if landmarks is None or landmarks.generation != schema.generation(db):
+            landmarks = self._last = _survey(db)
+        return landmarks
+
+
+def _survey(db: sqlite3.Connection) -> Landmarks:
     bits = schema.SLOT_BITS
     pairs = db.execute(
         f"""SELECT e.target, f.id, min(e.kind) FROM files f CROSS JOIN nodes n ON n.id = f.id << {bits} AND NOT n.test

@@ -3,24 +3,12 @@
 from __future__ import annotations
 
 from cam.base import boundary
-from cam.base.errors import CamError
 from cam.context.pack.results import ContextItem, ContextPack
 
 CHARACTERS_A_TOKEN = 4
-MAX_BUDGET = 200_000
-MAX_ITEMS = 1000
+_MAX_ITEMS = 1000
 _SHORT_NOTE = "Cut to fit: raise --budget."
 _NOTE_ROOM = 170
-
-
-def check(budget: int, max_items: int | None) -> None:
-    for name, value, most in (("budget", budget, MAX_BUDGET), ("max_items", max_items, MAX_ITEMS)):
-        if value is None and name == "max_items":
-            continue
-        if type(value) is not int or value < 1:
-            raise CamError("usage", f"{name} must be a whole number above 0, not {value!r}")
-        if value > most:
-            raise CamError("limit", f"{name} is {value:,}, over the limit of {most:,}; ask for less")
 
 
 def cost(*lines: str) -> int:
@@ -42,7 +30,7 @@ def shortened(text: str, most: int) -> str:
 class Sheet:
     def __init__(self, budget: int, max_items: int | None) -> None:
         self._capacity = budget * CHARACTERS_A_TOKEN - boundary.OVERHEAD
-        self._max_items = max_items or MAX_ITEMS
+        self._max_items = max_items or _MAX_ITEMS
         self._note_room = _NOTE_ROOM if self._capacity > 5 * _NOTE_ROOM else len(_SHORT_NOTE)
         self._lines: list[str] = []
         self._items: list[ContextItem] = []

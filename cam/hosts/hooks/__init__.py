@@ -11,19 +11,19 @@ from typing import Any, NoReturn
 
 from cam.base.decoding import decode
 from cam.base.project import env
-from cam.hosts.hooks.events import HOOK_HOSTS, Event
+from cam.hosts.hooks.events import Event
 
 GIVE_UP_SECONDS = 3.0
 MAX_EVENT_BYTES = 64 * 1024 * 1024
 
 
-def main(words: list[str]) -> NoReturn:
+def main(host: str, project: str | None = None, *, capture: bool = False) -> NoReturn:
     """Answer the event on stdin, and end the process."""
     deadline = threading.Timer(GIVE_UP_SECONDS, os._exit, [0])
     deadline.daemon = True
     deadline.start()
     try:
-        _answer(words)
+        _answer(host, project, capture)
     except Exception as error:
         print(f"cam hook: {error}", file=sys.stderr, flush=True)
         if env("CAM_DEBUG"):
@@ -32,19 +32,14 @@ def main(words: list[str]) -> NoReturn:
         os._exit(0)
 
 
-def _answer(words: list[str]) -> None:
-    words = [part for word in words for part in (word.split("=", 1) if word.startswith("--project=") else [word])]
-    project = words.pop(words.index("--project") + 1) if "--project" in words[:-1] else None
-    host = next((word for word in words if word in HOOK_HOSTS), None)
-    if host is None:
-        raise ValueError(f"name the host: {', '.join(HOOK_HOSTS)}")
+def _answer(host: str, project: str | None, capture: bool) -> None:
     event = Event.parse(host, _read())
     text = None
     try:
         if event.kind:
             from cam.hosts.hooks.responder import respond
 
-            text = respond(event, project, capture="--capture" in words)
+            text = respond(event, project, capture=capture)
     finally:
         if reply := event.reply(text):
             print(json.dumps(reply), flush=True)

@@ -10,9 +10,10 @@ import os
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from cam.api import Cam
 from cam.hosts.hooks.conversation import Conversation, digest
 from cam.hosts.hooks.events import Event
+from cam.memory.continuity import jobs
+from cam.memory.library import Library
 from cam.memory.model.redaction import redact
 
 MAX_MESSAGE_CHARACTERS = 20_000
@@ -35,7 +36,7 @@ def note_prompt(event: Event, conversation: Conversation) -> None:
         conversation.write("turn", json.dumps(turn))
 
 
-def store_turn(cam: Cam, event: Event, conversation: Conversation) -> None:
+def store_turn(library: Library, event: Event, conversation: Conversation) -> None:
     noted = _noted(conversation)
     turns = [] if noted and event.text else _transcript(event.transcript)[-MAX_TURNS:]
     if noted or not turns:
@@ -49,7 +50,7 @@ def store_turn(cam: Cam, event: Event, conversation: Conversation) -> None:
         if text
     ]
     if messages:
-        cam.ingest({"session_id": event.session or event.host, "messages": messages}, wait=WAIT_SECONDS)
+        jobs.ingest(library, {"session_id": event.session or event.host, "messages": messages}, wait=WAIT_SECONDS)
         if noted:
             conversation.write("turn", json.dumps(noted._replace(prompt="")))
 

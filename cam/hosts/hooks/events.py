@@ -7,8 +7,6 @@ from typing import Any, Literal, NamedTuple
 
 from cam.base.project import env
 
-HOOK_HOSTS = ("claude", "codex", "cursor")
-
 Kind = Literal["start", "compacting", "prompt", "tool", "stop"]
 
 _KINDS: dict[str, Kind] = {

@@ -4,16 +4,22 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
-from cam.api import Cam
 from cam.base import boundary
 from cam.base.embedding import embedders
 from cam.base.errors import CamError
 from cam.base.project import Project
+from cam.context.anchors import anchoring, lookup
+from cam.context.pack import answer
+from cam.context.workspace import Workspace
 from cam.hosts.hooks.conversation import Conversation
 from cam.hosts.hooks.events import Event
+from cam.memory.model.filters import Filters
+from cam.memory.notes import browse
+from cam.memory.recall.answer import recall
+from cam.memory.recall.options import Options
 
 if TYPE_CHECKING:
     from cam.memory.model.results import MemoryDetail, RecallHit
@@ -44,16 +50,16 @@ def respond(event: Event, project: str | None, *, capture: bool) -> str | None:
     if found.too_wide:
         return None
     embedders.set_downloads("never")
-    with Cam(found.root) as cam, cam._in_passing():
-        return _Responder(cam, event, capture).respond()
+    with closing(Workspace(found).without_building()) as workspace:
+        return _Responder(workspace, event, capture).respond()
 
 
 class _Responder:
-    def __init__(self, cam: Cam, event: Event, capture: bool) -> None:
-        self._cam = cam
+    def __init__(self, workspace: Workspace, event: Event, capture: bool) -> None:
+        self._workspace = workspace
         self._event = event
         self._capture = capture
-        self._conversation = Conversation(cam.root, event.session)
+        self._conversation = Conversation(workspace.root, event.session)
 
     def respond(self) -> str | None:
         kind = self._event.kind
@@ -71,7 +77,7 @@ class _Responder:
         elif self._capture:
             from cam.hosts.hooks.capture import store_turn
 
-            store_turn(self._cam, self._event, self._conversation)
+            store_turn(self._workspace.library, self._event, self._conversation)
         return _fitted(parts)
 
     def _start(self) -> str | None:
@@ -88,7 +94,7 @@ class _Responder:
         self._conversation.release("drift")
 
     def _orientation(self) -> str:
-        pack = self._cam._context_in_passing(budget=START_TOKENS)
+        pack = answer.pack(self._workspace, answer.Request(budget=START_TOKENS))
         return f"{_AT_START}\n{pack['context']}" if pack["items"] else _AT_START
 
     def _prompt(self) -> str | None:
@@ -99,9 +105,9 @@ class _Responder:
         prompt = self._event.text[:PROMPT_CHARACTERS].encode(errors="replace").decode().replace("\0", " ").strip()
         if not prompt:
             return None
-        hits = self._cam._recall(
-            prompt, {"messages": False}, limit=MEMORIES, refresh=False, explain=True, snippets=True
-        )
+        viewer = anchoring.viewer(self._workspace)
+        options = Options(MEMORIES, snippets=True, refresh=False, explain=True)
+        hits = recall(self._workspace.library, viewer, prompt, Filters.of({"messages": False}, viewer.now), options)
         new = [hit for hit in hits if hit["ranking"]["clear"] and self._conversation.claim("memory", hit["id"])]
         if new and not self._event.takes_context:
             held = self._conversation.read("memories").split() if self._conversation.release("held", "memories") else []
@@ -115,16 +121,16 @@ class _Responder:
         if self._conversation.release("held", "start"):
             yield self._orientation()
         if self._conversation.release("held", "memories"):
-            memories = []
+            memories, viewer = [], anchoring.viewer(self._workspace)
             for memory_id in self._conversation.read("memories").split():
                 with suppress(CamError):
-                    memories.append(self._cam.mem_show(memory_id))
+                    memories.append(browse.show(self._workspace.library.locate(memory_id), viewer))
             yield _memories([memory for memory in memories if not memory.get("forgotten")])
 
     def _drift(self) -> str | None:
         paths = [os.path.realpath(path) for path in self._event.edited]
         lines: list[str] = []
-        for memory in self._cam._drifted_in(paths) if paths else ():
+        for memory in lookup.drifted_in(self._workspace, paths) if paths else ():
             # A memory that was confirmed since can drift anew.
             if len(lines) < DRIFT_LINES and self._conversation.claim("drift", (memory["id"], memory["updated_at"])):
                 what = ", ".join(f"{anchor['path']} {anchor['state']}" for anchor in memory["anchors"])

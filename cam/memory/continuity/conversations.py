@@ -188,7 +188,7 @@ def _message_id(db: sqlite3.Connection, session: str, message_id: str) -> str:
     return new_id() if db.execute("SELECT 1 FROM memories WHERE id = ?", (derived,)).fetchone() else derived
 
 
-def ids_of_turn(store: Store, session: str, turn: str, message_id: str | None) -> frozenset[str]:
+def ids_of_turn(store: Store, session: str, turn: str, message_id: object) -> frozenset[str]:
     """What is stored of a turn already, by an earlier try or by `ingest`."""
     query = """SELECT id FROM memories WHERE turn = :turn AND session = :session
         UNION SELECT id FROM memories WHERE session = :session AND message_id = :message"""

@@ -8,17 +8,14 @@ from cam.base.errors import CamError
 from cam.memory.model import limits
 from cam.memory.model.fields import Cleaner
 from cam.memory.model.memory import Memory
-from cam.memory.model.results import WorkingState
+from cam.memory.model.results import Label, WorkingState
 from cam.memory.storage.store import Store
 
 
 def put(
-    store: Store, agent: str | None, task: str | None, step: str | None, blocked: str | None, ttl: int, now: float
+    store: Store, agent: Label, task: str | None, step: str | None, blocked: str | None, ttl: int, now: float
 ) -> WorkingState:
     """Another task starts afresh. Otherwise a part that is left out stays, and an empty one is cleared."""
-    if type(ttl) is not int or ttl < 1:
-        raise CamError("usage", f"ttl must be a whole number of seconds above 0, not {ttl!r}")
-    limits.check("ttl", ttl, limits.TTL_SECONDS, "store what should last with `cam add`")
     clean = Cleaner()
     named = {"the task": task, "the next action": step, "the blocker": blocked}
     given = [v if v is None else clean.text(v, what, limits.SUMMARY, blank=True).strip() for what, v in named.items()]
@@ -40,12 +37,12 @@ def put(
     return state
 
 
-def get(store: Store, agent: str | None, now: float) -> WorkingState | None:
+def get(store: Store, agent: Label, now: float) -> WorkingState | None:
     with store.reading() as db:
         return _read(db, _key(agent), now)
 
 
-def clear(store: Store, agent: str | None) -> None:
+def clear(store: Store, agent: Label) -> None:
     if store.exists:
         with store.writing() as db:
             db.execute("DELETE FROM state WHERE agent = ?", (_key(agent),))
@@ -59,7 +56,7 @@ def erase(db: sqlite3.Connection, memory: Memory) -> None:
                 db.execute(f"UPDATE state SET {column} = NULL WHERE agent = ?", (agent,))
 
 
-def _key(agent: str | None) -> str:
+def _key(agent: Label) -> str:
     return Cleaner().label(agent, "the agent") or ""
 
 

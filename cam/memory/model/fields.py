@@ -11,6 +11,7 @@ from typing import Any
 from cam.base.decoding import decode
 from cam.base.errors import CamError
 from cam.memory.model import limits
+from cam.memory.model.language import require_english
 from cam.memory.model.memory import Anchor
 from cam.memory.model.redaction import redact
 
@@ -33,7 +34,7 @@ class Cleaner:
         return text
 
     def label(self, value: object, what: str) -> str | None:
-        """A short, optional name. Hosts number their messages, so a whole number will do."""
+        """A `Label` as text."""
         if value is None:
             return None
         named = str(value) if type(value) is int else value
@@ -68,6 +69,13 @@ def plain(value: object, what: str, most: int, *, blank: bool = False) -> str:
     if not blank and not text.strip():
         raise CamError("usage", f"{what} is blank; give some text")
     return unix_lines(text)
+
+
+def query(value: object, what: str, *, blank: bool = False) -> str:
+    """Text that memories are searched by."""
+    text = plain(value, what, limits.QUERY, blank=blank)
+    require_english(text, what)
+    return text
 
 
 def unix_lines(text: str) -> str:

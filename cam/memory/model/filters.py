@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from cam.base.errors import CamError
-from cam.memory.model.fields import Cleaner, choice
-from cam.memory.model.memory import TYPES
+from cam.memory.model.fields import Cleaner
 from cam.memory.model.times import Window, window
 
 
@@ -22,7 +20,7 @@ class Filters(NamedTuple):
 
     @classmethod
     def of(cls, given: Mapping[str, Any], clock: float) -> Filters:
-        """Check a `MemoryFilters`."""
+        """From the keys of a `MemoryFilters`."""
         own = {name: value for name, value in given.items() if name in cls._fields[1:]}
         filters = cls(window(clock, **{name: value for name, value in given.items() if name not in own}), **own)
         filters.conditions()
@@ -31,23 +29,15 @@ class Filters(NamedTuple):
     def conditions(self) -> tuple[list[str], list[object]]:
         """SQL conditions on `memories`, and their parameters. A bad value is refused here."""
         label = Cleaner().label
-        origin = None if self.origin is None else choice(self.origin, "origin", ("project", "user", "team"))
         tests: dict[str, object] = {
-            "type = ?": None if self.type is None else choice(self.type, "type", TYPES),
+            "type = ?": self.type,
             "topic = ? COLLATE NOCASE": label(self.topic, "the topic"),
             "session = ?": label(self.session, "the session"),
             "? IN (agent, target_agent)": label(self.agent, "the agent"),
-            "team = ?": None if origin in (None, "user") else origin == "team",
+            "team = ?": None if self.origin in (None, "user") else self.origin == "team",
             "kind = ?": None if self.messages else "note",
             f"{self.window.column} >= ?": self.window.since,
             f"{self.window.column} < ?": self.window.until,
         }
         used = {test: value for test, value in tests.items() if value is not None}
         return list(used), list(used.values())
-
-
-def check_page(limit: int, offset: int = 0) -> None:
-    if type(limit) is not int or limit < 1:
-        raise CamError("usage", f"limit must be a whole number above 0, not {limit!r}")
-    if type(offset) is not int or not 0 <= offset < 2**31:
-        raise CamError("usage", f"offset must be a whole number from 0, not {offset!r}")

@@ -6,14 +6,19 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from cam.base import config
 from cam.base.errors import CamError
 
 _CODE = re.compile(r"```.*?```|``[^\n]{1,2000}?``|`[^`]*`", re.DOTALL)
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]{2,}")
 
 
+def english_only() -> bool:
+    return config.load().language == "english"
+
+
 def require_english(text: str, what: str) -> None:
-    if word := foreign_word(text):
+    if (word := foreign_word(text)) and english_only():
         raise CamError(
             "usage",
             f"{what} has prose in a non-Latin script ({word[:40]}); write it in English, put the word in backticks,"

@@ -18,7 +18,6 @@ HITS = 1_000
 ANCHOR_SOURCE = 4_000
 SHARED_BYTES = 5 * 1024 * 1024
 TREE_DEPTH = 100
-TTL_SECONDS = 366 * 86_400
 
 
 def check(what: str, size: int, most: int, way_out: str = "shorten it") -> None:

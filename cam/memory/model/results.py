@@ -1,4 +1,4 @@
-"""What the memory operations return, which is the JSON of their commands, and the filters that they take.
+"""What the memory operations return, which is the JSON of their commands.
 
 Times in results are Unix seconds.
 """
@@ -8,30 +8,8 @@ from typing import Literal, NotRequired, TypedDict
 Origin = Literal["project", "user", "team"]
 JobStatus = Literal["succeeded", "pending", "failed", "dead_letter", "cancelled"]
 MemoryType = Literal["semantic", "episodic", "procedural", "identity"]
-
-
-class TimeFilters(TypedDict, total=False):
-    """A time is RFC 3339, a date, `yesterday`, an age such as `7d`, or Unix seconds."""
-
-    since: str | float | None
-    until: str | float | None
-    """The window holds `since`, and ends just before this."""
-    order: Literal["asc", "desc"] | None
-    axis: Literal["created", "updated"]
-    timezone: str | None
-    """For times without an offset; the machine's own by default."""
-    now: str | float | None
-    """What `yesterday` and `7d` count from."""
-
-
-class MemoryFilters(TimeFilters, total=False):
-    type: MemoryType | None
-    topic: str | None
-    session: str | None
-    agent: str | None
-    origin: Origin | None
-    messages: bool
-    """False leaves out the messages of conversations."""
+Label = str | int | None
+"""A short, optional name, such as a topic or a session. Hosts number their messages, so a whole number will do."""
 
 
 class AnchorState(TypedDict):

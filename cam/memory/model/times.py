@@ -44,11 +44,7 @@ def window(
     timezone: str | None = None,
     now: Time | None = None,
 ) -> Window:
-    """Check all the time filters, before anything runs."""
-    if order not in (None, "asc", "desc"):
-        raise CamError("usage", f"order must be asc or desc, not {order!r}")
-    if axis not in ("created", "updated"):
-        raise CamError("usage", f"axis must be created or updated, not {axis!r}")
+    """Read all the time filters, before anything runs."""
     place = zone(timezone)
     present = clock if now is None else parse(now, clock, place, "now")
     start = None if since is None else parse(since, present, place, "since")

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cam.base.clock import DAY
-from cam.memory.library import Stored
+from cam.memory.library import Library, Stored
 from cam.memory.model import limits
 from cam.memory.model.filters import Filters
 from cam.memory.model.memory import Memory
-from cam.memory.model.results import CurrentMemory, MemoryDetail, MemoryNode, MemoryPreview
+from cam.memory.model.results import CurrentMemory, Label, MemoryDetail, MemoryNode, MemoryPreview
 from cam.memory.model.retention import FADED_AFTER
 from cam.memory.notes.views import Placed, Viewer, drifted
 from cam.memory.storage import rows
@@ -70,12 +70,14 @@ def _diff(old: Memory, new: Memory) -> str:
 
 
 def timeline(
-    stores: Sequence[Store], filters: Filters, flags: Flags, viewer: Viewer, *, limit: int, offset: int = 0
+    library: Library, filters: Filters, flags: Flags, viewer: Viewer, limit: int, offset: int = 0
 ) -> list[MemoryPreview]:
-    return viewer.previews(page(stores, filters, flags, viewer, limit=limit, offset=offset))
+    library.warn_outside_a_project(filters.origin)
+    viewer = viewer._replace(now=filters.window.now)
+    return viewer.previews(_page(library.stores(filters.origin), filters, flags, viewer, limit=limit, offset=offset))
 
 
-def page(
+def _page(
     stores: Sequence[Store], filters: Filters, flags: Flags, viewer: Viewer, *, limit: int, offset: int = 0
 ) -> list[Placed]:
     conditions, values = filters.conditions()
@@ -136,12 +138,13 @@ def most_used(stores: Sequence[Store], viewer: Viewer, limit: int) -> list[Memor
     return viewer.details(_placed(stores, sorted(keys, reverse=True)[:limit]))
 
 
-def current(stores: Sequence[Store], filters: Filters) -> list[CurrentMemory]:
+def current(library: Library, topic: Label) -> list[CurrentMemory]:
     """By topic, those without one last, then oldest first."""
-    conditions, values = filters.conditions()
+    library.warn_outside_a_project()
+    conditions, values = Filters.of({"topic": topic, "messages": False}, library.clock()).conditions()
     where = " AND ".join([*conditions, "status = 'active'", rows.LATEST])
     found: list[Stored] = []
-    for store in stores:
+    for store in library.stores():
         with store.reading() as db:
             found += [Stored(store, memory) for memory in rows.select(db, where, values)]
 
@@ -156,7 +159,12 @@ def current(stores: Sequence[Store], filters: Filters) -> list[CurrentMemory]:
     ]
 
 
-def tree(db: sqlite3.Connection, *, include_superseded: bool) -> list[MemoryNode]:
+def tree(store: Store, *, include_superseded: bool) -> list[MemoryNode]:
+    with store.reading() as db:
+        return _tree(db, include_superseded)
+
+
+def _tree(db: sqlite3.Connection, include_superseded: bool) -> list[MemoryNode]:
     """The children of a hidden memory hang from its nearest shown ancestor."""
     query = """SELECT id, parent_id, status, summary FROM memories LEFT JOIN texts USING (seq)
         WHERE kind = 'note' ORDER BY created_at, seq"""

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from cam.base.errors import CamError
 from cam.memory.library import Library, Stored, locate
 from cam.memory.model import limits, times
-from cam.memory.model.fields import Cleaner, choice, located, mapping, plain, several
+from cam.memory.model.fields import Cleaner, Records, choice, located, mapping, numbered, plain, several
 from cam.memory.model.language import require_english
 from cam.memory.model.memory import TYPES, Anchor, Memory, digest, new_id
 from cam.memory.model.results import AddedMemory, MemoryRef
@@ -51,18 +51,25 @@ class Draft(NamedTuple):
 
 
 class Writer:
-    """For one call of `add`."""
+    """For one call of `add` or `add_batch`."""
 
-    def __init__(self, library: Library, viewer: Viewer, pinner: Pinner, *, english: bool, hash_embed: bool) -> None:
+    def __init__(self, library: Library, viewer: Viewer, pinner: Pinner, hash_embed: bool) -> None:
+        self._shared = library.shared
         self._viewer = viewer
         self._pinner = pinner
-        self._english = english
         self._hash_embed = hash_embed
         # Each of these looks through the team's files, which once is enough for a batch.
         self._store, self._stores = cache(library.store), cache(library.stores)
 
-    def add(self, records: Sequence[tuple[str | None, Any]], *, similar: bool) -> list[AddedMemory]:
+    def add(self, record: Mapping[str, Any]) -> AddedMemory:
+        return self._add([(None, record)], similar=True)[0]
+
+    def add_batch(self, records: Records, defaults: Mapping[str, Any]) -> list[AddedMemory]:
         """Store all of them or none."""
+        filled = [(at, {**defaults, **each} if isinstance(each, Mapping) else each) for at, each in numbered(records)]
+        return self._add(filled, similar=False)
+
+    def _add(self, records: Sequence[tuple[str | None, Any]], *, similar: bool) -> list[AddedMemory]:
         drafts = []
         for place, record in records:
             with located(place):
@@ -92,6 +99,8 @@ class Writer:
                             values = (draft.key, draft.request, memory.id, json.dumps(result))
                             db.execute("INSERT OR REPLACE INTO requests VALUES (?, ?, ?, ?)", values)
                     written.append((memory, result["redacted"], _references(db, result["similar"])))
+        for memory, _, _ in written:
+            self._shared.warn_if_outdated(memory.supersedes_id, memory.id)
         states = self._viewer.states([memory for memory, _, _ in written])
         return [
             {
@@ -112,9 +121,8 @@ class Writer:
         clean, now = Cleaner(), self._viewer.now
         summary = clean.text(record.get("summary"), "the summary", limits.SUMMARY).strip()
         body = clean.text(record.get("body"), "the body", limits.BODY)
-        if self._english:
-            require_english(summary, "the summary")
-            require_english(body, "the body")
+        require_english(summary, "the summary")
+        require_english(body, "the body")
         at = int(now if record.get("at") is None else times.parse(record["at"], now, what="at"))
         kind = None if record.get("type") is None else choice(record["type"], "type", TYPES)
         topic, session, agent = (clean.label(record.get(name), f"the {name}") for name in ("topic", "session", "agent"))

@@ -18,6 +18,7 @@ from cam.memory.model.results import RecallHit
 from cam.memory.model.retention import FADED, GROWTH, MOST_STABILITY
 from cam.memory.notes.views import Placed, Viewer, present
 from cam.memory.recall.groups import Scope
+from cam.memory.recall.options import Options
 from cam.memory.recall.ranking import Match, Search, rank, read
 from cam.memory.recall.weights import FITTED, MESSAGE_FACTOR, RETENTION_SHARE, kind
 from cam.memory.storage import rows
@@ -37,17 +38,6 @@ _RELATED = f"""
         OR NOT {rows.LATEST}
     FROM memories WHERE seq {rows.AMONG} AND status = 'active'
 """
-
-
-class Options(NamedTuple):
-    limit: int
-    expand: bool = True
-    include_superseded: bool = False
-    snippets: bool = False
-    refresh: bool = True
-    explain: bool = False
-    hidden: frozenset[str] = frozenset()
-    """Ids to answer without."""
 
 
 class _Candidate(NamedTuple):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from cam.base.decoding import decode
 from cam.memory.continuity.handoff.instructions import OUTPUT_SCHEMA
 from cam.memory.continuity.handoff.tasks import INPUTS, OUTPUT, Task, fingerprint
-from cam.memory.model.language import foreign_word
+from cam.memory.model.language import english_only, foreign_word
 from cam.memory.model.redaction import redact
 from cam.memory.model.results import Finding, Validation
 from cam.memory.storage import rows
@@ -24,7 +24,7 @@ class Answer(NamedTuple):
     output: dict[str, Any]
 
 
-def validate(task: Task, *, english: bool) -> Validation:
+def validate(task: Task) -> Validation:
     """Record the files as they are when nothing is wrong, so that a commit can tell that they have not changed."""
     if task.result is not None:
         return {"task_id": task.id, "valid": True, "findings": []}
@@ -32,7 +32,7 @@ def validate(task: Task, *, english: bool) -> Validation:
     answer, findings = read_answer(task, contents)
     with task.store.writing(durable=False) as db:
         if answer:
-            findings = list(misfits(db, answer, english=english))
+            findings = list(misfits(db, answer))
         validated = None if findings else fingerprint(contents, (*INPUTS, OUTPUT))
         db.execute("UPDATE tasks SET validated_digest = ? WHERE id = ?", (validated, task.id))
     return {"task_id": task.id, "valid": not findings, "findings": findings[:_MOST_FINDINGS]}
@@ -55,7 +55,7 @@ def read_answer(task: Task, contents: dict[str, bytes | None]) -> tuple[Answer |
     return (None, findings) if findings else (Answer(json.loads(given), output), [])
 
 
-def misfits(db: sqlite3.Connection, answer: Answer, *, english: bool) -> Iterator[Finding]:
+def misfits(db: sqlite3.Connection, answer: Answer) -> Iterator[Finding]:
     given, output = answer
     operations = output["operations"]
     if output["event_id"] != given["event_id"]:
@@ -81,7 +81,7 @@ def misfits(db: sqlite3.Connection, answer: Answer, *, english: bool) -> Iterato
                 yield _finding(f"{place}.{name}", "it holds a NUL character; remove that")
         if writes and not operation["statement"].strip():
             yield _finding(f"{place}.statement", "it is blank; state the fact")
-        if writes and english and (word := foreign_word(operation["statement"])):
+        if writes and (word := foreign_word(operation["statement"])) and english_only():
             yield _finding(f"{place}.statement", f"{word} is not English; translate it, or put it in backticks")
         if problem := _target_problem(db, operation, targets):
             yield _finding(f"{place}.target_id", problem)

@@ -21,7 +21,7 @@ from cam.memory.storage import rows
 _SUMMARY = 160
 
 
-def commit(task: Task, pinner: Pinner, now: float, *, english: bool) -> Committed:
+def commit(task: Task, pinner: Pinner, now: float) -> Committed:
     if task.result is not None:
         with task.store.reading() as db:
             return _report(db, task.id, task.result, again=True)
@@ -47,7 +47,7 @@ def commit(task: Task, pinner: Pinner, now: float, *, english: bool) -> Committe
             raise CamError("not_found", f"task {task.id} quoted a memory that was purged; make a new task")
         if current.result is not None:
             return _report(db, task.id, current.result, again=True)
-        if finding := next(checks.misfits(db, answer, english=english), None):
+        if finding := next(checks.misfits(db, answer), None):
             problem = f"{finding['path']}: {finding['message']}"
             raise CamError("conflict", f"the memories changed after validation ({problem}); nothing was stored")
         for operation, draft, text in zip(operations, drafts, prepared, strict=True):

@@ -16,6 +16,7 @@ from cam.base import boundary
 from cam.base.errors import CamError
 from cam.memory.continuity.handoff import instructions
 from cam.memory.model import limits, times
+from cam.memory.model.language import english_only
 from cam.memory.model.memory import Memory, digest, new_id
 from cam.memory.model.results import Handoff, HandoffPaths
 from cam.memory.storage import files, rows
@@ -67,7 +68,6 @@ def create(
     related: list[dict[str, Any]],
     now: float,
     *,
-    english: bool,
     fact: str | None = None,
 ) -> Handoff:
     """With a `fact`, that is the one event, and it goes into the journal."""
@@ -90,7 +90,7 @@ def create(
         "task.json": _json(task),
         "input.json": _json(given),
         "output.schema.json": _json(instructions.OUTPUT_SCHEMA),
-        "prompt.md": instructions.prompt(task_id, kind, english=english),
+        "prompt.md": instructions.prompt(task_id, kind, english=english_only()),
     }
     with store.writing() as db:
         files.private_folder(folder.parent)

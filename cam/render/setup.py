@@ -1,58 +1,21 @@
-"""Status and settings."""
+"""Status, settings, and the reports of `install` and `doctor`."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 from cam.base.wire import compact
-from cam.cli.kit import answer, flags, open_cam
-from cam.cli.params import Argument
 
 if TYPE_CHECKING:
-    from cam.api.admin_results import Status
+    from cam.hosts.doctor import Checkup
+    from cam.hosts.installer import Report
+    from cam.results import Status
 
 _MOST_FILES = 20
 
 
-def status() -> None:
-    """Show what is indexed and remembered, and which files were skipped and why.
-
-    Examples:
-        cam status
-        cam status --json
-    """
-    with open_cam() as cam:
-        answer(cam.status(hash_embed=flags.hash_embed), _status)
-
-
-def config_get() -> None:
-    """Show your settings.
-
-    Examples:
-        cam config get
-    """
-    with open_cam() as cam:
-        answer(cam.config_get(), _fields)
-
-
-def config_set(
-    key: Annotated[str, Argument(help="stale_days, embedding_model, language, extensions.EXT or aliases.WORD.")],
-    value: Annotated[str, Argument(help="The new value; `default` clears it.")],
-) -> None:
-    """Change one setting. The rest of the file, comments included, stays as it is.
-
-    Examples:
-        cam config set stale_days 60
-        cam config set embedding_model minishlab/potion-base-8M
-        cam config set extensions.inc c
-        cam config set aliases.db database,store
-    """
-    with open_cam() as cam:
-        answer(cam.config_set(key, value), _fields)
-
-
-def _status(status: Status) -> Iterator[str]:
+def status(status: Status) -> Iterator[str]:
     yield f"root: {status['root']}"
     if status["db_exists"]:
         yield f"graph: {status['files']:,} files, {status['nodes']:,} nodes, {status['edges']:,} edges"
@@ -83,7 +46,33 @@ def _status(status: Status) -> Iterator[str]:
                 yield "  ... --json lists them all"
 
 
-def _fields(result: Mapping[str, object]) -> Iterator[str]:
+def config_get(result: Mapping[str, object]) -> Iterator[str]:
     for key, value in result.items():
         if value != {}:
             yield f"{key}: {value if isinstance(value, str) else 'default' if value is None else compact(value)}"
+
+
+config_set = config_get
+
+
+def doctor(checkup: Checkup) -> Iterator[str]:
+    for check in checkup["checks"]:
+        yield f"{check['status']:4}  {check['name']}: {check['detail']}"
+        yield from (f"      {line}" for line in check.get("more", ()))
+        if "fix" in check:
+            yield f"      fix: {check['fix']}"
+
+
+def install(report: Report) -> Iterator[str]:
+    if report["hosts"]:
+        yield f"hosts: {', '.join(report['hosts'])}"
+    for change in report["changes"]:
+        yield change.get("diff") or f"{change['action']:9} {change['path']} ({change['part']})"
+    for manual in report["manual"]:
+        yield f"\n{manual['reason']}" + (f":\n{manual['snippet'].rstrip()}" if "snippet" in manual else "")
+    yield from report["notes"]
+    if report["dry_run"] or all(change["action"] == "unchanged" for change in report["changes"]):
+        yield "Nothing was changed."
+
+
+uninstall = install

@@ -1,53 +1,42 @@
-"""Memories as compact text. Whatever was stored goes inside the boundary, since anyone may have written it."""
+"""Memories, and what was done to them."""
 
 from __future__ import annotations
 
-import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cam.base import boundary
-from cam.cli.kit import counted
-from cam.memory.model.results import (
-    AddedMemory,
-    AnchorState,
-    CurrentMemory,
-    MemoryDetail,
-    MemoryNode,
-    MemoryPreview,
-    RecallHit,
-)
+from cam.render.phrases import bounded, line, local_time, redactions
+
+if TYPE_CHECKING:
+    from cam import results
 
 
-def bounded(lines: Iterable[str], otherwise: str) -> str:
-    text = "\n".join(lines).strip("\n")
-    return boundary.wrap(text) if text else otherwise
+def context(pack: results.ContextPack) -> str:
+    return pack["context"]
 
 
-def line(text: str) -> str:
-    return " ".join(text.split())
-
-
-def redactions(result: Mapping[str, Any]) -> list[str]:
-    return [f"redacted {counted(result['redacted'], 'secret')}"] if result.get("redacted") else []
-
-
-def added(memory: AddedMemory) -> Iterator[str]:
+def add(memory: results.AddedMemory) -> Iterator[str]:
     older = f", superseding {memory['supersedes_id']}" if memory["supersedes_id"] else ""
     yield f"added {memory['id']}{older}"
     yield from redactions(memory)
     yield from _anchors(memory["anchors"])
     if memory["similar"]:
         yield "similar, and perhaps to be superseded or forgotten:"
-        yield bounded((f"{twin['id']}  {line(twin['summary'])}" for twin in memory["similar"]), "")
+        yield bounded(f"{twin['id']}  {line(twin['summary'])}" for twin in memory["similar"])
 
 
-def hits(found: Sequence[RecallHit]) -> str:
+def add_batch(batch: results.AddedBatch) -> Iterator[str]:
+    for memory in batch["memories"]:
+        yield from add(memory)
+
+
+def recall(found: Sequence[results.RecallHit]) -> str:
     return bounded((text for hit in found for text in _hit(hit)), "no memory fits")
 
 
-def _hit(hit: RecallHit) -> Iterator[str]:
+def _hit(hit: results.RecallHit) -> Iterator[str]:
     age = f"{hit['age_days']}d old" if hit["age_days"] else "today"
     title = "message" if "role" in hit else " > ".join(map(line, hit["path"]))
     yield _heading(hit, title, [f"{hit['score']:.2f}", age])
@@ -63,7 +52,7 @@ def _hit(hit: RecallHit) -> Iterator[str]:
     yield ""
 
 
-def detail(memory: MemoryDetail) -> str:
+def mem_show(memory: results.MemoryDetail) -> str:
     facts = {
         "type": memory["type"],
         "created": local_time(memory["created_at"]),
@@ -76,10 +65,10 @@ def detail(memory: MemoryDetail) -> str:
     }
     lines = [_heading(memory, line(memory["summary"]))]
     lines.append("  " + ", ".join(f"{name} {value}" for name, value in facts.items() if value))
-    return bounded([*lines, *_anchors(memory["anchors"]), *_history(memory), memory["body"].rstrip()], "")
+    return bounded([*lines, *_anchors(memory["anchors"]), *_history(memory), memory["body"].rstrip()])
 
 
-def timeline(memories: Sequence[MemoryPreview]) -> str:
+def mem_list(memories: Sequence[results.MemoryPreview]) -> str:
     def lines() -> Iterator[str]:
         for memory in memories:
             yield _heading(memory, f"{local_time(memory['created_at'])}  {line(memory['summary'])}")
@@ -88,7 +77,7 @@ def timeline(memories: Sequence[MemoryPreview]) -> str:
     return bounded(lines(), "no memories")
 
 
-def log(revisions: Sequence[MemoryDetail]) -> str:
+def mem_log(revisions: Sequence[results.MemoryDetail]) -> str:
     def lines() -> Iterator[str]:
         for revision in revisions:
             yield _heading(revision, f"{local_time(revision['created_at'])}  {line(revision['summary'])}")
@@ -96,11 +85,11 @@ def log(revisions: Sequence[MemoryDetail]) -> str:
             yield revision.get("diff", revision["body"].rstrip())
             yield ""
 
-    return bounded(lines(), "")
+    return bounded(lines())
 
 
-def tree(roots: Sequence[MemoryNode]) -> str:
-    def lines(nodes: Sequence[MemoryNode], depth: int) -> Iterator[str]:
+def mem_tree(roots: Sequence[results.MemoryNode]) -> str:
+    def lines(nodes: Sequence[results.MemoryNode], depth: int) -> Iterator[str]:
         for node in nodes:
             marks = ["superseded"] if node.get("superseded") else []
             yield "  " * depth + _heading(node, line(node["summary"]), marks)
@@ -109,7 +98,7 @@ def tree(roots: Sequence[MemoryNode]) -> str:
     return bounded(lines(roots, 0), "no memories; `cam add` stores one")
 
 
-def by_topic(memories: Sequence[CurrentMemory]) -> str:
+def mem_read(memories: Sequence[results.CurrentMemory]) -> str:
     """Markdown."""
 
     def lines() -> Iterator[str]:
@@ -123,6 +112,32 @@ def by_topic(memories: Sequence[CurrentMemory]) -> str:
 
     # The blank line lets a Markdown reader see the first heading.
     return boundary.wrap("\n".join([*lines(), ""])) if memories else "no memories"
+
+
+def mem_confirm(memory: results.MemoryDetail) -> str:
+    return f"confirmed {memory['id']}"
+
+
+def mem_forget(result: results.Forgotten) -> Iterator[str]:
+    if result["status"] == "forgotten":
+        yield f"forgot {result['id']}; `cam mem restore {result['id']}` brings it back"
+    else:
+        yield f"purged {result['id']}. {result['note']}"
+    if "related" in result:
+        yield f"these revisions, sources and copies keep their own text: {' '.join(result['related'])}"
+    yield from redactions(result)
+
+
+def mem_restore(result: results.Forgotten) -> str:
+    return f"restored {result['id']}"
+
+
+def mem_import(report: results.ImportReport) -> list[str]:
+    return [f"imported {report['imported']:,}; {report['duplicates']:,} already here", *redactions(report)]
+
+
+def mem_share(shared: results.SharedMemory) -> str:
+    return f"{shared['path']} holds {shared['id']}; commit it to share it"
 
 
 def _heading(memory: Mapping[str, Any], title: str, first: Sequence[str] = ()) -> str:
@@ -145,7 +160,7 @@ def _repeats(memory: Mapping[str, Any]) -> bool:
     return line(memory["body"][:2_000]).startswith(line(memory["summary"]).removesuffix("…"))
 
 
-def _anchors(anchors: Sequence[AnchorState]) -> Iterator[str]:
+def _anchors(anchors: Sequence[results.AnchorState]) -> Iterator[str]:
     for anchor in anchors:
         state = "" if anchor["state"] == "current" else f" ({anchor['state']})"
         more = anchor.get("detail", "").rstrip()
@@ -153,12 +168,8 @@ def _anchors(anchors: Sequence[AnchorState]) -> Iterator[str]:
         yield f"  about {anchor['path']}{state}{more}"
 
 
-def _history(memory: MemoryDetail) -> Iterator[str]:
+def _history(memory: results.MemoryDetail) -> Iterator[str]:
     for event in memory.get("history", ()):
         yield f"  {local_time(event['at'])} {event['action']}" + (
             f": {line(event['reason'])}" if "reason" in event else ""
         )
-
-
-def local_time(seconds: int) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(max(seconds, 0)))

@@ -1,48 +1,40 @@
-"""What a command is written with: the global flags, the project, input and output."""
+"""A command's global flags, input and output."""
 
 from __future__ import annotations
 
 import json
 import sys
 from collections.abc import Callable, Iterable
-from typing import TypeVar
 
-from cam.api import Cam
 from cam.base.decoding import decode
 from cam.base.errors import CamError
 from cam.base.wire import compact
 
 MAX_INPUT_BYTES = 256 * 1024 * 1024
 
-T = TypeVar("T")
+
+class UsageError(Exception):
+    """Arguments that do not parse, or not together. The exit code is 2."""
 
 
 class Flags:
-    """The flags that go before or after any command."""
+    """What the command line has said so far: the command, and the flags that go before or after any."""
 
+    command = ""
     project: str | None = None
     json = False
     pretty = False
     hash_embed = False
-    version = False
 
 
 flags = Flags()
 
 
-def open_cam() -> Cam:
-    """The project that the command is about. Use it in a `with`."""
-    return Cam(flags.project)
-
-
-def answer(result: T, render: Callable[[T], str | Iterable[str]]) -> None:
-    """Print `result` as JSON if that was asked for, else as the text, or the lines, that `render` makes of it."""
+def answer(result: object, render: Callable[[], str]) -> None:
+    """Print `result` as JSON if that was asked for, else as the text that `render` makes."""
     if flags.json:
         write_json(result)
-        return
-    rendered = render(result)
-    text = rendered if isinstance(rendered, str) else "\n".join(rendered)
-    if text:
+    elif text := render():
         write(_inert(text) if sys.stdout.isatty() else text)
 
 
@@ -60,10 +52,6 @@ def write_lines(lines: Iterable[str]) -> None:
     """Print a long stream of lines, the same with or without `--json`."""
     sys.stdout.writelines(line + "\n" for line in lines)
     sys.stdout.flush()
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _inert(text: str) -> str:

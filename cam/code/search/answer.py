@@ -1,0 +1,21 @@
+"""`search`: ranked symbols as an answer."""
+
+from __future__ import annotations
+
+import sqlite3
+
+from cam.code.query import browse, nodes
+from cam.code.query.arguments import Filters
+from cam.code.query.results import Searched
+from cam.code.search.index import SearchIndex
+from cam.code.search.ranking import rank
+
+
+def search(index: SearchIndex, db: sqlite3.Connection, words: str, filters: Filters, limit: int) -> Searched:
+    return {
+        "query": words,
+        "hits": [
+            {**nodes.as_hit(db, node), "signature": browse.headline(node), "score": round(score, 2)}
+            for node, score in rank(index, db, words, filters, limit)
+        ],
+    }

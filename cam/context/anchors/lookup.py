@@ -1,0 +1,95 @@
+"""From code to the memories that are pinned to it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from cam.base.errors import CamError
+from cam.context.anchors import anchoring
+from cam.context.workspace import Workspace
+
+if TYPE_CHECKING:
+    from cam.code.query.nodes import Node
+    from cam.code.query.results import MemoryNote
+    from cam.context.anchors.tracking import Verdict
+    from cam.memory.model.memory import Anchor, Memory
+    from cam.memory.model.results import MemoryDetail
+
+MAX_NOTES = 20
+
+
+def about(workspace: Workspace, node: Node) -> list[MemoryNote]:
+    """What `read` and `ref` mention beside a symbol or file. Call it with no snapshot of the graph held."""
+    folder = workspace.project.graph_path.parent
+    if not (workspace.project.memory_path.exists() or (folder / "shared").exists() or any(folder.glob("cam.db.*-*"))):
+        return []
+    try:
+        return _about(workspace, node)
+    except CamError as error:
+        import logging
+
+        logging.getLogger("cam").warning("memories are left out: %s", error)
+        return []
+
+
+def _about(workspace: Workspace, node: Node) -> list[MemoryNote]:
+    from cam.context.anchors.fingerprint import Fingerprint
+    from cam.context.anchors.stored import Strays
+    from cam.context.anchors.tracking import pinned_code
+
+    store, sources = workspace.library.store(), anchoring.tracker(workspace).sources
+    with workspace.graph.reading(fresh=False) as db:
+        strays = workspace.keep(Strays).near(db, store, sources, node) if db and store.exists else []
+    place = node.path, None if node.kind == "file" else node.qualified_name
+    memories = [memory for _, memory in workspace.library.anchored({node.path, *(each.file_path for each in strays)})]
+    here = [each for memory in memories for each in memory.anchors if each.place == place]
+
+    def is_about(anchor: Anchor, verdict: Verdict) -> bool:
+        if verdict.place != place or verdict.state == "gone":
+            return False
+        if not Fingerprint.decode(anchor.fingerprint).others or not (source := sources.get(node.path)):
+            return True
+        codes = verdict.codes or pinned_code(anchor, source, place[1])
+        return any(code.start_line == node.start_line for code in codes)
+
+    verdicts = anchoring.verdicts(workspace, here + strays)
+    return notes(memories, {anchor: verdict for anchor, verdict in verdicts.items() if is_about(anchor, verdict)})
+
+
+def drifted_in(workspace: Workspace, file_paths: Iterable[str]) -> list[MemoryDetail]:
+    """The current memories whose code in these files has changed or gone, with only those anchors.
+
+    The paths are absolute, or relative to the root.
+    """
+    from cam.code.query.arguments import relative
+    from cam.memory.notes import browse
+
+    memories, verdicts = anchored_in(
+        workspace, {path for each in file_paths if (path := relative(workspace.root, each))}
+    )
+    found: list[MemoryDetail] = []
+    for memory in memories:
+        drifted = [each for each in memory.anchors if each in verdicts and verdicts[each].drifted]
+        if drifted and len(found) < MAX_NOTES:
+            found.append(browse.show(workspace.library.locate(memory.id), anchoring.viewer(workspace)))
+            found[-1]["anchors"] = [anchoring.tracker(workspace).state(each, verdicts[each]) for each in drifted]
+    return found
+
+
+def anchored_in(workspace: Workspace, paths: set[str]) -> tuple[list[Memory], dict[Anchor, Verdict]]:
+    """The current memories with anchors in these files, and how those anchors stand."""
+    memories = [memory for _, memory in workspace.library.anchored(paths)]
+    anchors = [each for memory in memories for each in memory.anchors if each.file_path in paths]
+    return memories, anchoring.verdicts(workspace, anchors)
+
+
+def notes(memories: Sequence[Memory], verdicts: dict[Anchor, Verdict]) -> list[MemoryNote]:
+    """A line for each memory that has one of these anchors."""
+    found: list[MemoryNote] = []
+    for memory in memories:
+        if own := [verdicts[anchor] for anchor in memory.anchors if anchor in verdicts]:
+            found.append({"id": memory.id, "summary": memory.summary})
+            if any(verdict.drifted for verdict in own):
+                found[-1]["drifted"] = True
+    return found[:MAX_NOTES]

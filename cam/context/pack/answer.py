@@ -1,0 +1,110 @@
+"""`context`: the working state, then memories and code, for a task or as an orientation."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from cam.base.errors import CamError
+from cam.context.anchors import anchoring
+from cam.context.pack import BUDGET, memories
+from cam.context.pack.results import ContextPack
+from cam.context.pack.sheet import Sheet
+from cam.context.workspace import Workspace, rebuilding
+from cam.memory.continuity import state
+from cam.memory.model.filters import Filters
+from cam.memory.model.results import Label
+from cam.memory.notes import browse
+from cam.memory.recall.answer import recall
+from cam.memory.recall.options import Options
+
+_MEMORY_ROOM = 1500
+"""A pack asks for one memory for each so many characters."""
+_SUMMARY_ROOM = 800
+"""The same for an orientation, which shows no bodies."""
+_MEMORY_SHARE = 0.4
+"""Of the room, when there is code to show as well."""
+_SEARCHED = 2000
+"""Characters of a task that code is searched by."""
+
+
+class Request(NamedTuple):
+    task: str = ""
+    budget: int = BUDGET
+    max_items: int | None = None
+    agent: Label = None
+    filters: Filters | None = None
+    hash_embed: bool = False
+    refresh: bool = False
+    """Whether the memories that are shown count as recalled."""
+    hidden: frozenset[str] = frozenset()
+    """Ids of memories to leave out."""
+
+
+@rebuilding
+def pack(workspace: Workspace, request: Request) -> ContextPack:
+    page = Sheet(request.budget, request.max_items)
+    for owner in dict.fromkeys((request.agent, None)):
+        if working := state.get(workspace.library.store(), owner, workspace.clock()):
+            memories.add_state(page, working, owner)
+            break
+    filters = request.filters or Filters.of({}, workspace.clock())
+    if task := request.task.strip():
+        _for_task(workspace, page, task, filters, request)
+    else:
+        _orientation(workspace, page, filters)
+    return page.finish()
+
+
+def _for_task(workspace: Workspace, page: Sheet, task: str, filters: Filters, request: Request) -> None:
+    from cam.code.query import arguments, refs
+    from cam.code.search.documents import SYMBOLS
+    from cam.code.search.ranking import rank
+    from cam.context.pack import code, selection
+    from cam.context.pack.line_scores import LineScorer
+
+    options = Options(_count(page, _MEMORY_ROOM), snippets=True, refresh=False, explain=True, hidden=request.hidden)
+    hits = recall(workspace.library, anchoring.viewer(workspace), task, filters, options, hash_embed=request.hash_embed)
+    words, index = task[:_SEARCHED], workspace.search_index
+    anchored = [anchor["path"] for hit in hits for anchor in hit["anchors"] if anchor["state"] != "gone"]
+    searchable = workspace.may_build or index.has(SYMBOLS)
+    with workspace.graph_if_ready() as db:
+        picks = []
+        if db:
+            found = rank(index, db, words, arguments.Filters(), selection.SHORTLIST) if searchable else []
+            scorer = LineScorer(words, refs.Uses(db, workspace.texts))
+            picks = selection.choose(db, workspace.root, words, scorer, found, anchored[:5])
+        shown = {each["id"] for each in memories.add_memories(page, hits, _room_for_memories(page, bool(picks)))}
+        if db and picks:
+            code.add_code(page, db, workspace.texts, scorer, picks)
+    used = [hit["id"] for hit in hits if hit["id"] in shown and "via" not in hit["ranking"] and not hit["needs_update"]]
+    if request.refresh and used:
+        from cam.memory.recall.hits import refresh
+
+        with suppress(CamError):
+            refresh([workspace.library.locate(each) for each in used], workspace.clock())
+
+
+def _orientation(workspace: Workspace, page: Sheet, filters: Filters) -> None:
+    from cam.context.pack import orientation
+
+    library, viewer, most = workspace.library, anchoring.viewer(workspace), _count(page, _SUMMARY_ROOM)
+    if (filters.window.since, filters.window.until, filters.window.order) == (None, None, None):
+        listed = browse.most_used(library.stores(), viewer, most)
+    else:
+        timeline = browse.timeline(library, filters._replace(messages=False), browse.Flags(), viewer, limit=most)
+        listed = [browse.show(library.locate(each["id"]), viewer) for each in timeline]
+    with workspace.graph.reading(fresh=workspace.may_build) as db:
+        landmarks = workspace.keep(orientation.Survey).of(db) if db else None
+        has_code = landmarks is not None and bool(landmarks.symbols or landmarks.modules)
+        memories.add_memories(page, listed, _room_for_memories(page, has_code), bodies=False)
+        if db and landmarks:
+            orientation.add_landmarks(page, db, landmarks)
+
+
+def _count(page: Sheet, room_of_one: int) -> int:
+    return min(max(3, page.room // room_of_one), 50)
+
+
+def _room_for_memories(page: Sheet, has_code: bool) -> int:
+    return max(int(page.room * _MEMORY_SHARE), min(page.room, 400)) if has_code else page.room

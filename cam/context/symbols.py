@@ -1,0 +1,39 @@
+"""`read` and `ref`: the graph's answer about a symbol, and the memories that are pinned to it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from cam.code.query import browse
+from cam.context.anchors import lookup
+from cam.context.workspace import Workspace, rebuilding
+
+if TYPE_CHECKING:
+    from cam.code.query.refs import Question
+    from cam.code.query.results import Ambiguous, Refs, Source
+
+
+@rebuilding
+def read(workspace: Workspace, path: str, *, full: bool) -> Source | Ambiguous:
+    with workspace.graph.reading() as db:
+        found = browse.readable(db, workspace.root, path, full=full)
+        if isinstance(found, dict):
+            return found
+        result = browse.source_of(db, workspace.root, found, full=full)
+    if memories := lookup.about(workspace, found):
+        result["memories"] = memories
+    return result
+
+
+@rebuilding
+def ref(workspace: Workspace, symbol: str, question: Question) -> Refs | Ambiguous:
+    from cam.code.query import refs, symbols
+
+    with workspace.graph.reading() as db:
+        found = symbols.resolve(db, workspace.root, symbol, question.filters)
+        if isinstance(found, dict):
+            return found
+        result = refs.answer(db, workspace.texts, workspace.keep(refs.Walks), symbol, found, question)
+    if memories := lookup.about(workspace, found[0]):
+        result["memories"] = memories
+    return result
