@@ -1,1 +1,1 @@
-"""Benchmarks. Each folder has a `run.py`; `harness` is what they share."""
+"""Benchmarks. Each folder has a `run.py`; `harness` is what they share, and README.md the guide."""
