@@ -1,11 +1,14 @@
 """`search`, and the index behind it."""
 
 import shutil
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
 from cam import Cam, CamError
+from cam.base.db import file_lock
 
 FILES = {
     "web/csrf.py": '''
@@ -102,6 +105,36 @@ def test_an_index_that_cannot_be_written_lives_in_memory(open_project, project):
     open_project({"net/retry.go": "package net\nfunc backoff() {}\n"})
     assert names(cam, "backoff") == ["backoff"]
     assert not (project.root / ".cam/search.db").exists()
+
+
+def test_search_and_impact_share_one_file_and_replace_older_ones(project):
+    with Cam(project.write(FILES).root) as cam:
+        cam.index()
+        for name in ("words.db", "words.db.lock", "search.db"):
+            with closing(sqlite3.connect(project.root / ".cam" / name)) as db:
+                db.execute("CREATE TABLE state (generation INTEGER)")
+        files = cam.impact(["rotate_token"])["files"]
+        assert names(cam, "backoff") == ["waitBeforeRetry"]
+        assert cam.impact(["rotate_token"])["files"] == files != []
+    assert not list(project.root.glob(".cam/words*"))
+
+
+def test_a_turn_searches_only_once_a_search_has_built_the_tables(open_project):
+    cam = open_project(FILES)
+
+    def turn():
+        return cam.turn_prepare("exponential backoff", session="one")["injectable_context"]
+
+    cam.impact(["rotate_token"])
+    assert "waitBeforeRetry" not in turn()
+    cam.search("token")
+    assert "waitBeforeRetry" in turn()
+
+
+def test_a_build_holds_up_no_reader_of_tables_that_are_up_to_date(open_project, project):
+    open_project(FILES).search("token")
+    with file_lock(project.root / ".cam/search.db.lock"):
+        assert "waitBeforeRetry" in project.run("search", "backoff").stdout
 
 
 def test_first_searches_may_race(project):

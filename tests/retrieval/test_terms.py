@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cam.base.search import terms
-from cam.base.search.fusion import fuse, ranks_of
+from cam.base.search.fusion import fuse
 from cam.base.search.passages import passages
 from cam.memory.storage.search.passages import cut
 
@@ -69,6 +69,6 @@ def test_a_long_turn_stands_alone_and_short_ones_go_together():
 
 
 def test_fusion():
-    fused = fuse([(1, ranks_of("abc")), (1, ranks_of("ac"))])
+    fused = fuse([(1, {"a": 1, "b": 2, "c": 3}), (1, {"a": 1, "c": 2})])
     assert fused == {"a": 1, "c": pytest.approx((61 / 63 + 61 / 62) / 2), "b": pytest.approx(61 / 62 / 2)}
     assert list(fused) == ["a", "c", "b"]

@@ -10,11 +10,6 @@ RRF_K = 60
 Item = TypeVar("Item", bound=Hashable)
 
 
-def ranks_of(ordered: Iterable[Item]) -> dict[Item, int]:
-    """Each item's place, counting from 1."""
-    return {item: place for place, item in enumerate(dict.fromkeys(ordered), 1)}
-
-
 def fuse(lists: Iterable[tuple[float, Mapping[Item, int]]]) -> dict[Item, float]:
     """Fuse `(weight, ranks)` lists, best first. An item that leads every list scores 1."""
     scores: dict[Item, float] = {}

@@ -1,7 +1,11 @@
-"""Text to search terms: identifiers split, accents folded, words stemmed, unspaced scripts cut into pairs."""
+"""Text to search terms, and a term's weight, for every scorer of words.
+
+Identifiers are split, accents folded, words stemmed, and unspaced scripts cut into pairs.
+"""
 
 from __future__ import annotations
 
+import math
 import re
 import threading
 import unicodedata
@@ -25,6 +29,7 @@ _ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:(?:_+|[-'])[A-Za-z0-9]+)*(?:\+\+|#(?!\
 _PIECE = rf"(?:[^\W_{_UNSPACED}]|[{_INDIC_MARKS}])+"
 _WORD = rf"[{_UNSPACED}]+|{_PIECE}(?:(?:_+|[-']){_PIECE})*(?:\+\+|#(?!\w))?"
 _CAMEL = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_CAMEL_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 _CLITIC = re.compile(r"(?:n't|'(?:s|d|m|ll|re|ve))$", re.IGNORECASE)
 _ORDINAL = re.compile(r"[0-9]+(?:st|nd|rd|th)")
 
@@ -78,6 +83,19 @@ def index_terms(text: str) -> tuple[list[str], list[str]]:
     """The stems in order, and the extra terms."""
     found = words(text)
     return [stem for word in found for stem in word.stems], [extra for word in found for extra in word.extras]
+
+
+def spaced(text: str) -> str:
+    """In lower case with camelCase broken up, and otherwise as it stands: for finding a stem by its place."""
+    return _CAMEL_BOUNDARY.sub(" ", text).lower()
+
+
+def rarity(holders: float, total: float, *, smoothing: tuple[float, float] = (0.5, 1), base: int = 0) -> float:
+    """The inverse document frequency of a term that `holders` of `total` texts have. The defaults give BM25's.
+
+    `smoothing` is added to the two counts. A `base` of 1 leaves a real weight to a term that every text has.
+    """
+    return math.log(base + (total + smoothing[1]) / (holders + smoothing[0]))
 
 
 def surface(form: str) -> str:

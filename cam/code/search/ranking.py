@@ -15,37 +15,18 @@ from cam.code.query.arguments import Filters
 from cam.code.query.nodes import Node
 from cam.code.search.documents import FIELDS, SYMBOLS, whole_term
 from cam.code.search.index import SearchIndex
+from cam.code.search.weights import WEIGHTS
 
 _MAX_TERMS = 32
 _SHORTLIST = 200
 _TEST_SHORTLIST = 30
 _SHORTLIST_WEIGHTS = "6, 2, 1, 1, 1.5, 1"
 _TEST_WORDS = frozenset({"test", "spec", "fixtur"})
-
-WEIGHTS = {
-    "name": 0.35,
-    "owner": 0.45,
-    "path": 0.75,
-    "signature": 0.25,
-    "doc": 0.15,
-    "body": 0.7,
-    "anywhere": 0.85,
-    "name_covered": 0.3,
-    "name_is_query": 0.5,
-    "named": 0.35,
-    "phrases": 0.55,
-    "file": 0.65,
-    "size": 0.4,
-    "callable": 0.15,
-    "type": 0.1,
-    "is_file": -0.3,
-    "secondary": -0.3,
-}
-"""What each signal adds: mostly as `eval/code_search/tune.py` fits them, with more on names and doc comments.
-
-The fit is to commit subjects, which favour long functions and say less of a symbol's name than a person asking does.
-"""
 _TEST_FACTOR = 0.6
+_COMPOUND_FACTOR = 0.7
+"""For a term that is several of the query's words, or one read as several, and so may be none that was meant."""
+_K1, _B, _USUAL_BODY = 1.2, 0.6, 120
+"""BM25's saturation and length normalisation for a body, and a body's usual length in terms."""
 
 
 class Query(NamedTuple):
@@ -66,6 +47,10 @@ class Candidate(NamedTuple):
     test: bool
     signals: dict[str, float]
 
+    @property
+    def score(self) -> float:
+        return sum(WEIGHTS[name] * value for name, value in self.signals.items())
+
 
 def rank(
     index: SearchIndex, graph: sqlite3.Connection, words: str, filters: Filters, limit: int
@@ -73,7 +58,7 @@ def rank(
     """The symbols that fit a description, best first, each with a score above zero."""
     factor = 1.0 if _TEST_WORDS.intersection(terms.stems(words)) else _TEST_FACTOR
     scored = [
-        (max(0.01, score(each.signals)) * (factor if each.test else 1), each)
+        (max(0.01, each.score) * (factor if each.test else 1), each)
         for each in index.ask(SYMBOLS, graph, lambda db: candidates(db, words, filters, limit))
     ]
     scored.sort(key=lambda pair: (-pair[0], pair[1].path, pair[1].start_line))
@@ -82,10 +67,6 @@ def rank(
         if len(best) < limit and (node := _node(graph, candidate)):
             best.setdefault(node, value)
     return list(best.items())
-
-
-def score(signals: dict[str, float]) -> float:
-    return sum(WEIGHTS[name] * value for name, value in signals.items())
 
 
 def _node(graph: sqlite3.Connection, candidate: Candidate) -> Node | None:
@@ -110,7 +91,7 @@ def _parse(db: sqlite3.Connection, text: str) -> Query:
         found = db.execute("SELECT doc FROM source_terms WHERE term = ?", (term,)).fetchone()
         if found or db.execute("SELECT 1 FROM tests WHERE tests MATCH ? LIMIT 1", (terms.quote(term),)).fetchone():
             count = found[0] if found else size / 50
-            rarity[term] = math.log(1 + (size - count + 0.5) / (count + 0.5)) * (1 if term in stems else 0.7)
+            rarity[term] = terms.rarity(count, size) * (1 if term in stems else _COMPOUND_FACTOR)
     kept = dict(sorted(rarity.items(), key=lambda pair: -pair[1])[:_MAX_TERMS])
     total = sum(kept.values())
     return Query(
@@ -169,7 +150,7 @@ def _signals(query: Query, kind: str, name: str, fields: list[str]) -> dict[str,
     padded = [f" {field} " for field in fields]
     body = padded[-1]
     length = body.count(" ")
-    damping = 1.2 * (0.4 + 0.6 * length / 120)
+    damping = _K1 * (1 - _B + _B * length / _USUAL_BODY)
     signals = dict.fromkeys((*FIELDS, "anywhere"), 0.0)
     for term, weight in query.weights.items():
         needle = f" {term} "

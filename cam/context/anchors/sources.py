@@ -17,6 +17,7 @@ from cam.base.errors import CamError
 from cam.code import languages
 from cam.code.query.nodes import CALLABLE_KINDS
 from cam.code.query.sources import read_text, split_lines
+from cam.context.anchors import thresholds
 from cam.context.anchors.canonical import CLOSERS, OPENERS, Token, canonical
 
 if TYPE_CHECKING:
@@ -94,8 +95,9 @@ class Code:
     @property
     def is_distinctive(self) -> bool:
         """Whether the same code in another file, under another name, is more than chance."""
-        enough = len(self.tokens) >= 12 or sum(len(token.text) for token in self.tokens) - len(self.name) >= 50
-        return enough and not self.is_stub and len(self._own_words(token.text for token in self.tokens)) >= 3
+        texts = [token.text for token in self.tokens]
+        enough = len(texts) >= thresholds.TOKENS or sum(map(len, texts)) - len(self.name) >= thresholds.CHARACTERS
+        return enough and not self.is_stub and len(self._own_words(texts)) >= thresholds.WORDS
 
     def _own_words(self, texts: Iterable[str]) -> set[str]:
         return {text for text in texts if any(map(str.isalnum, text)) and text.lower() not in _BOILERPLATE} - {

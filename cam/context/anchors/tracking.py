@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from cam.code import languages
 from cam.code.model import schema
+from cam.context.anchors import thresholds
 from cam.context.anchors.fingerprint import Fingerprint, Place, other_digests, spell
 from cam.context.anchors.sources import Code, Source, Sources
 from cam.memory.model.memory import Anchor
@@ -17,9 +18,6 @@ from cam.memory.model.results import AnchorState
 
 Reading = Callable[[], AbstractContextManager[sqlite3.Connection | None]]
 
-_SAME_SYMBOL = 0.6
-"""How alike a new namesake in another file must be to count as the anchor's code, moved and changed."""
-_SIMILAR = 0.8
 _REMEMBERED = 2000
 
 
@@ -94,7 +92,7 @@ class Tracker:
             for source in named
             if (codes := _successors(anchor, pinned, source.named(anchor.qualified_name)))
             and any(code.is_distinctive for code in codes)
-            and changes.likeness(anchor.source or "", "\n".join(code.text for code in codes)) >= _SAME_SYMBOL
+            and changes.likeness(anchor.source or "", "\n".join(code.text for code in codes)) >= thresholds.SAME_SYMBOL
         ]
         if len(edited) == 1:
             return Verdict("changed", edited[0][0].place, edited[0])
@@ -200,4 +198,4 @@ def _most_similar(anchor: Anchor, source: Source) -> str | None:
     near = [code for code in source.like(anchor.kind) if code.is_distinctive and moves.has_words(code.text, words)]
     scored = [(changes.likeness(anchor.source or "", code.text), code.qualified_name or "") for code in near[:20]]
     score, name = max(scored, default=(0, ""))
-    return name if score >= _SIMILAR and name != anchor.qualified_name else None
+    return name if score >= thresholds.SIMILAR and name != anchor.qualified_name else None

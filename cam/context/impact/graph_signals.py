@@ -21,6 +21,8 @@ _MAX_FRONTIER = 60
 _MAX_STEPS = 4
 _HUB = 600
 """A symbol with more uses than this spreads a change too thinly to be followed."""
+_STEP_INSIDE, _STEP_OUTSIDE, _THROUGH_BASE = 0.7, 0.4, 0.5
+"""The strength left by a further step from the changed file, from another file, and by a use of a base's member."""
 
 
 class Reached(NamedTuple):
@@ -67,8 +69,8 @@ def users(db: sqlite3.Connection, walker: Uses, start: list[Node]) -> list[Reach
             uses = walker.into([near.node], (CALLS, REFERENCES, IMPLEMENTS))
             share = near.strength / math.sqrt(len({use.path for use in uses}) or 1)
             for use in uses:
-                fading = 1.0 if steps == 1 else 0.7 if near.node.path == near.origin.path else 0.4
-                step.append((near, use, share * fading * (0.5 if use.via else 1)))
+                fading = 1.0 if steps == 1 else _STEP_INSIDE if near.node.path == near.origin.path else _STEP_OUTSIDE
+                step.append((near, use, share * fading * (_THROUGH_BASE if use.via else 1)))
         sources = nodes.by_rows(db, (use.source for _, use, _ in step if use.source not in seen))
         level: dict[int, Reached] = {}
         for near, use, strength in step:
@@ -96,8 +98,6 @@ def gather(db: sqlite3.Connection, change: Change, reached: list[Reached], evide
             note = group[0].route
         strengths = {each.used.row: each.strength for each in reversed(group)}
         evidence.add(path, signal, min(sum(strengths.values()), 1.5) / 1.5, note)
-        if signal == "uses":
-            evidence.add(path, "uses_often", min(math.log1p(len(group)) / 3, 1), note)
     for file in list(change.files.values())[:_MAX_FRONTIER]:
         if file.node is not None:
             _coupling(db, file.node, evidence)

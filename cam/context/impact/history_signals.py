@@ -6,6 +6,7 @@ import math
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from cam.base.search.terms import rarity
 from cam.code.search.words import stems
 from cam.context.impact import git
 from cam.context.impact.evidence import Evidence
@@ -13,6 +14,8 @@ from cam.context.impact.evidence import Evidence
 _MAX_PATHS = 30
 _MAX_COMMIT_FILES = 40
 """A larger commit is a sweep, and says nothing of what belongs together."""
+_OWN_DECAY, _RECENT_DECAY = 0.8, 0.99
+"""What a commit keeps of its weight for each later one: of the changed files', and of the whole repository's."""
 
 
 def gather(root: Path, repositories: list[str], paths: list[str], topic: set[str]) -> Evidence:
@@ -34,10 +37,11 @@ def gather(root: Path, repositories: list[str], paths: list[str], topic: set[str
 
 def _weigh(prefix: str, together: list[git.Commit], recent: list[git.Commit], topic: set[str], into: Evidence) -> None:
     subjects = {commit: stems(commit.subject) for commit in (*together, *recent)}
-    spread = Counter(stem for words in subjects.values() for stem in words)
+    spread = Counter(stem for words in subjects.values() for stem in words & topic)
+    rarities = {stem: rarity(count, len(subjects), smoothing=(0, 0)) for stem, count in spread.items()}
 
     def likeness(commit: git.Commit) -> float:
-        shared = math.fsum(math.log(len(subjects) / spread[stem]) ** 2 for stem in subjects[commit] & topic)
+        shared = math.fsum(rarities[stem] ** 2 for stem in subjects[commit] & topic)
         return shared / math.sqrt(len(subjects[commit]) + 3)
 
     def tally(commits: list[git.Commit], weights: list[float], prior: float) -> dict[str, float]:
@@ -55,12 +59,12 @@ def _weigh(prefix: str, together: list[git.Commit], recent: list[git.Commit], to
     counts = Counter(path for commit in together for path in commit.paths)
     for signal, weights, prior in (
         ("together", [1.0] * len(together), 1.0),
-        ("together_lately", [0.8**age for age in range(len(together))], 0.5),
+        ("together_lately", [_OWN_DECAY**age for age in range(len(together))], 0.5),
         ("together_alike", [likeness(commit) for commit in together], 5.0),
     ):
         for path, value in tally(together, weights, prior).items():
             into.add(prefix + path, signal, value, f"changed with it in {counts[path]} of {len(together)} commits")
     for path, value in tally(recent, [likeness(commit) ** 2 for commit in recent], 50.0).items():
         into.add(prefix + path, "alike", value, "changed in similar commits")
-    for path, value in tally(recent, [0.99**age for age in range(len(recent))], 5.0).items():
+    for path, value in tally(recent, [_RECENT_DECAY**age for age in range(len(recent))], 5.0).items():
         into.add(prefix + path, "busy", value)

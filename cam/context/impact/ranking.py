@@ -9,7 +9,6 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from cam.code.languages import family, language_of
 from cam.code.model.paths import is_test
@@ -31,15 +30,12 @@ _ABOUT_THE_SYMBOL = (*_RESOLVED, "base", "shares_changed_name")
 _NEAR_ENOUGH = 0.15
 
 
-class Survey(NamedTuple):
-    evidence: Evidence
-    reached: list[graph_signals.Reached]
-
-
-def survey(db: sqlite3.Connection, root: Path, index: SearchIndex, texts: Texts, change: Change, intent: str) -> Survey:
-    """Every file that anything ties to the change, with its signals."""
+def survey(
+    db: sqlite3.Connection, root: Path, index: SearchIndex, texts: Texts, change: Change, intent: str
+) -> tuple[Evidence, list[graph_signals.Reached]]:
+    """Every file that anything ties to the change, with its signals; and the symbols that use the change."""
     if not change.files:
-        return Survey(Evidence(), [])
+        return Evidence(), []
     seeds = graph_signals.seeds(change)
     topic = stems(" ".join([intent, *(node.name for node in seeds)]))
     sizes = dict(db.execute("SELECT path, size FROM files WHERE indexed"))
@@ -48,7 +44,7 @@ def survey(db: sqlite3.Connection, root: Path, index: SearchIndex, texts: Texts,
         past = pool.submit(history_signals.gather, root, repositories(db), list(change.files), topic)
         reached = graph_signals.users(db, Uses(db, texts), seeds)
         graph_signals.gather(db, change, reached, evidence)
-        word_signals.gather(db, index, change, seeds, word_signals.Texts.of(change, intent), sizes, evidence)
+        word_signals.gather(db, index, change, seeds, intent, sizes, evidence)
         for path, signals in past.result().signals.items():
             if path in sizes or ("together" in signals and os.path.isfile(root / path)):
                 evidence.signals[path] |= signals
@@ -61,7 +57,7 @@ def survey(db: sqlite3.Connection, root: Path, index: SearchIndex, texts: Texts,
         signals["size"] = math.log1p(sizes.get(path, 0) / 1000) / 5
         signals["not_source"] = path not in sizes
         signals["other_language"] = path in sizes and language_of(path) not in languages
-    return Survey(evidence, reached)
+    return evidence, reached
 
 
 def contributions(path: str, signals: Mapping[str, float]) -> dict[str, float]:

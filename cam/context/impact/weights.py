@@ -1,4 +1,4 @@
-"""What each signal adds to a file's log-odds, for source and for tests. `eval/agent_retrieval/tune.py` writes this."""
+"""What each signal adds to a file's log-odds, for source and for tests. `eval/agent_retrieval/tune.py` fits this."""
 
 WEIGHTS = {
     "alike": (1.32, 1.21),
@@ -55,5 +55,4 @@ WEIGHTS = {
     "uses": (0.32, 0.52),
     "uses_caller": (0.00, 0.00),
     "uses_indirectly": (0.00, 0.00),
-    "uses_often": (0.00, 0.00),
 }

@@ -11,6 +11,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from cam.base.search.terms import rarity
 from cam.code.model.paths import shared_depth
 from cam.code.query import nodes
 from cam.code.query.nodes import Node
@@ -24,6 +25,9 @@ _MAX_TERMS = 150
 _MAX_HOLDERS = 800
 _MAX_FILES = 30
 _MAX_NAMESAKES = 8
+_MAX_SHARERS = 200
+_LONG_FILE, _LENGTH_POWER = 20_000, 0.35
+"""A long file holds more of any words, so its share is discounted by a power of its size in bytes."""
 _WORDED_LIKE = {
     "intent_words": "worded like the intent",
     "edited_words": "worded like the edit",
@@ -35,37 +39,22 @@ _FOLDER_FILES = frozenset({"__init__", "index", "mod", "lib", "main", "tests", "
 _PLAIN_FOLDERS = frozenset({"src", "main", "lib", "test", "tests", "__tests__", "spec", "java"})
 
 
-class Texts(NamedTuple):
-    """What a change says."""
-
-    removed: str
-    added: str
-    around: str
-    intent: str
-
-    @classmethod
-    def of(cls, change: Change, intent: str) -> Texts:
-        hunks = [hunk for file in change.files.values() for hunk in file.hunks]
-        around = [hunk.only(" ") for hunk in hunks]
-        for node in change.named:
-            around += change.files[node.path].lines[node.start_line - 1 : node.end_line]
-        removed, added = ("\n".join(hunk.only(mark) for hunk in hunks) for mark in "-+")
-        return cls(removed, added, "\n".join(around), intent)
-
-
 def gather(
     db: sqlite3.Connection,
     index: SearchIndex,
     change: Change,
     seeds: list[Node],
-    texts: Texts,
+    intent: str,
     sizes: Mapping[str, int],
     evidence: Evidence,
 ) -> None:
-    removed, added = identifiers(texts.removed), identifiers(texts.added)
+    hunks = [hunk for file in change.files.values() for hunk in file.hunks]
+    removed, added, around = (identifiers("\n".join(hunk.only(mark) for hunk in hunks)) for mark in "-+ ")
+    for node in change.named:
+        around |= identifiers("\n".join(change.files[node.path].lines[node.start_line - 1 : node.end_line]))
     own_names = {node.name for node in seeds}
     declared = {node.name for file in change.files.values() for node in file.members}
-    edited_stems = stems(texts.removed) | stems(texts.added)
+    edited_stems = {stem for name in removed | added for stem in stems_of(name)}
     name_stems = {stem for name in own_names for stem in stems_of(name)}
     names = {
         "shares_changed_name": own_names,
@@ -73,10 +62,10 @@ def gather(
         "shares_added": added - removed,
         "shares_edited": removed | added,
         "shares_declared": (removed | added) & declared,
-        "shares_context": identifiers(texts.around) - removed - added,
-        "shares_intent_name": {name for name in identifiers(texts.intent) if len(stems_of(name)) > 1},
+        "shares_context": around - removed - added,
+        "shares_intent_name": {name for name in identifiers(intent) if len(stems_of(name)) > 1},
     }
-    words = {"intent_words": stems(texts.intent), "edited_words": edited_stems, "name_words": name_stems}
+    words = {"intent_words": stems(intent), "edited_words": edited_stems, "name_words": name_stems}
     # Long names are the rare ones, so they stay where there are too many.
     wanted = {signal: _terms(found, name_term) for signal, found in names.items()}
     wanted |= {signal: _terms(found, stem_term) for signal, found in words.items()}
@@ -87,12 +76,8 @@ def gather(
     _definitions(db, _terms(added - declared, str), "declares_added", evidence)
     _definitions(db, _terms(names["shares_intent_name"], str), "declares_intent", evidence)
     _definitions(db, _terms(own_names, str), "declares_namesake", evidence)
-    _paths(
-        change,
-        {"path_intent": words["intent_words"], "path_edit": edited_stems, "path_name": name_stems},
-        sizes,
-        evidence,
-    )
+    spoken = {"path_intent": words["intent_words"], "path_edit": edited_stems, "path_name": name_stems}
+    _paths(change, spoken, sizes, evidence)
 
 
 def _terms(words: Iterable[str], term: Callable[[str], str]) -> dict[str, str]:
@@ -104,14 +89,13 @@ def _shared(signal: str, holders: dict[str, list[str]], sizes: Mapping[str, int]
     totals: dict[str, float] = defaultdict(float)
     shared: dict[str, list[str]] = defaultdict(list)
     for word, paths in sorted(holders.items(), key=lambda pair: (len(pair[1]), pair[0])):
-        weight = math.log((len(sizes) + 1) / len(paths)) ** 2
+        weight = rarity(len(paths), len(sizes), smoothing=(0, 1)) ** 2
         for path in paths:
             totals[path] += weight
             shared[path].append(word)
-    # A long file holds more of any words.
-    totals = {path: total / (1 + sizes.get(path, 0) / 20_000) ** 0.35 for path, total in totals.items()}
+    totals = {path: total / (1 + sizes.get(path, 0) / _LONG_FILE) ** _LENGTH_POWER for path, total in totals.items()}
     best = max(totals.values(), default=0.0)
-    for path in sorted(totals, key=lambda path: (-totals[path], path))[:200]:
+    for path in sorted(totals, key=lambda path: (-totals[path], path))[:_MAX_SHARERS]:
         note = _WORDED_LIKE.get(signal) or f"mentions {', '.join(shared[path][:2])}"
         evidence.add(path, signal, totals[path] / best, note)
         evidence.add(path, f"{signal}_rare", 1 / len(holders[shared[path][0]]) ** 0.5, note)
@@ -149,7 +133,7 @@ def _paths(change: Change, spoken: dict[str, set[str]], paths: Iterable[str], ev
     """Files that are named like a changed one, lie beside it, or are named after what the change speaks of."""
     places = {path: _place(path) for path in paths}
     counts = Counter(word for place in places.values() for word in place.words | place.folder_words)
-    rarity = defaultdict(float, {word: math.log((len(places) + 1) / count) for word, count in counts.items()})
+    rarities = {word: rarity(count, len(places), smoothing=(0, 1)) for word, count in counts.items()}
     top = math.log(len(places) + 2)
     subjects = Counter(place.subject for place in places.values())
     crowds = Counter(place.folder for place in places.values())
@@ -158,31 +142,30 @@ def _paths(change: Change, spoken: dict[str, set[str]], paths: Iterable[str], ev
     nearby = {own.package for _, own in changed}
 
     def weight(words: Iterable[str]) -> float:
-        return math.fsum(rarity[word] for word in words)
+        return math.fsum(rarities.get(word, 0) for word in words)
+
+    def share(part: Iterable[str], whole: Iterable[str]) -> float:
+        return weight(part) / (weight(whole) + 0.01)
 
     for path, place in places.items():
         if path not in evidence.signals and place.package not in nearby and anything.isdisjoint(place.words):
             continue
         for signal, words in spoken.items():
             if common := place.words & words:
-                share = weight(common) / (weight(place.words) + 0.01) * min(weight(common) / top, 1)
-                evidence.add(path, signal, share, f"named after {_SPOKEN[signal]}")
+                value = share(common, place.words) * min(weight(common) / top, 1)
+                evidence.add(path, signal, value, f"named after {_SPOKEN[signal]}")
         evidence.add(path, "folder_intent", min(weight(place.folder_words & spoken["path_intent"]) / top, 1))
         for name, own in changed:
             if place.subject == own.subject:
-                alone = 1 / max(subjects[own.subject] - 1, 1)
-                evidence.add(
-                    path, "same_name", 1 if place.package == own.package else alone**0.5, f"named after {name}"
-                )
+                rivals = 1 if place.package == own.package else max(subjects[own.subject] - 1, 1)
+                evidence.add(path, "same_name", (1 / rivals) ** 0.5, f"named after {name}")
             if common := place.words & own.words:
-                evidence.add(
-                    path, "like_name", weight(common) / (weight(place.words | own.words) + 0.01), f"named like {name}"
-                )
-                evidence.add(path, "holds_name", weight(common) / (weight(own.words) + 0.01), f"named like {name}")
+                evidence.add(path, "like_name", share(common, place.words | own.words), f"named like {name}")
+                evidence.add(path, "holds_name", share(common, own.words), f"named like {name}")
             if place.package == own.package:
                 evidence.add(path, "same_folder", 1, f"beside {name}")
                 evidence.add(path, "small_folder", crowds[place.folder] ** -0.5, f"beside {name}")
             common_depth = shared_depth(place.package, own.package)
             evidence.add(path, "near", 1 / (1 + len(place.package) + len(own.package) - 2 * common_depth))
             both, either = (place.words | place.folder_words), (own.words | own.folder_words)
-            evidence.add(path, "like_path", weight(both & either) / (weight(both | either) + 0.01))
+            evidence.add(path, "like_path", share(both & either, both | either))

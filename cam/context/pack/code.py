@@ -11,6 +11,7 @@ from cam.code.query import browse, nodes
 from cam.code.query.nodes import Node
 from cam.code.query.refs import Uses
 from cam.code.query.sources import Texts, quote
+from cam.context.pack import weights
 from cam.context.pack.excerpts import Excerpt
 from cam.context.pack.line_scores import LineScorer
 from cam.context.pack.results import ContextItem
@@ -21,11 +22,6 @@ _CODE, _ALSO = "Code", "Also relevant"
 _PART = " (part)"
 _MAX_SYMBOLS = 30
 _MAX_ALSO = 15
-_WITH_USERS = 5
-_SMALL_OWNER = 1200
-"""Characters. A type or file up to this long is shown with its members' bodies."""
-SYMBOL_ROOM, LEAST_SOURCE, SHARPNESS, ALSO_SHARE = 800, 350, 4, 0.12
-"""A symbol for each `SYMBOL_ROOM` characters, each with a share of the room by its weight to the power `SHARPNESS`."""
 
 
 class _Entry(NamedTuple):
@@ -42,9 +38,9 @@ class _Entry(NamedTuple):
 def add_code(sheet: Sheet, db: sqlite3.Connection, texts: Texts, scorer: LineScorer, picks: Sequence[Pick]) -> None:
     uses = Uses(db, texts)
     room = sheet.room_in(_CODE)
-    room -= int(room * ALSO_SHARE) if len(picks) > 1 else 0
+    room -= int(room * weights.ALSO_SHARE) if len(picks) > 1 else 0
     picks = _distinct(picks, uses)
-    leading = _leading(picks, uses, max(1, room // SYMBOL_ROOM))[: sheet.slots]
+    leading = _leading(picks, uses, max(1, room // weights.SYMBOL_ROOM))[: sheet.slots]
     users = [_users(db, Uses(db, texts), pick, rank, room) for rank, pick in enumerate(leading)]
     entries: list[_Entry] = []
     shares: list[int] = []
@@ -129,7 +125,7 @@ def _distinct(picks: Sequence[Pick], uses: Uses) -> list[Pick]:
         around = [each.node for each in kept if _is_inside(node, each.node)]
         if any(each.kind in nodes.CALLABLE_KINDS or _is_inside(each, node) for each in around):
             continue
-        if not any(_size(uses, each) <= _SMALL_OWNER for each in around):
+        if not any(_size(uses, each) <= weights.SMALL_OWNER for each in around):
             kept.append(pick)
     return kept
 
@@ -140,7 +136,7 @@ def _leading(picks: Sequence[Pick], uses: Uses, places: int) -> list[Pick]:
     for count, pick in enumerate(picks[:_MAX_SYMBOLS]):
         if taken >= places:
             return list(picks[:count])
-        taken += min(1, (_size(uses, pick.node) + 200) / SYMBOL_ROOM)
+        taken += min(1, (_size(uses, pick.node) + 200) / weights.SYMBOL_ROOM)
     return list(picks[:_MAX_SYMBOLS])
 
 
@@ -148,7 +144,7 @@ def _excerpt(db: sqlite3.Connection, uses: Uses, node: Node, beside: Sequence[Pi
     """Its lines, without those of another chosen symbol, and of a long owner without its members' bodies."""
     numbers = set(range(node.slice_line, node.end_line + 1))
     heads = []
-    if node.kind not in nodes.CALLABLE_KINDS and _size(uses, node) > _SMALL_OWNER:
+    if node.kind not in nodes.CALLABLE_KINDS and _size(uses, node) > weights.SMALL_OWNER:
         for member in browse.members_of(db, node):
             if member.kind in nodes.CALLABLE_KINDS or member.kind in nodes.TYPE_KINDS:
                 numbers -= set(range(member.slice_line, member.end_line + 1)) - {member.start_line, node.start_line}
@@ -164,11 +160,11 @@ def _excerpt(db: sqlite3.Connection, uses: Uses, node: Node, beside: Sequence[Pi
 
 def _share_out(entries: Sequence[_Entry], room: int) -> list[int]:
     """The room for each one's source, or zeros if the least that each needs is too much."""
-    shares = [max(1, min(entry.excerpt.need, LEAST_SOURCE)) for entry in entries]
+    shares = [max(1, min(entry.excerpt.need, weights.LEAST_SOURCE)) for entry in entries]
     room -= sum(shares) + sum(entry.frame for entry in entries)
     if room < 0:
         return [0] * len(entries)
-    pulls = [entry.pick.weight**SHARPNESS for entry in entries]
+    pulls = [entry.pick.weight**weights.SHARPNESS for entry in entries]
     total = sum(pulls)
     # Those that need less than their part come first, and leave the rest to the others.
     for at in sorted(range(len(entries)), key=lambda at: (entries[at].excerpt.need - shares[at]) / pulls[at]):
@@ -182,7 +178,7 @@ def _share_out(entries: Sequence[_Entry], room: int) -> list[int]:
 def _users(db: sqlite3.Connection, uses: Uses, pick: Pick, rank: int, room: int) -> list[str]:
     """Its callers and its tests by name: the most for a symbol that the task names, and none far down the list."""
     node = pick.node
-    if node.kind == "file" or node.test or (rank >= _WITH_USERS and not pick.named):
+    if node.kind == "file" or node.test or (rank >= weights.WITH_USERS and not pick.named):
         return []
     found = [use for use in uses.into([node], (CALLS, REFERENCES, IMPLEMENTS)) if use.source != node.row]
     found.sort(key=lambda use: (use.target != node.row, not use.certain, use.path != node.path, use.path, use.line))

@@ -6,14 +6,13 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from cam.code.query.nodes import Node
+from cam.context.pack import weights
 from cam.context.pack.line_scores import MAX_LINES
 from cam.context.pack.sheet import cost, shortened
 
 GAP = "…"
 _MAX_WIDTH = 220
 _HEAD_LINES = 3
-REACH, DECAY, CODE, PROSE = 8, 0.7, 0.4, 0.0
-"""A match lifts the lines within `REACH`, less by `DECAY` at each step. Unmatched code has `CODE` of a top match."""
 _COMMENT_MARKS = ("#", "//", "/*", "*", "--")
 
 
@@ -61,15 +60,15 @@ class Excerpt:
         numbers = self.numbers
         strengths = [matches.get(number, 0) for number in numbers]
         top = max(strengths, default=0) or 1
-        worth = [PROSE if prose else CODE for prose in _prose(self._texts.values())]
+        worth = [0 if prose else weights.CODE for prose in _prose(self._texts.values())]
         near = [0.0] * len(numbers)
         for at, match in enumerate(strengths):
-            for other in range(max(0, at - REACH), min(len(numbers), at + REACH + 1)) if match else ():
-                # What a line leads to stands below it more often than above.
-                near[other] += match / top * DECAY ** (other - at if other >= at else 1.5 * (at - other))
+            for other in range(max(0, at - weights.REACH), min(len(numbers), at + weights.REACH + 1)) if match else ():
+                steps = other - at if other >= at else weights.UPWARD * (at - other)
+                near[other] += match / top * weights.DECAY**steps
         peak = max(near, default=0) or 1
         for at, number in enumerate(numbers):
-            worth[at] += near[at] / peak + CODE * (number in self._heads) + 10 * (number in self._signature)
+            worth[at] += near[at] / peak + weights.CODE * (number in self._heads) + 10 * (number in self._signature)
         return [numbers[at] for at in sorted(range(len(numbers)), key=lambda at: -worth[at])]
 
     @cached_property

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
@@ -12,20 +11,18 @@ from itertools import accumulate
 from cam.base.search import terms
 from cam.code.query.nodes import Node
 from cam.code.query.refs import Uses
+from cam.context.pack import weights
 
 MAX_LINES = 1500
 """That are looked at in one symbol."""
 _MAX_WIDTH = 400
 _MAX_TERMS = 24
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
-STEM, WINDOW = 6, 4
-"""A word matches by its first `STEM` letters, so that `rewritten` meets `rewrite`. A passage has `WINDOW` lines."""
 
 
 class LineScorer:
     def __init__(self, task: str, uses: Uses) -> None:
-        stems = dict.fromkeys(stem.removesuffix("i")[:STEM] for stem in terms.subject_stems(task) if len(stem) > 1)
-        self._needles = [stem for stem in stems if stem][:_MAX_TERMS]
+        stems = (stem.removesuffix("i")[: weights.STEM] for stem in terms.subject_stems(task) if len(stem) > 1)
+        self._needles = [stem for stem in dict.fromkeys(stems) if stem][:_MAX_TERMS]
         self._uses = uses
         self._found: dict[Node, dict[int, set[str]]] = {}
         self._weights: dict[str, float] = {}
@@ -34,7 +31,7 @@ class LineScorer:
         """A word counts the more, the fewer of these symbols hold it."""
         held = [self._named(node).union(*self._matches(node).values()) for node in among]
         counts = Counter(word for words in held for word in words)
-        rarity = {word: math.log(1 + len(held) / (count + 1)) for word, count in counts.items()}
+        rarity = {word: terms.rarity(counts[word], len(held), smoothing=(1, 0), base=1) for word in counts}
         self._weights = {word: value / sum(rarity.values()) for word, value in rarity.items()}
 
     def by_line(self, node: Node) -> dict[int, float]:
@@ -49,7 +46,7 @@ class LineScorer:
     def passage(self, node: Node) -> float:
         """The share of the task that its name and its best few lines hold together."""
         matches, named = self._matches(node), self._named(node)
-        windows = (named.union(*(matches.get(line + step, ()) for step in range(WINDOW))) for line in matches)
+        windows = (named.union(*(matches.get(line + step, ()) for step in range(weights.WINDOW))) for line in matches)
         return max(sum(self._weights.get(word, 0) for word in sorted(words)) for words in (named, *windows))
 
     def _named(self, node: Node) -> set[str]:
@@ -63,7 +60,7 @@ class LineScorer:
 
     def _search(self, lines: list[str], first: int) -> dict[int, set[str]]:
         """A long word may stand anywhere in a name, and a short one must start a part of it."""
-        text = _HUMP.sub(" ", "\n".join(line.strip()[:_MAX_WIDTH] for line in lines)).lower()
+        text = terms.spaced("\n".join(line.strip()[:_MAX_WIDTH] for line in lines))
         ends = list(accumulate(len(line) + 1 for line in text.split("\n")))
         found: dict[int, set[str]] = {}
         for needle in self._needles:

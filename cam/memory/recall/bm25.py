@@ -6,12 +6,12 @@ it cannot pool two stores. So FTS5 keeps the index, and the sum is taken here.
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cam.base.search.terms import rarity
 from cam.memory.recall.corpus import Corpus
 from cam.memory.recall.query import Concept, Query
 from cam.memory.recall.weights import K1, Ranking
@@ -50,7 +50,7 @@ def score(corpus: Corpus, query: Query, per: Ranking) -> Lexical:
         owners = corpus.owners[where]
         # Both levels take a word's rarity among memories: one long memory that repeats it does not make it common.
         holders = np.count_nonzero(np.diff(owners, prepend=-1))
-        weight *= math.log(1 + (len(corpus.firsts) - holders + 0.5) / (holders + 0.5))
+        weight *= rarity(int(holders), len(corpus.firsts))
         rows, _ = passages.add(where, strength, weight)
         return Found(rows, *memories.add(owners, strength, weight), where[headed], where[:0])
 

@@ -10,6 +10,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from cam.base.search.terms import rarity
 from cam.memory.recall.bm25 import Found, Scores
 from cam.memory.recall.corpus import Corpus
 from cam.memory.recall.query import Query
@@ -56,8 +57,8 @@ class Evidence:
         names = [scales.name if concept.name else 1.0 for concept in query.concepts]
         significance = np.where(self._slight, scales.slight, names) * parts
         holders = np.array([len(each.passages) for each in found])
-        size = corpus.size + scales.unseen_passages
-        weights = significance * np.log(1 + size / (holders + 1)) / math.log(size + 1)
+        most, *rarities = (rarity(n, corpus.size, smoothing=(1, scales.unseen_passages), base=1) for n in (0, *holders))
+        weights = significance * rarities / most
         shares = weights / weights.sum(axis=1, keepdims=True)
         times = np.array([_look_up(each.memories, each.times, self._owners) for each in found])
         presence = times / (times + ((corpus.lengths[passages] + 10) / 50) ** scales.length_power)
