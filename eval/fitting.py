@@ -1,15 +1,23 @@
-"""Fitting the weights of a linear ranker."""
+"""Fitting the weights of a linear ranker, and the constants of a rule that has no gradient."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from types import ModuleType
+from unittest.mock import patch
 
 import numpy as np
 from numpy.typing import NDArray
 
+from eval import harness
+
 Floats = NDArray[np.float64]
 Case = tuple[Floats, Floats]
 """A row of signals for each candidate, and for each whether it is right."""
+Values = dict[str, float]
+
+_FACTORS = (0.8, 1.25, 0.5, 2)
 
 
 def fit(cases: Sequence[Case], free: Sequence[bool], *, decay: float, steps: int = 150) -> Floats:
@@ -42,3 +50,45 @@ def places(case: Case, weights: Floats) -> list[int]:
     """Where the right candidates rank, counting from 1."""
     signals, right = case
     return [int(at) + 1 for at in np.flatnonzero(right[np.argsort(-(signals @ weights), kind="stable")])]
+
+
+def climb(grids: Mapping[str, Sequence[float]], score: Callable[[Values], float], *, least_gain: float) -> Values:
+    """Coordinate ascent from each grid's first value, until no one change gains more than `least_gain`."""
+    known: dict[tuple[float, ...], float] = {}
+
+    def scored(values: Values) -> float:
+        if (key := tuple(values.values())) not in known:
+            known[key] = score(values)
+        return known[key]
+
+    best, before = {name: grid[0] for name, grid in grids.items()}, None
+    while best != before:
+        before = best
+        for name, grid in grids.items():
+            rival = max((best | {name: value} for value in grid), key=scored)
+            if scored(rival) > scored(best) + least_gain:
+                best = rival
+    return best
+
+
+def refit(module: ModuleType, score: Callable[[], float], *, least_gain: float) -> str:
+    """A report of `climb` over each of a module's upper-case numbers, from half to twice its value.
+
+    "Worst" is the lowest score with that number alone changed, which shows how much the data says about it.
+    """
+    shipped = {name: value for name, value in vars(module).items() if name.isupper()}
+    grids = {
+        name: [value, *filter(None, (round(value * by, None if isinstance(value, int) else 3) for by in _FACTORS))]
+        for name, value in shipped.items()
+    }
+
+    @cache
+    def scored(**values: float) -> float:
+        with patch.multiple(module, **values):
+            return score()
+
+    fitted = climb(grids, lambda values: scored(**values), least_gain=least_gain)
+    worst = {name: min(scored(**fitted | {name: value}) for value in grid) for name, grid in grids.items()}
+    rows = [[name, str(value), str(fitted[name]), worst[name]] for name, value in shipped.items()]
+    table = harness.table(["Number", "Shipped", "Refitted", "Worst"], rows)
+    return f"{table}\nScore: {scored(**shipped):.3f} as shipped, {scored(**fitted):.3f} refitted"

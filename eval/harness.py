@@ -59,8 +59,12 @@ def run(main: Callable[[], None]) -> None:
         sys.exit(130)
 
 
+def described(description: str | None) -> argparse.ArgumentParser:
+    return argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+
+
 def parser(description: str | None) -> argparse.ArgumentParser:
-    flags = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    flags = described(description)
     flags.add_argument("--workers", type=positive, default=1, help="processes to use (default: 1)")
     flags.add_argument("--json", action="store_true", help="print the result as JSON")
     flags.add_argument("--save", nargs="?", const="", metavar="NAME", help="also write eval/results/NAME.json")
@@ -95,6 +99,18 @@ def dataset(name: str) -> Path:
     return path / str(entry.get("folder", ""))
 
 
+def git(folder: Path, *words: str) -> str:
+    try:
+        command = ["git", "-c", "core.quotePath=false", *words]
+        done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+    except OSError as error:
+        raise EvalError(f"cannot run git in {folder}: {error.strerror}") from error
+    except subprocess.CalledProcessError as error:
+        said = error.stderr.decode(errors="replace").strip()
+        raise EvalError(f"git {words[0]} failed in {folder}: {said}") from error
+    return done.stdout.decode(errors="replace")
+
+
 def clone(url: str, revision: str, into: Path) -> None:
     """Check out one tag or full commit hash, without history. The folder appears whole or not at all."""
     print(f"Cloning {url} at {revision}", file=sys.stderr)
@@ -102,14 +118,12 @@ def clone(url: str, revision: str, into: Path) -> None:
     with tempfile.TemporaryDirectory(dir=into.parent) as scratch:
         draft = Path(scratch) / "clone"
         draft.mkdir()
-        for words in (["init"], ["fetch", "--depth=1", "--", url, revision], ["checkout", "--detach", "FETCH_HEAD"]):
-            try:
-                subprocess.run(["git", *words], cwd=draft, stdin=subprocess.DEVNULL, capture_output=True, check=True)
-            except OSError as error:
-                raise EvalError(f"cannot run git ({error.strerror}); check out {revision} in {into}") from error
-            except subprocess.CalledProcessError as error:
-                said = error.stderr.decode(errors="replace").strip()
-                raise EvalError(f"cannot clone {url} ({said}); check out {revision} in {into}") from error
+        try:
+            git(draft, "init")
+            git(draft, "fetch", "--depth=1", "--", url, revision)
+            git(draft, "checkout", "--detach", "FETCH_HEAD")
+        except EvalError as error:
+            raise EvalError(f"cannot clone {url} ({error}); check out {revision} in {into}") from error
         draft.rename(into)
 
 

@@ -9,7 +9,7 @@ import argparse
 import json
 import random
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from datetime import UTC
 from functools import partial
@@ -22,11 +22,10 @@ from cam.memory.recall import ranking, weights
 from cam.memory.recall.groups import Scope
 from cam.memory.storage.search.index import Index
 from eval import harness, recalling
+from eval.fitting import Values
 from eval.locomo import run as locomo
 from eval.longmemeval import data
 from eval.nothing_fits import run as nothing_fits
-
-Values = dict[str, float]
 
 _UNRELATED = 2
 """The developers' questions that a store of LongMemEval is asked."""
@@ -116,25 +115,6 @@ def _read(model: Embedder | None, store: Store) -> list[Case]:
             for text, gold in store.questions
             if (search := ranking.read(scopes, text, model, {}, store.now, UTC))
         ]
-
-
-def climb(grids: Mapping[str, Sequence[float]], score: Callable[[Values], float], *, least_gain: float) -> Values:
-    """Coordinate ascent from each grid's first value, until no one change gains more than `least_gain`."""
-    known: dict[tuple[float, ...], float] = {}
-
-    def scored(values: Values) -> float:
-        if (key := tuple(values.values())) not in known:
-            known[key] = score(values)
-        return known[key]
-
-    best, before = {name: grid[0] for name, grid in grids.items()}, None
-    while best != before:
-        before = best
-        for name, grid in grids.items():
-            rival = max((best | {name: value} for value in grid), key=scored)
-            if scored(rival) > scored(best) + least_gain:
-                best = rival
-    return best
 
 
 def report(

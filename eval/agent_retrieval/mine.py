@@ -36,9 +36,7 @@ REPOSITORIES = {
 
 def mine(repository: str, revision: str) -> Iterator[dict[str, object]]:
     folder = checkouts.checkout(repository)
-    log = checkouts.git(
-        folder, "log", "-n1500", "--no-merges", "--name-status", "--format=%x01%H %P%x02%B%x02", revision
-    )
+    log = harness.git(folder, "log", "-n1500", "--no-merges", "--name-status", "--format=%x01%H %P%x02%B%x02", revision)
     for entry in log.split("\x01")[1:]:
         hashes, message, listing = entry.split("\x02")
         commit, _, base = hashes.partition(" ")
@@ -49,7 +47,7 @@ def mine(repository: str, revision: str) -> Iterator[dict[str, object]]:
             continue
         anchor = random.Random(commit).choice(anchors)
         gold = [path for path in edited if path != anchor]
-        diff = checkouts.git(folder, "diff", base, commit, "--", anchor)
+        diff = harness.git(folder, "diff", base, commit, "--", anchor)
         hunks = "\n".join(diff[diff.find("@@") :].split("\n")[:180])
         # As in the benchmark, a query that spells out a gold file's name is no test.
         if "@@" in diff and not any(path.rpartition("/")[2] in message + hunks for path in gold):

@@ -59,7 +59,7 @@ def visit(samples: list[Sample]) -> Iterator[tuple[Cam, Sample]]:
     folder = checkouts.checkout(samples[0].repository)
 
     def date(sample: Sample) -> int:
-        return int(checkouts.git(folder, "log", "-n1", "--format=%ct", "--end-of-options", sample.base_commit))
+        return int(harness.git(folder, "log", "-n1", "--format=%ct", "--end-of-options", sample.base_commit))
 
     with harness.scratch(), Cam(folder) as cam:
         for sample in sorted(samples, key=date):

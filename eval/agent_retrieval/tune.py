@@ -1,7 +1,4 @@
-"""Fit the weights of `cam impact` to mined samples, and rewrite cam/context/impact/weights.py.
-
-It reaches below the public interface, since it needs the signals themselves.
-"""
+"""Fit the weights of `cam impact` to mined samples, and print cam/context/impact/weights.py with them."""
 
 from __future__ import annotations
 
@@ -38,10 +35,10 @@ def collect(cache: Path, group: list[samples.Sample]) -> list[Row]:
         for cam, sample in samples.visit(group):
             with cam._workspace.graph.reading() as db:
                 change = Change.of(db, cam.root, (), sample.question.diff)
-                survey = ranking.survey(
+                evidence, _ = ranking.survey(
                     db, cam.root, cam._workspace.search_index, cam._workspace.texts, change, sample.question.intent
                 )
-            found.append({"repository": sample.repository, "gold": sample.gold, "signals": survey.evidence.signals})
+            found.append({"repository": sample.repository, "gold": sample.gold, "signals": evidence.signals})
         file.write_text(json.dumps(found), "utf-8")
     rows: list[Row] = harness.read_json(file)
     return rows
@@ -77,12 +74,12 @@ def offset(cases: list[fitting.Case], fitted: fitting.Floats) -> float:
     return float(min(np.arange(-30, 5, 0.05), key=lambda shift: abs((1 / (1 + np.exp(-scores - shift))).sum() - gold)))
 
 
-def write(names: list[str], fitted: fitting.Floats, shift: float) -> None:
+def as_source(names: list[str], fitted: fitting.Floats, shift: float) -> str:
     shared, source, tests = fitted.reshape(3, -1)
     shared = shared + shift * (np.array(names) == "bias")
     pairs = zip(names, shared + _OWN * source, shared + _OWN * tests, strict=True)
     lines = "".join(f'    "{name}": ({first:.2f}, {second:.2f}),\n' for name, first, second in pairs)
-    Path(weights.__file__).write_text(f'"""{weights.__doc__}"""\n\nWEIGHTS = {{\n{lines}}}\n', "utf-8")
+    return f'"""{weights.__doc__}"""\n\nWEIGHTS = {{\n{lines}}}\n'
 
 
 def main() -> None:
@@ -91,13 +88,15 @@ def main() -> None:
     flags.add_argument("--cache", type=Path, required=True, help="a folder for the signals; empty it if they change")
     flags.add_argument("--workers", type=harness.positive, default=1)
     flags.add_argument("--leave-out", action="store_true", help="also score each repository on the others' weights")
+    flags.add_argument("--write", action="store_true", help="replace that file")
     options = flags.parse_args()
     groups = samples.by_repository(samples.load(options.samples))
     if foreign := {group[0].repository for group in groups} - mine.REPOSITORIES.keys():
         raise harness.EvalError(f"{', '.join(sorted(foreign))} is not for tuning; use what mine.py prints")
     options.cache.mkdir(parents=True, exist_ok=True)
     parts = harness.each(partial(collect, options.cache), groups, options.workers, "Repositories")
-    names = sorted({name for rows in parts for row in rows for signals in row["signals"].values() for name in signals})
+    seen = {name for rows in parts for row in rows for signals in row["signals"].values() for name in signals}
+    names = sorted(seen | weights.WEIGHTS.keys())
     cases = [[as_case(row, names) for row in rows] for rows in parts]
     free = [name in _FREE for name in names] * 3
     lines = []
@@ -109,7 +108,10 @@ def main() -> None:
     fitted = fitting.fit(with_less(every, names), free, decay=_DECAY)
     lines.append(["none", len(every), *quality([row for rows in parts for row in rows], every, fitted)])
     print(harness.table(["Left out", "n", "R@5", "R@20", "MRR"], lines))
-    write(names, fitted, offset(every, fitted))
+    source = as_source(names, fitted, offset(every, fitted))
+    print(source, end="")
+    if options.write:
+        Path(weights.__file__).write_text(source, "utf-8")
 
 
 if __name__ == "__main__":

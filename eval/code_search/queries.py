@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from cam import Cam
 from cam.code.model.paths import is_test
 from cam.code.query.results import ExportedNode
-from eval import checkouts
+from eval import harness
 
 TUNING = {
     "labstack/echo": "05489dc17301",
@@ -39,6 +40,12 @@ class Query(NamedTuple):
     gold: frozenset[str]
 
 
+def tuning_parser(description: str | None) -> argparse.ArgumentParser:
+    flags = harness.described(description)
+    flags.add_argument("--repo", action="append", choices=TUNING, help="only this tuning repository; repeats")
+    return flags
+
+
 def symbols_by_file(cam: Cam) -> dict[str, list[ExportedNode]]:
     found = defaultdict(list)
     for record in cam.export():
@@ -51,7 +58,7 @@ def symbols_by_file(cam: Cam) -> dict[str, list[ExportedNode]]:
 
 def mine(root: Path, symbols: dict[str, list[ExportedNode]], most: int) -> list[Query]:
     """From the newest small commits. A symbol is gold if `git blame` still gives one of its lines to the commit."""
-    log = checkouts.git(root, "log", f"-n{_COMMITS}", "--no-merges", "--name-only", "--format=%x01%H %s")
+    log = harness.git(root, "log", f"-n{_COMMITS}", "--no-merges", "--name-only", "--format=%x01%H %s")
     commits = [entry.strip().split("\n") for entry in log.split("\x01")[1:]]
     oldest = commits[-1][0].partition(" ")[0]
     blamed: dict[str, dict[str, set[str]]] = {}
@@ -79,7 +86,7 @@ def _blame(root: Path, path: str, oldest: str, symbols: list[ExportedNode]) -> d
         if around is None or around["kind"] not in ("function", "method"):
             owners |= dict.fromkeys(range(symbol["start_line"], symbol["end_line"] + 1), symbol)
     found = defaultdict(set)
-    spans = checkouts.git(root, "blame", "--incremental", f"{oldest}..HEAD", "--", path)
+    spans = harness.git(root, "blame", "--incremental", f"{oldest}..HEAD", "--", path)
     for commit, first, count in re.findall(r"^([0-9a-f]{40}) \d+ (\d+) (\d+)$", spans, re.MULTILINE):
         for line in range(int(first), int(first) + int(count)):
             if line in owners:

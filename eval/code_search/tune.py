@@ -1,8 +1,7 @@
-"""Print weights for cam/code/search/ranking.py, fitted on repositories that the benchmark does not report."""
+"""Print weights for cam/code/search/weights.py, fitted on repositories that the benchmark does not report."""
 
 from __future__ import annotations
 
-import argparse
 import sys
 from functools import partial
 from pathlib import Path
@@ -13,7 +12,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from cam import Cam
 from cam.code.query.arguments import Filters
 from cam.code.search.documents import SYMBOLS
-from cam.code.search.ranking import WEIGHTS, candidates
+from cam.code.search.ranking import candidates
+from cam.code.search.weights import WEIGHTS
 from eval import checkouts, fitting, harness
 from eval.code_search import queries
 
@@ -35,15 +35,19 @@ def collect(pinned: tuple[str, str]) -> list[fitting.Case]:
 
 
 def main() -> None:
-    flags = argparse.ArgumentParser(description=__doc__)
+    flags = queries.tuning_parser(__doc__)
     flags.add_argument("--workers", type=harness.positive, default=1)
-    parts = harness.each(collect, list(queries.TUNING.items()), flags.parse_args().workers, "Repositories")
+    options = flags.parse_args()
+    pinned = [(name, queries.TUNING[name]) for name in options.repo or queries.TUNING]
+    parts = harness.each(collect, pinned, options.workers, "Repositories")
     cases = [case for part in parts for case in part]
     fitted = fitting.fit(cases, [name in _FREE for name in WEIGHTS], decay=0.002)
-    for label, weights in (("present", np.array(list(WEIGHTS.values()))), ("fitted", fitted)):
+    for label, weights in (("shipped", np.array(list(WEIGHTS.values()))), ("refitted", fitted)):
         ranks = [fitting.places(case, weights) for case in cases]
         print(f"MRR with the {label} weights: {harness.mean([1 / each[0] if each else 0 for each in ranks])}")
-    print(harness.table(["Signal", "Weight"], [[*pair] for pair in zip(WEIGHTS, fitted / fitted.max(), strict=True)]))
+    # Only the order of hits matters, so the fit is scaled to the shipped weights.
+    scaled = fitted * max(WEIGHTS.values()) / fitted.max()
+    print(harness.table(["Signal", "Shipped", "Refitted"], list(zip(WEIGHTS, WEIGHTS.values(), scaled, strict=True))))
 
 
 if __name__ == "__main__":

@@ -45,10 +45,10 @@ class Replay:
         listing = ("diff", "--name-only", "--no-renames", "HEAD") if self._symbols else ("ls-tree", "-r", "--name-only")
         paths = {
             path
-            for path in checkouts.git(root, *listing, commit, "--", self._folder).splitlines()
+            for path in harness.git(root, *listing, commit, "--", self._folder).splitlines()
             if path.endswith(".py")
         }
-        checkouts.git(root, "checkout", "--quiet", "--force", "--detach", commit)
+        harness.git(root, "checkout", "--quiet", "--force", "--detach", commit)
         before = {place: self._symbols.pop(place) for place in list(self._symbols) if place[0] in paths}
         after: dict[Place, Symbol] = {}
         for path in sorted(paths):
@@ -98,15 +98,15 @@ class Replay:
 
 def replay(source: Path, revision: str, folder: str, most: int) -> dict[str, Any]:
     """The last `most` first-parent commits that touch Python files in `folder`, in a clone of `source`."""
-    last = checkouts.git(source, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").strip()
+    last = harness.git(source, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").strip()
     pattern = (Path(folder) / "*.py").as_posix()
-    commits = checkouts.git(source, "rev-list", "--first-parent", f"-{most + 1}", last, "--", pattern).split()[::-1]
+    commits = harness.git(source, "rev-list", "--first-parent", f"-{most + 1}", last, "--", pattern).split()[::-1]
     if len(commits) < 2:
         raise harness.EvalError(f"{source} has no history of Python files in {folder}; see --folder")
     with harness.scratch() as project:
-        checkouts.git(project, "clone", "--quiet", "--shared", "--no-checkout", "--", str(source), ".")
+        harness.git(project, "clone", "--quiet", "--shared", "--no-checkout", "--", str(source), ".")
         if folder != ".":
-            checkouts.git(project, "sparse-checkout", "set", "--", folder)
+            harness.git(project, "sparse-checkout", "set", "--", folder)
         with Cam(project) as cam:
             run = Replay(cam, folder)
             harness.each(run.step, commits, 1, "Commits")

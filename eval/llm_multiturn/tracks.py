@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import tomllib
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cam import Cam
 from cam.code.model.paths import is_test
@@ -58,13 +58,18 @@ def memory(budget: int) -> Track:
     return Track("coding-agent-life-v1", dump, turns)
 
 
-def code(name: str, budget: int) -> Track:
-    """cam indexes the whole repository, tests too. The dump is only its source, which favours the dump."""
+def questions(name: str) -> dict[str, Any]:
+    """The set of this name, or in this TOML file."""
     file = Path(name) if name.endswith(".toml") else QUESTIONS / f"{name}.toml"
     try:
-        asked = tomllib.loads(file.read_text("utf-8"))
+        return {"name": file.stem, **tomllib.loads(file.read_text("utf-8"))}
     except (OSError, ValueError) as error:
         raise harness.EvalError(f"cannot read {file} ({error}); {QUESTIONS} has the sets of questions") from error
+
+
+def code(name: str, budget: int) -> Track:
+    """cam indexes the whole repository, tests too. The dump is only its source, which favours the dump."""
+    asked = questions(name)
     repository = harness.dataset(asked["dataset"])
     paths = sorted(
         {path.relative_to(repository).as_posix() for each in asked["dump"] for path in repository.glob(each)}
@@ -86,4 +91,4 @@ def code(name: str, budget: int) -> Track:
                 )
                 for each in asked["questions"]
             ]
-    return Track(f"{file.stem}, {asked['author']} questions", dump, turns)
+    return Track(f"{asked['name']}, {asked['author']} questions", dump, turns)

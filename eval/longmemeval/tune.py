@@ -14,8 +14,9 @@ from statistics import fmean
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from cam.memory.recall import weights
 from cam.memory.recall.ranking import Ranked
-from eval import harness, recall_tuning
-from eval.recall_tuning import Case, Values
+from eval import fitting, harness, recall_tuning
+from eval.fitting import Values
+from eval.recall_tuning import Case
 
 K = 10
 GRIDS = {
@@ -62,7 +63,7 @@ def main() -> None:
     ]
     if not (cases := recall_tuning.cases(planned, model)):
         raise harness.EvalError(f"no store has more than {K} memories to rank; give larger --sizes")
-    found = recall_tuning.climb(
+    found = fitting.climb(
         GRIDS, lambda values: scores(cases, weights.Ranking(**values))["mean"], least_gain=_LEAST_GAIN
     )
     shipped = weights.FITTED[weights.kind(model)].ranking

@@ -23,9 +23,9 @@ from cam.memory.recall import weights
 from cam.memory.recall.ranking import Ranked, rank
 from cam.memory.recall.relevance import Evidence
 from cam.memory.recall.weights import JUDGED, Scales, Signals, Weights
-from eval import harness, recall_tuning
-from eval.fitting import Floats
-from eval.recall_tuning import Case, Question, Values
+from eval import fitting, harness, recall_tuning
+from eval.fitting import Floats, Values
+from eval.recall_tuning import Case, Question
 
 GRIDS = {
     "slight": (0.5, 0.1, 0.2),
@@ -152,7 +152,7 @@ def main() -> None:
         problem = regression(Scales(**values))
         return -problem.loss(problem.fit())
 
-    scales = Scales(**recall_tuning.climb(GRIDS, score, least_gain=_LEAST_GAIN))
+    scales = Scales(**fitting.climb(GRIDS, score, least_gain=_LEAST_GAIN))
     refitted = shipped._replace(signals=regression(scales).fit(), scales=scales)
     answerable = [each.case for each in judged if each.case.gold]
     unrelated = [case for case in cases if not case.gold]
