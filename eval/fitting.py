@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from types import ModuleType
@@ -85,7 +86,9 @@ def refit(module: ModuleType, score: Callable[[], float], *, least_gain: float) 
     @cache
     def scored(**values: float) -> float:
         with patch.multiple(module, **values):
-            return score()
+            result = score()
+        print(f"{result:.3f}", dict(values.items() - shipped.items()), file=sys.stderr)
+        return result
 
     fitted = climb(grids, lambda values: scored(**values), least_gain=least_gain)
     worst = {name: min(scored(**fitted | {name: value}) for value in grid) for name, grid in grids.items()}

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from cam import Cam, CamError
-from cam.base.db import file_lock
+from cam.base.locks import file_lock
 
 FILES = {
     "web/csrf.py": '''

@@ -5,8 +5,8 @@ from __future__ import annotations
 import sqlite3
 import threading
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
 from typing import NamedTuple, TypeVar
 
 from cam.base import db as base
@@ -89,24 +89,19 @@ class SearchIndex:
             with base.transaction(self._db, write=False) as db:
                 if _state(db, part) == (generation,):
                     return question(db)
-        with self._writable() as writable:
-            if writable or self._db is None or not self._in_memory or _seal_of(self._db) != seal:
-                self._disconnect()
-                self._db = self._open(seal, discard=discard) if writable else _create(_in_memory(), seal)
-                self._in_memory = not writable
-            self._catch_up(self._db, part, graph, generation)
-            return question(self._db)
-
-    @contextmanager
-    def _writable(self) -> Iterator[bool]:
-        """Hold the file's lock. In a read-only project there is none, and the index lives in memory."""
         with ExitStack() as held:
             try:
                 held.enter_context(file_lock(self._project.folder() / f"{self._path.name}.lock", timeout=-1))
-                writable = True
-            except CamError:
-                writable = False
-            yield writable
+            except CamError:  # The project is read-only.
+                if self._db is None or not self._in_memory or _seal_of(self._db) != seal:
+                    self._disconnect()
+                    self._db = _create(sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False), seal)
+                    self._in_memory = True
+            else:
+                self._disconnect()
+                self._db = self._open(seal, discard=discard)
+            self._catch_up(self._db, part, graph, generation)
+            return question(self._db)
 
     def _open(self, seal: int, *, discard: bool) -> sqlite3.Connection:
         db = base.connect(self._path)
@@ -156,10 +151,6 @@ class SearchIndex:
             return indexed_text(graph, self._project.root, path)
         except CamError:
             return ""
-
-
-def _in_memory() -> sqlite3.Connection:
-    return sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
 
 
 def _create(db: sqlite3.Connection, seal: int) -> sqlite3.Connection:

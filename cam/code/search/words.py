@@ -1,4 +1,4 @@
-"""Which files hold an identifier, or a word inside one."""
+"""Which files hold an identifier, or a word inside one. An identifier's term is its lower case."""
 
 from __future__ import annotations
 
@@ -29,17 +29,13 @@ def stems(text: str) -> set[str]:
     return {stem for identifier in identifiers(text) for stem in stems_of(identifier)}
 
 
-def name_term(identifier: str) -> str:
-    return identifier.lower()
-
-
 def stem_term(stem: str) -> str:
     return "=" + stem
 
 
 def _add(db: sqlite3.Connection, graph: sqlite3.Connection, file: int, path: str, text: str) -> None:
     names = identifiers(text)
-    found = {*map(name_term, names), *map(stem_term, {stem for name in names for stem in stems_of(name)})}
+    found = {*map(str.lower, names), *map(stem_term, {stem for name in names for stem in stems_of(name)})}
     db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (file, " ".join(found)))
 
 

@@ -16,7 +16,7 @@ from cam.code.model.paths import shared_depth
 from cam.code.query import nodes
 from cam.code.query.nodes import Node
 from cam.code.search.index import SearchIndex
-from cam.code.search.words import holders, identifiers, name_term, stem_term, stems, stems_of
+from cam.code.search.words import holders, identifiers, stem_term, stems, stems_of
 from cam.context.impact.change import Change
 from cam.context.impact.evidence import Evidence
 
@@ -67,7 +67,7 @@ def gather(
     }
     words = {"intent_words": stems(intent), "edited_words": edited_stems, "name_words": name_stems}
     # Long names are the rare ones, so they stay where there are too many.
-    wanted = {signal: _terms(found, name_term) for signal, found in names.items()}
+    wanted = {signal: _terms(found, str.lower) for signal, found in names.items()}
     wanted |= {signal: _terms(found, stem_term) for signal, found in words.items()}
     held = holders(index, db, {term for found in wanted.values() for term in found}, _MAX_HOLDERS)
     held = {term: [path for path in paths if path not in change.files] for term, paths in held.items()}
