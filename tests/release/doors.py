@@ -216,7 +216,8 @@ def _import_everything():
     for module in pkgutil.walk_packages(cam.__path__, "cam."):
         if not module.name.startswith(("cam.__main__", "cam.mcp", "cam.ui")):
             import_module(module.name)
-    # typer loads most of what it needs at its first command.
+    # cam imports these two late, and typer loads most of what it needs at its first command.
+    import_module("filelock")
     app = typer.Typer()
     app.command()(lambda number=1: None)
     app([], standalone_mode=False)
