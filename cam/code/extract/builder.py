@@ -190,25 +190,42 @@ class Builder:
             self.alias(name, self.union(value for value in values if value is not None))
 
     @contextmanager
+    def scoped(self) -> Iterator[None]:
+        """Ends the variables that are declared within."""
+        mark = self.mark()
+        yield
+        self.release(mark)
+
+    @contextmanager
+    def unrecorded(self) -> Iterator[None]:
+        """Forgets the uses within, for syntax that is walked a second time or only for its value."""
+        count = len(self.uses)
+        yield
+        del self.uses[count:]
+
+    @contextmanager
+    def in_scope(self, index: int) -> Iterator[None]:
+        """Names are looked up and defined in the definition, and uses keep their owner."""
+        outer, self.scope = self.scope, index
+        yield
+        self.scope = outer
+
+    @contextmanager
     def inside(self, index: int) -> Iterator[Def]:
         """Within a definition: names are looked up in it, and uses belong to it."""
         outer = self.scope, self.owner
         self.scope = self.owner = index
         mark = self.mark()
-        try:
-            yield self.defs[index]
-        finally:
-            self.release(mark)
-            self.scope, self.owner = outer
+        yield self.defs[index]
+        self.release(mark)
+        self.scope, self.owner = outer
 
     @contextmanager
     def owned_by(self, index: int) -> Iterator[Def]:
         """Within an initialiser: uses belong to the definition, and the scope stays."""
         outer, self.owner = self.owner, index
-        try:
-            yield self.defs[index]
-        finally:
-            self.owner = outer
+        yield self.defs[index]
+        self.owner = outer
 
     @contextmanager
     def function_body(self, *, hoisting: bool = False) -> Iterator[list[Expr]]:

@@ -13,7 +13,8 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import takewhile
 from typing import Any, ClassVar
 
@@ -22,7 +23,7 @@ from tree_sitter import Node
 
 from cam.code.extract.builder import Builder, Publishing
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NO_VALUE, NOTHING, Expr, Use
+from cam.code.model.facts import FILE, NO_VALUE, NOTHING, Expr, Use
 
 MAX_DEPTH = 70
 """Deeper subtrees are put off and walked from a fresh stack."""
@@ -58,12 +59,17 @@ class Walker(Builder):
     """The node types whose parameters take their types from where they are passed."""
     literals: ClassVar[dict[str, str]] = {}
     """Node types that need no walk, and the stub's type of each; "" for a null."""
+    composites: ClassVar[dict[str, str]] = {}
+    """The same for those whose children are walked, such as a string with interpolations."""
     blocks: ClassVar[frozenset[str]] = frozenset()
     """The node types at whose end local variables end."""
     transparent: ClassVar[frozenset[str]] = frozenset()
     """The node types, of expressions or of types, that mean what their last part does, such as parentheses."""
     layout_blocks: ClassVar[frozenset[str]] = frozenset()
     """The node types whose extent only indentation shows."""
+
+    space: ClassVar[str | None] = None
+    """The space that a file shares with others unless it names another; see `Def.space`."""
 
     _walkers: ClassVar[dict[str, Callable[[Any, Node], Expr | None]]]
     _typers: ClassVar[dict[str, Callable[[Any, Node], Expr]]]
@@ -76,16 +82,18 @@ class Walker(Builder):
         cls._walkers = {
             **dict.fromkeys(cls.comments, cls._comment),
             **dict.fromkeys(cls.literals, cls._literal),
+            **dict.fromkeys(cls.composites, cls._composite),
             **dict.fromkeys(cls.blocks, cls.block),
             **dict.fromkeys(cls.transparent, cls.last),
             **methods("on_"),
         }
-        cls._typers = dict.fromkeys(cls.transparent, cls._last_type) | methods("type_")
+        cls._typers = dict.fromkeys(cls.transparent, cls.last_type) | methods("type_")
         cls._binders = methods("bind_")
 
     def __init__(self, path: str, language: str, rules: Publishing, source: bytes) -> None:
         super().__init__(path, language, rules, max(1, source.count(b"\n") + (not source.endswith(b"\n"))))
         self.source = source
+        self.defs[FILE].space = self.space
         self.expected = NOTHING
         """The type that the lambda about to be walked should have; see `expecting`."""
         self.type_want = ops.TYPE
@@ -182,13 +190,67 @@ class Walker(Builder):
     def field(self, node: Node, name: str) -> Expr:
         return self.walk(node.child_by_field_name(name))
 
-    def _last_type(self, node: Node) -> Expr:
+    def typed_field(self, node: Node, name: str = "type") -> Expr:
+        return self.type(node.child_by_field_name(name))
+
+    def walk_all(self, nodes: Iterable[Node | None]) -> list[Expr]:
+        return [self.walk(each) for each in nodes]
+
+    def part_types(self, node: Node | None) -> list[Expr]:
+        return [self.type(each) for each in parts(node)]
+
+    def last_type(self, node: Node) -> Expr:
         inner = parts(node)
         return self.type(inner[-1]) if inner else NOTHING
 
     def _literal(self, node: Node) -> Expr:
         name = self.literals[node.type]
         return self.std(name) if name else NO_VALUE
+
+    def _composite(self, node: Node) -> Expr:
+        self.children(node)
+        name = self.composites[node.type]
+        return self.std(name) if name else NO_VALUE
+
+    # Handlers that several languages share
+
+    def skip(self, node: Node) -> None:
+        """Handles a node in which nothing is used."""
+
+    def this_keyword(self, node: Node) -> Expr:
+        return self.this()
+
+    def super_keyword(self, node: Node) -> Expr:
+        return self.super()
+
+    def tuple_literal(self, node: Node) -> Expr:
+        return self.tuple_of(*self.walk_all(parts(node)))
+
+    def tuple_type(self, node: Node) -> Expr:
+        return self.tuple_of(*self.part_types(node))
+
+    def union_type(self, node: Node) -> Expr:
+        return self.union(self.part_types(node))
+
+    def intersection_type(self, node: Node) -> Expr:
+        return self.all_of(*self.part_types(node))
+
+    def spread(self, node: Node) -> Expr:
+        return self.keyword("*", self.last(node))
+
+    def ternary(self, node: Node) -> Expr:
+        """Handles a conditional expression whose branches must have one type."""
+        self.field(node, "condition")
+        return self.first(self.field(node, "consequence"), self.field(node, "alternative"))
+
+    def pass_value(self, node: Node, value: Expr) -> None:
+        """Handles a pattern whose parts all match the whole value."""
+        for each in parts(node):
+            self.pattern(each, value)
+
+    def walk_target(self, node: Node, value: Expr) -> None:
+        """Handles a pattern that is an expression, and binds nothing."""
+        self.walk(node)
 
     # Uses
 
@@ -233,9 +295,8 @@ class Walker(Builder):
             return path
         if not _PATH.fullmatch(path) or not node.named_child_count:
             return None
-        count, name = len(self.uses), path.rpartition(".")[2]
-        owner = self.walk(node.named_children[0])
-        del self.uses[count:]
+        with self.unrecorded():
+            owner, name = self.walk(node.named_children[0]), path.rpartition(".")[2]
         self.tested_members.add(name)
         key = self.member_key(node, owner)
         self.locals.setdefault(key, self.value_of(self.member(owner, name)))
@@ -302,11 +363,17 @@ class Walker(Builder):
                 return self.uses.pop(position)
         return None
 
+    @contextmanager
+    def in_header(self) -> Iterator[None]:
+        """Within a base list or the bounds of type parameters, whose names cannot depend on what they bring in."""
+        self.type_want = ops.TYPE | ops.HEADER
+        yield
+        self.type_want = ops.TYPE
+
     def base(self, node: Node | None) -> Expr:
         """Walk a type that the current owner extends or implements."""
-        self.type_want = ops.TYPE | ops.HEADER
-        value = self.type(node)
-        self.type_want = ops.TYPE
+        with self.in_header():
+            value = self.type(node)
         if use := self.retract(self.name_of_type(value)):
             self.uses.append((ops.IMPLEMENTS, value, use[2], use[3]))
         return value
@@ -378,9 +445,13 @@ class Walker(Builder):
                 queue += takewhile(lambda part: part.start_byte < end, inner)
         return code
 
+    def anonymous_scope(self, node: Node, flags: int = 0) -> int:
+        """Add a definition without a name or a node, so that what is defined in it is known only there."""
+        return self.add("", "", node.start_point[0] + 1, node.end_point[0] + 1, ops.LOCAL | flags)
+
     def anonymous_type(self, node: Node) -> int:
-        """Add a type without a name or a node. A `DEF` expression of it is its instance."""
-        return self.add("", "", node.start_point[0] + 1, node.end_point[0] + 1, ops.LOCAL | ops.OBJECT)
+        """Add a type without a name or a node. A `Defined` expression of it is its instance."""
+        return self.anonymous_scope(node, ops.OBJECT)
 
     def leads(self, node: Node, comment: str = "") -> None:
         """Note a comment or an attribute, which belongs to a definition that starts on the next line."""

@@ -82,9 +82,8 @@ class BashWalker(Kit):
 
     def _define(self, kind: str, name: Node, node: Node) -> int:
         """Everything is global, wherever it is defined."""
-        scope, self.scope = self.scope, FILE
-        index = self.define(kind, name, node, body=node.child_by_field_name("body"))
-        self.scope = scope
+        with self.in_scope(FILE):
+            index = self.define(kind, name, node, body=node.child_by_field_name("body"))
         self.provides.add(_key("name", text(name)))
         return index
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -48,8 +47,10 @@ class Kit(Walker):
         self._fields: dict[tuple[int, str], tuple[int, list[Expr]]] = {}
         super().run(root)
 
-    def skip(self, node: Node) -> None:
-        """Handles a node in which nothing is used."""
+    def cast(self, node: Node) -> Expr:
+        """Handles a value that is followed by its type."""
+        self.walk(first_part(node))
+        return self.type(last_part(node))
 
     def note_comments(self, node: Node) -> None:
         """Note the comments above a definition, which some grammars leave inside the node before it."""
@@ -88,13 +89,6 @@ class Kit(Walker):
         if known is not None and tested:
             self.bind(text(variable), self.all_of(tested, known) if known else tested)
 
-    @contextmanager
-    def scoped(self) -> Iterator[None]:
-        """Ends the variables that are declared within."""
-        mark = self.mark()
-        yield
-        self.release(mark)
-
     # For languages whose variables take whatever is assigned to them, and outlive blocks.
 
     def store(self, name: str, value: Expr) -> None:
@@ -122,9 +116,8 @@ class Kit(Walker):
     def assigned_field(self, owner: int, name: str, at: Node, statement: Node, value: Expr, flags: int = 0) -> None:
         """Define a field of `owner` at its first assignment; it holds whatever any of them gives it."""
         if (owner, name) not in self._fields:
-            scope, self.scope = self.scope, owner
-            index = self.define("field", at, statement, flags=flags)
-            self.scope = scope
+            with self.in_scope(owner):
+                index = self.define("field", at, statement, flags=flags)
             self.rename(index, name)
             self._fields[owner, name] = index, []
         index, values = self._fields[owner, name]

@@ -54,6 +54,9 @@ class LuaWalker(Kit):
     blocks = frozenset({"block", "for_statement"})
     transparent = frozenset({"parenthesized_expression"})
 
+    on_identifier = Kit.identifier
+    on_goto_statement = on_label_statement = Kit.skip
+
     def file(self, root: Node) -> None:
         self.defs[FILE].space = ""
         self.provides.add(_file_key(self.path))
@@ -68,9 +71,6 @@ class LuaWalker(Kit):
         self.children(root)
 
     # Expressions
-
-    on_identifier = Kit.identifier
-    on_goto_statement = on_label_statement = Kit.skip
 
     def on_dot_index_expression(self, node: Node) -> Expr:
         return self.access(self.field(node, "table"), node.child_by_field_name("field"))
@@ -135,8 +135,7 @@ class LuaWalker(Kit):
 
     def on_for_generic_clause(self, node: Node) -> None:
         names = each_of(child(node, "variable_list") or node, "identifier")[: 1 if child(node, "=") else None]
-        for each in parts(node)[1:]:
-            self.walk(each)
+        self.walk_all(parts(node)[1:])
         for name in names:
             self.bind(text(name), NOTHING)
 
@@ -145,7 +144,7 @@ class LuaWalker(Kit):
     def on_return_statement(self, node: Node) -> None:
         listed = parts(first_part(node))
         if self.results is not None or len(listed) != 1:
-            values = [self.walk(each) for each in listed]
+            values = self.walk_all(listed)
             self.returns(values[0] if values else NO_VALUE)
             return
         name = posixpath.basename(self.path.removesuffix(".lua").removesuffix("/init"))
@@ -180,10 +179,9 @@ class LuaWalker(Kit):
         elif written in self._kinds or isinstance(name, str) or _has_functions(value):
             kind, flags = self._kinds.get(written, "module"), flags | ops.OBJECT
             body = value if value is not None and value.type == "table_constructor" else None
-        outer, self.scope = self.scope, scope
-        self.note_comments(statement)
-        index = self.define(kind, name, statement, body=body, flags=flags)
-        self.scope = outer
+        with self.in_scope(scope):
+            self.note_comments(statement)
+            index = self.define(kind, name, statement, body=body, flags=flags)
         self._members.add((scope, written))
         if flags & ops.LOCAL and not isinstance(name, str) and statement.type == "function_declaration":
             self.alias(written, self.defined(index))
@@ -254,7 +252,7 @@ class LuaWalker(Kit):
         if len(names) == 1 and len(values) == 1 and self._is_definition(names[0], values[0]):
             self.alias(text(names[0]), self.defined(self._define(names[0], node, values[0], self.scope, ops.LOCAL)))
             return
-        results = [self.walk(each) for each in values]
+        results = self.walk_all(values)
         if results and isinstance(several := self.exprs[results[0]], ops.Tuple):
             results = list(several.values)
         for position, name in enumerate(names):

@@ -31,7 +31,7 @@ CALLS, REFERENCES, IMPLEMENTS, IMPORTS = kinds.CALLS, kinds.REFERENCES, kinds.IM
 
 # Flags of a definition.
 LOCAL = 1
-"""Not found by name in its scope: it is reached through a `DEF` expression."""
+"""Not found by name in its scope: it is reached through a `Defined` expression."""
 EXTENSION = 2
 """A block that adds members and bases to the type `Def.type`, whose plain name it bears."""
 TYPE_VARIABLE = 4

@@ -9,18 +9,7 @@ from cam.code.model import expressions as ops
 from cam.code.model.facts import Expr, Param
 from cam.code.resolve.rules import Rules
 from cam.code.resolve.symbols import Symbol
-from cam.code.resolve.values import (
-    CLASS,
-    FORMS,
-    FUNCTION,
-    NULL,
-    OPAQUE,
-    UNION,
-    UNKNOWN,
-    Bound,
-    Type,
-    substitute,
-)
+from cam.code.resolve.values import CLASS, FORMS, FUNCTION, NULL, OPAQUE, UNION, UNKNOWN, Bound, Type, substitute
 
 if TYPE_CHECKING:
     from cam.code.resolve.evaluator import Evaluator

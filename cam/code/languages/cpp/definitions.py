@@ -97,8 +97,7 @@ class CppWalker(Directives):
 
     def on_template_declaration(self, node: Node) -> None:
         self._templates.append(node)
-        for each in parts(node)[1:]:
-            self.walk(each)
+        self.walk_all(parts(node)[1:])
         self._templates = []
 
     def _take_templates(self, node: Node) -> tuple[list[Node], Node]:
@@ -112,9 +111,8 @@ class CppWalker(Directives):
             name = unwrap(inner.child_by_field_name("declarator")).name
             name = child(inner, "type_identifier") if "type_parameter" in inner.type else name
             index = self.add_type_variable(text(name))
-            self.type_want = ops.TYPE | ops.HEADER
-            self.defs[index].type = self.type(inner.child_by_field_name("default_type"))
-            self.type_want = ops.TYPE
+            with self.in_header():
+                self.defs[index].type = self.typed_field(inner, "default_type")
 
     @contextmanager
     def _qualified(self, scopes: list[Node | None], heads: list[Node]) -> Iterator[None]:
@@ -123,18 +121,17 @@ class CppWalker(Directives):
         if last is None:
             yield
             return
-        line, count = last.start_point[0] + 1, len(self.uses)
+        line = last.start_point[0] + 1
         with self.inside(self.add("", plain(last), line, line, ops.EXTENSION)) as block:
             path = [plain(scope) for scope in scopes if scope is not None]
             block.qualified_name = block.qualified_name.removesuffix(block.name) + ".".join(path)
             own = sum(scope is not None and scope.type in TEMPLATES for scope in scopes)
-            self._type_variables(heads[:own])
-            del heads[:own]
-            self.type_want = ops.TYPE | ops.HEADER
-            block.value = self.qualifier(scopes)
+            with self.unrecorded():
+                self._type_variables(heads[:own])
+                with self.in_header():
+                    block.value = self.qualifier(scopes)
             block.type = self.instance(block.value)
-            self.type_want = ops.TYPE
-            del self.uses[count:]
+            del heads[:own]
             yield
 
     def _publish_body(self, name: str) -> None:
@@ -232,7 +229,7 @@ class CppWalker(Directives):
         heads, whole = self._take_templates(node)
         with self.inside(self.define("type_alias", node.child_by_field_name("name"), whole)) as definition:
             self._type_variables(heads)
-            definition.type = self.type(node.child_by_field_name("type"))
+            definition.type = self.typed_field(node)
 
     def on_concept_definition(self, node: Node) -> None:
         heads, whole = self._take_templates(node)
@@ -243,7 +240,7 @@ class CppWalker(Directives):
     def on_friend_declaration(self, node: Node) -> None:
         function = child(node, "function_definition")
         if function is not None:
-            with self._in_scope(self._enclosing_space()):
+            with self.in_scope(self._enclosing_space()):
                 self.walk(function)
         elif name := child(node, "type_identifier", "qualified_identifier", "template_type"):
             self.type(name)
@@ -265,7 +262,7 @@ class CppWalker(Directives):
             if local and not self._is_prototype(node, declarator):
                 self.local(node, value or NOTHING, declarator)
             elif local:
-                with self._in_scope(FILE):
+                with self.in_scope(FILE):
                     self._declare(node, declarator.name, declarator, value)
             else:
                 self._declare(node, declarator.name, declarator, value)
@@ -285,7 +282,7 @@ class CppWalker(Directives):
         swallowed = self.results is not None and declared is not None and node.start_point[1] == 0
         if name is not None and function is not None and swallowed:
             # A syntax error further up left it inside another function.
-            with self._in_scope(self._enclosing_space()):
+            with self.in_scope(self._enclosing_space()):
                 self._declare(node, name, declarator, None)
         elif name is None or function is None or self.results is not None:
             # Something that a macro made look like a function.
@@ -344,7 +341,7 @@ class CppWalker(Directives):
                 self._publish_body(definition.name)
             with self.inside(index), self.function_body() as results:
                 self._type_variables(heads)
-                value = self.type(node.child_by_field_name("type")) if declared is None else declared
+                value = self.typed_field(node) if declared is None else declared
                 inferred = child(node, "placeholder_type_specifier") is not None
                 if function is None:
                     value = self.wrapped(value, declarator.layers)

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from tree_sitter import Node
 
@@ -21,13 +19,8 @@ _KEYWORDS = frozenset({"if", "for", "while", "switch", "return", "sizeof", "defi
 
 
 class Directives(Expressions):
-    @contextmanager
-    def _in_scope(self, scope: int) -> Iterator[None]:
-        outer, self.scope = self.scope, scope
-        try:
-            yield
-        finally:
-            self.scope = outer
+    on_preproc_call = on_attribute_specifier = on_ms_declspec_modifier = on_template_instantiation = Expressions.skip
+    on_attribute_declaration = Expressions.skip
 
     def _enclosing_space(self) -> int:
         scope = self.scope
@@ -45,7 +38,7 @@ class Directives(Expressions):
     def on_preproc_def(self, node: Node) -> None:
         listed, body = node.child_by_field_name("parameters"), node.child_by_field_name("value")
         brief = listed is None and "\n" not in text(body).strip()
-        with self._in_scope(FILE):
+        with self.in_scope(FILE):
             index = self.define("macro", node.child_by_field_name("name"), node, body=None if brief else body)
         self.defs[index].signature = self.defs[index].signature.rstrip(" \\")
         if body is None:
@@ -66,9 +59,3 @@ class Directives(Expressions):
                 self.uses.append((ops.CALLS, self.result_of(callee, self.keyword("*")), line, index))
 
     on_preproc_function_def = on_preproc_def
-
-    def on_preproc_call(self, node: Node) -> None:
-        pass
-
-    on_attribute_specifier = on_ms_declspec_modifier = on_template_instantiation = on_preproc_call
-    on_attribute_declaration = on_preproc_call

@@ -17,10 +17,11 @@ _MAKERS = frozenset({"make_unique", "make_shared"})
 
 class Expressions(Types):
     literals = {"char_literal": "char", "true": "bool", "false": "bool", "null": "", "nullptr": ""}
-    blocks = frozenset(
-        {"if_statement", "for_statement", "while_statement", "switch_statement", "catch_clause"},
-    )
+    blocks = frozenset({"if_statement", "for_statement", "while_statement", "switch_statement", "catch_clause"})
     transparent = frozenset({"parenthesized_expression", "comma_expression", "update_expression"})
+    composites = {"sizeof_expression": "size_t"}
+
+    on_conditional_expression = Types.ternary
 
     def on_compound_statement(self, node: Node) -> None:
         if self.results is None:
@@ -79,7 +80,7 @@ class Expressions(Types):
         elif function.type in ("identifier", "qualified_identifier", "template_function"):
             callee, name = self.named(function, ops.CALLABLE), split(function)[1]
         else:
-            values = [self.walk(each) for each in (function, *arguments)]
+            values = self.walk_all((function, *arguments))
             return self.type(function) if function.type == "primitive_type" else self.result_of(*values)
         types = self.template_arguments(name)
         values = [self.argument_of(each) for each in arguments]
@@ -144,7 +145,7 @@ class Expressions(Types):
         return self.pointer(instance)
 
     def on_compound_literal_expression(self, node: Node) -> Expr:
-        instance = self.type(node.child_by_field_name("type"))
+        instance = self.typed_field(node)
         self.initializer(node.child_by_field_name("value"), instance, node, marks.OR_CLASS)
         return instance
 
@@ -159,18 +160,14 @@ class Expressions(Types):
 
     def on_cast_expression(self, node: Node) -> Expr:
         self.field(node, "value")
-        return self.type(node.child_by_field_name("type"))
-
-    def on_sizeof_expression(self, node: Node) -> Expr:
-        self.children(node)
-        return self.std("size_t")
+        return self.typed_field(node)
 
     def on_pointer_expression(self, node: Node) -> Expr:
         value = self.last(node)
         return self.pointer(value) if child(node, "&") else self.operate(value, marks.DEREFERENCE)
 
     def on_subscript_expression(self, node: Node) -> Expr:
-        values = [self.walk(each) for each in parts(node)]
+        values = self.walk_all(parts(node))
         return self.operate(values[0], marks.INDEX)
 
     def on_binary_expression(self, node: Node) -> Expr:
@@ -183,10 +180,6 @@ class Expressions(Types):
     def on_unary_expression(self, node: Node) -> Expr:
         value = self.last(node)
         return self.std("bool") if child(node, "!") else self.first(value, NO_VALUE)
-
-    def on_conditional_expression(self, node: Node) -> Expr:
-        self.field(node, "condition")
-        return self.first(self.field(node, "consequence"), self.field(node, "alternative"))
 
     def on_assignment_expression(self, node: Node) -> Expr:
         target = self.field(node, "left")
@@ -213,14 +206,13 @@ class Expressions(Types):
         self.parameters(node.parent)
 
     def on_for_range_loop(self, node: Node) -> None:
-        mark = self.mark()
-        self.field(node, "initializer")
-        item = self.operate(self.field(node, "right"), marks.ITEM)
-        declarator = unwrap(node.child_by_field_name("declarator"))
-        declared = self.type(node.child_by_field_name("type"))
-        self.declare(declarator.name, self.wrapped(declared, declarator.layers) if declared else item)
-        self.field(node, "body")
-        self.release(mark)
+        with self.scoped():
+            self.field(node, "initializer")
+            item = self.operate(self.field(node, "right"), marks.ITEM)
+            declarator = unwrap(node.child_by_field_name("declarator"))
+            declared = self.typed_field(node)
+            self.declare(declarator.name, self.wrapped(declared, declarator.layers) if declared else item)
+            self.field(node, "body")
 
     def declare(self, name: Node | None, value: Expr) -> None:
         if name is not None and name.type == "structured_binding_declarator":

@@ -135,7 +135,7 @@ class Types(Walker):
         return self.first(self.last(node), NO_VALUE)
 
     def type_type_descriptor(self, node: Node) -> Expr:
-        declared = self.type(node.child_by_field_name("type"))
+        declared = self.typed_field(node)
         return self.wrapped(declared, unwrap(node.child_by_field_name("declarator")).layers)
 
     on_type_descriptor = type_type_descriptor
@@ -151,9 +151,8 @@ class Types(Walker):
                 self.field(layer, "size")
                 value = self.pointer(value)
             elif layer.type in _FUNCTIONS:
-                mark = self.mark()
-                value = self.function_of(value, *[param.type for param in self.parameters(layer)])
-                self.release(mark)
+                with self.scoped():
+                    value = self.function_of(value, *[param.type for param in self.parameters(layer)])
         return value
 
     def parameters(self, holder: Node | None) -> tuple[Param, ...]:

@@ -19,9 +19,7 @@ _MARKUP = re.compile(r"</?(?:summary|remarks|para|c|code|inheritdoc)\b[^>]*>")
 
 
 class CSharpWalker(Expressions):
-    def file(self, root: Node) -> None:
-        self.defs[FILE].space = ""
-        self.children(root)
+    space = ""
 
     def _define(self, kind: str, name: Node | str | None, node: Node, body: Node | None, flags: int = 0) -> int:
         head = next((each for each in node.children if each.type != "attribute_list" and not each.is_extra), node)
@@ -32,8 +30,7 @@ class CSharpWalker(Expressions):
             lines = _MARKUP.sub("", _REFERENCE.sub(r"\1", definition.doc)).split("\n")
             definition.doc = "\n".join(filter(None, map(str.strip, lines)))
         with self.owned_by(index):
-            for each in node.named_children:
-                self.walk(each if each.type == "attribute_list" else None)
+            self.walk_all(each for each in node.named_children if each.type == "attribute_list")
         return index
 
     def on_attribute(self, node: Node) -> None:
@@ -61,10 +58,8 @@ class CSharpWalker(Expressions):
 
     def on_using_directive(self, node: Node) -> None:
         alias, shared = node.child_by_field_name("name") if child(node, "=") else None, bool(child(node, "global"))
-        count, self.type_want = len(self.uses), ops.TYPE | ops.HEADER
-        value, arguments = self.dotted(parts(node)[-1])
-        self.type_want = ops.TYPE
-        del self.uses[count:]
+        with self.in_header(), self.unrecorded():
+            value, arguments = self.dotted(parts(node)[-1])
         if alias or child(node, "static"):
             self.use(ops.IMPORTS, value, node)
         value = self.generic(value, *arguments) if arguments else value
@@ -122,12 +117,11 @@ class CSharpWalker(Expressions):
     def _type_parameters(self, node: Node) -> None:
         names = [plain(each.child_by_field_name("name")) for each in parts(child(node, "type_parameter_list"))]
         variables = {name: self.add_type_variable(name) for name in names}
-        self.type_want = ops.TYPE | ops.HEADER
-        for clause in parts(node) if variables else ():
-            if clause.type == "type_parameter_constraints_clause" and text(parts(clause)[0]) in variables:
-                bounds = [self.declared(each) for each in parts(clause)[1:]]
-                self.defs[variables[text(parts(clause)[0])]].bases = tuple(filter(None, bounds))
-        self.type_want = ops.TYPE
+        with self.in_header():
+            for clause in parts(node) if variables else ():
+                if clause.type == "type_parameter_constraints_clause" and text(parts(clause)[0]) in variables:
+                    bounds = [self.declared(each) for each in parts(clause)[1:]]
+                    self.defs[variables[text(parts(clause)[0])]].bases = tuple(filter(None, bounds))
 
     def on_delegate_declaration(self, node: Node) -> None:
         with self.inside(self._define("type_alias", node.child_by_field_name("name"), node, None)) as definition:

@@ -35,6 +35,13 @@ class Expressions(Types):
             "arrow_expression_clause",
         }
     )
+    composites = {"interpolated_string_expression": "String", "collection_expression": "Array"}
+
+    on_this = Types.this_keyword
+    on_base = Types.super_keyword
+    on_tuple_expression = Types.tuple_literal
+    on_conditional_expression = Types.ternary
+    on_goto_statement = Types.skip
     tested = NOTHING
     """The `a` of the `a?.b` being walked."""
     returning = NOTHING
@@ -70,12 +77,6 @@ class Expressions(Types):
     def on_predefined_type(self, node: Node) -> Expr:
         return self.class_of(self.type(node))
 
-    def on_this(self, node: Node) -> Expr:
-        return self.this()
-
-    def on_base(self, node: Node) -> Expr:
-        return self.super()
-
     def last(self, node: Node | None) -> Expr:
         """`this` is no named node."""
         return super().last(node) or (self.this() if child(node, "this") else NOTHING)
@@ -87,10 +88,6 @@ class Expressions(Types):
     def on_real_literal(self, node: Node) -> Expr:
         return self.std({"f": "float", "m": "decimal"}.get(text(node)[-1:].lower(), "double"))
 
-    def on_interpolated_string_expression(self, node: Node) -> Expr:
-        self.children(node)
-        return self.std("String")
-
     def on_conditional_access_expression(self, node: Node) -> Expr:
         value = self.field(node, "condition")
         outer, self.tested = self.tested, value
@@ -101,7 +98,7 @@ class Expressions(Types):
     def on_element_access_expression(self, node: Node) -> Expr:
         holder = node.child_by_field_name("subscript")
         receiver = self.tested if holder is None else self.field(node, "expression")
-        values = [self.walk(each) for each in parts(holder or node)]
+        values = self.walk_all(parts(holder or node))
         if any(child(each, "range_expression") for each in parts(holder or node)):
             return self.first(receiver, NO_VALUE)
         return self.send(receiver, marks.INDEXER, *values)
@@ -238,7 +235,7 @@ class Expressions(Types):
 
     def on_as_expression(self, node: Node) -> Expr:
         self.field(node, "left")
-        target = self.type(node.child_by_field_name("right"))
+        target = self.typed_field(node, "right")
         return target if node.type == "as_expression" else self.std("bool")
 
     on_is_expression = on_as_expression
@@ -261,15 +258,8 @@ class Expressions(Types):
         return value
 
     def on_implicit_array_creation_expression(self, node: Node) -> Expr:
-        values = [self.walk(each) for each in parts(child(node, "initializer_expression"))]
+        values = self.walk_all(parts(child(node, "initializer_expression")))
         return self.std("Array", self.first(*values[:2]))
-
-    def on_collection_expression(self, node: Node) -> Expr:
-        self.children(node)
-        return self.std("Array")
-
-    def on_tuple_expression(self, node: Node) -> Expr:
-        return self.tuple_of(*[self.walk(each) for each in parts(node)])
 
     def on_binary_expression(self, node: Node) -> Expr:
         left, right = self.field(node, "left"), self.field(node, "right")
@@ -286,10 +276,6 @@ class Expressions(Types):
         value = self.last(node)
         return self.std("bool") if child(node, "!") else self.first(value, NO_VALUE)
 
-    def on_conditional_expression(self, node: Node) -> Expr:
-        self.field(node, "condition")
-        return self.first(self.field(node, "consequence"), self.field(node, "alternative"))
-
     def on_assignment_expression(self, node: Node) -> Expr:
         left = node.child_by_field_name("left")
         if left is not None and left.type in ("declaration_expression", "tuple_expression"):
@@ -302,12 +288,11 @@ class Expressions(Types):
         subject, values = self.walk(node.children[0]), []
         for arm in parts(node):
             if arm.type == "switch_expression_arm":
-                mark = self.mark()
-                *patterns, result = parts(arm)
-                for each in patterns:
-                    self.pattern(each, subject)
-                values.append(self.walk(result))
-                self.release(mark)
+                with self.scoped():
+                    *patterns, result = parts(arm)
+                    for each in patterns:
+                        self.pattern(each, subject)
+                    values.append(self.walk(result))
         return self.union(values)
 
     def on_query_expression(self, node: Node) -> Expr:
@@ -327,7 +312,7 @@ class Expressions(Types):
                     else:
                         self.walk(each)
             elif clause.type == "group_clause":
-                item = self.std("IGrouping", *reversed([self.walk(each) for each in parts(clause)]))
+                item = self.std("IGrouping", *reversed(self.walk_all(parts(clause))))
             else:
                 item = self.last(clause)
         self.release(mark)
@@ -347,12 +332,11 @@ class Expressions(Types):
         self.pattern(node.child_by_field_name("name"), self.declared(node))
 
     def on_foreach_statement(self, node: Node) -> None:
-        mark = self.mark()
-        source = self.field(node, "right")
-        item = self.argument(source, "IEnumerable"), self.member(self.send(source, "GetEnumerator"), "Current")
-        self.pattern(node.child_by_field_name("left"), self.declared(node) or self.first(*item))
-        self.field(node, "body")
-        self.release(mark)
+        with self.scoped():
+            source = self.field(node, "right")
+            item = self.argument(source, "IEnumerable"), self.member(self.send(source, "GetEnumerator"), "Current")
+            self.pattern(node.child_by_field_name("left"), self.declared(node) or self.first(*item))
+            self.field(node, "body")
 
     def on_switch_statement(self, node: Node) -> None:
         subject = self.field(node, "value")
@@ -369,9 +353,6 @@ class Expressions(Types):
 
     def on_labeled_statement(self, node: Node) -> None:
         self.walk(parts(node)[-1])
-
-    def on_goto_statement(self, node: Node) -> None:
-        pass
 
 
 def initial_value(node: Node) -> Node | None:

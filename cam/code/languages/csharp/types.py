@@ -22,9 +22,12 @@ def modifiers(node: Node) -> set[str]:
 
 
 class Types(Walker):
+    type_tuple_type = Walker.tuple_type
+    bind_negated_pattern = bind_or_pattern = bind_and_pattern = bind_parenthesized_pattern = Walker.pass_value
+
     def arguments_of(self, name: Node) -> list[Expr]:
         holder = child(name, "type_argument_list")
-        values = [self.type(each) for each in parts(holder)]
+        values = self.part_types(holder)
         return values or ([NOTHING] * (text(holder).count(",") + 1) if holder else [])
 
     def dotted(self, node: Node, suffix: str = "") -> tuple[Expr, list[Expr]]:
@@ -69,7 +72,7 @@ class Types(Walker):
         return self.std(name) if name else NOTHING
 
     def declared(self, node: Node) -> Expr:
-        return self.type(node.child_by_field_name("type"))
+        return self.typed_field(node)
 
     type_ref_type = type_scoped_type = type_pointer_type = type_tuple_element = declared
 
@@ -83,16 +86,12 @@ class Types(Walker):
 
     on_array_type, on_nullable_type = type_array_type, type_nullable_type
 
-    def type_tuple_type(self, node: Node) -> Expr:
-        return self.tuple_of(*[self.type(each) for each in parts(node)])
-
     def parameters(self, holder: Node | None) -> tuple[Param, ...]:
         """Bind a list of parameters, and describe them."""
         params = []
         for node in parts(holder):
             if node.type == "parameter":
-                for attributes in parts(node):
-                    self.walk(attributes if attributes.type == "attribute_list" else None)
+                self.walk_all(attributes for attributes in parts(node) if attributes.type == "attribute_list")
                 value, optional = self.declared(node), child(node, "=") is not None
                 self.walk(parts(node)[-1] if optional else None)
                 params.append(Param(plain(node.child_by_field_name("name")), value, optional))
@@ -143,9 +142,3 @@ class Types(Walker):
 
     def bind_type_pattern(self, node: Node, value: Expr) -> None:
         self.declared(node)
-
-    def bind_negated_pattern(self, node: Node, value: Expr) -> None:
-        for each in parts(node):
-            self.pattern(each, value)
-
-    bind_or_pattern = bind_and_pattern = bind_parenthesized_pattern = bind_negated_pattern

@@ -30,6 +30,13 @@ class Expressions(Kit):
     literals = {"null_literal": "", "decimal_integer_literal": "int", "true": "bool", "false": "bool"}
     blocks = frozenset({"block", "for_statement", "for_element", "switch_statement_case", "switch_expression_case"})
     lambdas = frozenset({"function_expression"})
+    composites = {"string_literal": "String"}
+
+    on_type_identifier = Kit.named_type
+    on_identifier = on_identifier_dollar_escaped = Kit.identifier
+    on_label = on_selector = on_break_statement = on_continue_statement = on_symbol_literal = Kit.skip
+    on_this = Kit.this_keyword
+    on_super = Kit.super_keyword
 
     # Types
 
@@ -69,8 +76,6 @@ class Expressions(Kit):
 
     def type_record_type(self, node: Node) -> Expr:
         return self.tuple_of(*[self.declared(each) for each in parts(node)])
-
-    on_type_identifier = Kit.named_type
 
     # Chains
 
@@ -150,15 +155,6 @@ class Expressions(Kit):
 
     # Expressions
 
-    on_identifier = on_identifier_dollar_escaped = Kit.identifier
-    on_label = on_selector = on_break_statement = on_continue_statement = on_symbol_literal = Kit.skip
-
-    def on_this(self, node: Node) -> Expr:
-        return self.this()
-
-    def on_super(self, node: Node) -> Expr:
-        return self.super()
-
     def on_parenthesized_expression(self, node: Node) -> Expr:
         return self.last(node)
 
@@ -181,10 +177,6 @@ class Expressions(Kit):
     def on_type_cast_expression(self, node: Node) -> Expr:
         self.values(node.children[:-1])
         return self.declared(child(node, "type_cast"))
-
-    def on_string_literal(self, node: Node) -> Expr:
-        self.children(node)
-        return self.std("String")
 
     def on_list_literal(self, node: Node) -> Expr:
         holder = child(node, "type_arguments")
@@ -299,9 +291,8 @@ class Expressions(Kit):
             self.values(node.children[:split])
             check = child(test, "type_test")
             if test is not None and len(parts(test)) == 2 and text(first_part(check)) == "is":
-                count = len(self.uses)
-                self.narrow(first_part(test), self.declared(check))
-                del self.uses[count:]
+                with self.unrecorded():
+                    self.narrow(first_part(test), self.declared(check))
             self.walk(body)
         self.walk(after(node, "else"))
 

@@ -64,14 +64,13 @@ class GoWalker(Expressions):
         with self.inside(self.add("", name, line, line, ops.EXTENSION)) as block:
             for variable in re.findall(r"\w+", variables):
                 self.add_type_variable(variable)
-            count = len(self.uses)
-            block.type = self.type(declared)
-            del self.uses[count:]
+            with self.unrecorded():
+                block.type = self.type(declared)
             self.on_function_declaration(node, "method")
 
     def _type_parameters(self, node: Node) -> None:
         for each in parts(node.child_by_field_name("type_parameters")):
-            bound = self.type(each.child_by_field_name("type"))
+            bound = self.typed_field(each)
             for name in each.children_by_field_name("name"):
                 if name.is_named:
                     self.add_type_variable(text(name), [bound] if bound else [])
@@ -147,7 +146,7 @@ class GoWalker(Expressions):
         local = self.results is not None
         indexes = [self.owner if local or text(name) == "_" else self.define("constant", name, node) for name in names]
         with self.owned_by(indexes[0] if indexes else self.owner):
-            declared = self.type(node.child_by_field_name("type")) or implied
+            declared = self.typed_field(node) or implied
             values = self.values_for(len(names), node.child_by_field_name("value"))
         for name, index, value in zip(names, indexes, values, strict=True):
             if local:

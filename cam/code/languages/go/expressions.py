@@ -27,6 +27,9 @@ class Expressions(Walker):
         | {"negated_type", "literal_element"}
     )
 
+    on_identifier = Walker.identifier
+    on_variadic_argument = Walker.spread
+
     # Types
 
     def type_type_identifier(self, node: Node) -> Expr:
@@ -41,24 +44,23 @@ class Expressions(Walker):
     type_selector_expression = on_qualified_type = type_qualified_type
 
     def type_generic_type(self, node: Node) -> Expr:
-        arguments = [self.type(each) for each in parts(node.child_by_field_name("type_arguments"))]
-        return self.applied(self.type(node.child_by_field_name("type")), arguments)
+        arguments = self.part_types(node.child_by_field_name("type_arguments"))
+        return self.applied(self.typed_field(node), arguments)
 
     def type_slice_type(self, node: Node) -> Expr:
-        return self.std("Slice", self.type(node.child_by_field_name("element")))
+        return self.std("Slice", self.typed_field(node, "element"))
 
     type_array_type = type_implicit_length_array_type = type_slice_type
 
     def type_map_type(self, node: Node) -> Expr:
-        return self.std("Table", *[self.type(node.child_by_field_name(name)) for name in ("key", "value")])
+        return self.std("Table", *[self.typed_field(node, name) for name in ("key", "value")])
 
     def type_channel_type(self, node: Node) -> Expr:
-        return self.std("Channel", self.type(node.child_by_field_name("value")))
+        return self.std("Channel", self.typed_field(node, "value"))
 
     def type_function_type(self, node: Node) -> Expr:
-        mark = self.mark()
-        params, result = self.signature(node)
-        self.release(mark)
+        with self.scoped():
+            params, result = self.signature(node)
         return self.function_of(result, *(param.type for param in params))
 
     def signature(self, node: Node) -> tuple[tuple[Param, ...], Expr]:
@@ -73,15 +75,13 @@ class Expressions(Walker):
     def parameters(self, holder: Node | None) -> tuple[Param, ...]:
         params = []
         for each in parts(holder):
-            value, rest = self.type(each.child_by_field_name("type")), each.type.startswith("variadic")
+            value, rest = self.typed_field(each), each.type.startswith("variadic")
             for name in [text(name) for name in each.children_by_field_name("name") if name.is_named] or ["_"]:
                 params.append(Param(name, value, rest=rest))
                 self.bind(name, self.std("Slice", value) if rest else value)
         return tuple(params)
 
     # Expressions
-
-    on_identifier = Walker.identifier
 
     def on_selector_expression(self, node: Node) -> Expr:
         return self.access(self.field(node, "operand"), node.child_by_field_name("field"))
@@ -93,8 +93,7 @@ class Expressions(Walker):
         if index is not None and index.type in ("identifier", "selector_expression") and self._is_generic(function):
             function, explicit = function.child_by_field_name("operand") or function, [index]
         if text(function) in ("new", "make") and arguments and text(function) not in self.locals:
-            for size in arguments[1:]:
-                self.walk(size)
+            self.walk_all(arguments[1:])
             return self.type(arguments[0])
         return self._call(function, explicit, arguments)
 
@@ -128,12 +127,9 @@ class Expressions(Walker):
         self.walk(operand)
         return self.type(target)
 
-    def on_variadic_argument(self, node: Node) -> Expr:
-        return self.keyword("*", self.last(node))
-
     def on_type_assertion_expression(self, node: Node) -> Expr:
         self.field(node, "operand")
-        return self.type(node.child_by_field_name("type"))
+        return self.typed_field(node)
 
     def on_unary_expression(self, node: Node) -> Expr:
         value = self.field(node, "operand")
@@ -183,7 +179,7 @@ class Expressions(Walker):
     def values_for(self, count: int, holder: Node | None) -> list[Expr]:
         """Walk the right side of an assignment to `count` variables."""
         nodes = parts(holder) if holder is None or holder.type == "expression_list" else [holder]
-        values = [self.walk(each) for each in nodes]
+        values = self.walk_all(nodes)
         if len(values) == 1 and count > 1 and nodes[0].type in ("call_expression", "type_conversion_expression"):
             return [self.position(values[0], position) for position in range(count)]
         return (values + [NOTHING] * count)[:count]
@@ -206,16 +202,13 @@ class Expressions(Walker):
         return self.parameter_of(self.parameter_of(iterator, 0), position)
 
     def on_type_switch_statement(self, node: Node) -> None:
-        outer = self.mark()
-        self.field(node, "initializer")
-        subject, alias = self.field(node, "value"), text(node.child_by_field_name("alias"))
-        for case in parts(node):
-            if case.type in ("type_case", "default_case"):
-                mark = self.mark()
-                listed = [each for each in case.children_by_field_name("type") if each.is_named]
-                types = [self.type(each) for each in listed]
-                self.bind(alias, types[0] if len(types) == 1 else subject)
-                for statement in parts(case)[len(listed) :]:
-                    self.walk(statement)
-                self.release(mark)
-        self.release(outer)
+        with self.scoped():
+            self.field(node, "initializer")
+            subject, alias = self.field(node, "value"), text(node.child_by_field_name("alias"))
+            for case in parts(node):
+                if case.type in ("type_case", "default_case"):
+                    with self.scoped():
+                        listed = [each for each in case.children_by_field_name("type") if each.is_named]
+                        types = [self.type(each) for each in listed]
+                        self.bind(alias, types[0] if len(types) == 1 else subject)
+                        self.walk_all(parts(case)[len(listed) :])

@@ -37,15 +37,12 @@ def imported(walker: Walker, names: list[str], *, everything: bool) -> Expr:
 
 
 class JavaWalker(Expressions):
+    on_package_declaration = on_module_declaration = Expressions.skip
+
     def file(self, root: Node) -> None:
         package = parts(child(root, "package_declaration"))
         self.defs[FILE].space = text(package[-1]) if package else ""
         self.children(root)
-
-    def on_package_declaration(self, node: Node) -> None:
-        pass
-
-    on_module_declaration = on_package_declaration
 
     def on_import_declaration(self, node: Node) -> None:
         names = "".join(text(child(node, "scoped_identifier", "identifier")).split()).split(".")
@@ -82,11 +79,10 @@ class JavaWalker(Expressions):
             self.defs[self.scope].params += (Param(field.name, field.type),)
 
     def _type_parameters(self, node: Node) -> None:
-        self.type_want = ops.TYPE | ops.HEADER
-        for each in parts(node.child_by_field_name("type_parameters")):
-            bounds = [self.type(bound) for bound in parts(child(each, "type_bound"))]
-            self.add_type_variable(text(child(each, "type_identifier")), bounds)
-        self.type_want = ops.TYPE
+        with self.in_header():
+            for each in parts(node.child_by_field_name("type_parameters")):
+                bounds = self.part_types(child(each, "type_bound"))
+                self.add_type_variable(text(child(each, "type_identifier")), bounds)
 
     def on_method_declaration(self, node: Node) -> None:
         modifiers, body = _modifiers(node), node.child_by_field_name("body")

@@ -32,9 +32,16 @@ class Expressions(Walker):
     )
     transparent = frozenset({"parenthesized_expression", "annotated_type", "expression_statement", "update_expression"})
 
-    # Types
-
     type_type_identifier = type_identifier = Walker.named_type
+    type_wildcard = Walker.last_type
+    type_catch_type = Walker.union_type
+    on_identifier = Walker.identifier
+    on_this = Walker.this_keyword
+    on_super = Walker.super_keyword
+    on_ternary_expression = Walker.ternary
+    on_break_statement = on_continue_statement = Walker.skip
+
+    # Types
 
     def type_integral_type(self, node: Node) -> Expr:
         return self.std(text(node))
@@ -53,13 +60,7 @@ class Expressions(Walker):
         return self.applied(self.type(head), values)
 
     def type_array_type(self, node: Node) -> Expr:
-        return self.array_of(self.type(node.child_by_field_name("element")), node.child_by_field_name("dimensions"))
-
-    def type_wildcard(self, node: Node) -> Expr:
-        return self._last_type(node)
-
-    def type_catch_type(self, node: Node) -> Expr:
-        return self.union([self.type(each) for each in parts(node)])
+        return self.array_of(self.typed_field(node, "element"), node.child_by_field_name("dimensions"))
 
     def array_of(self, element: Expr, dimensions: Node | None) -> Expr:
         for _ in range(text(dimensions).count("[")):
@@ -72,7 +73,7 @@ class Expressions(Walker):
     on_generic_type = type_generic_type
 
     def on_annotation(self, node: Node) -> None:
-        self.type(node.child_by_field_name("name"))
+        self.typed_field(node, "name")
         self.field(node, "arguments")
 
     on_marker_annotation = on_annotation
@@ -82,8 +83,6 @@ class Expressions(Walker):
 
     # Expressions
 
-    on_identifier = Walker.identifier
-
     def on_decimal_integer_literal(self, node: Node) -> Expr:
         return self.std("long" if text(node)[-1] in "lL" else "int")
 
@@ -92,14 +91,8 @@ class Expressions(Walker):
     def on_decimal_floating_point_literal(self, node: Node) -> Expr:
         return self.std("float" if text(node)[-1] in "fF" else "double")
 
-    def on_this(self, node: Node) -> Expr:
-        return self.this()
-
-    def on_super(self, node: Node) -> Expr:
-        return self.super()
-
     def on_class_literal(self, node: Node) -> Expr:
-        return self.std("Class", self._last_type(node))
+        return self.std("Class", self.last_type(node))
 
     def on_field_access(self, node: Node) -> Expr:
         receiver, name = self.field(node, "object"), node.child_by_field_name("field")
@@ -121,7 +114,7 @@ class Expressions(Walker):
                 receiver = self.instance(receiver)
             callee = self.member(receiver, text(name), ops.CALLABLE)
         if explicit := node.child_by_field_name("type_arguments"):
-            callee = self.generic(callee, *[self.type(each) for each in parts(explicit)])
+            callee = self.generic(callee, *self.part_types(explicit))
         elif expected:
             item = self.first(self.argument(expected, "Collector"), self.argument(expected, "Comparator"))
             callee = self.generic(callee, item)
@@ -150,12 +143,12 @@ class Expressions(Walker):
         return self.function_of(result, *[NOTHING] * len(names))
 
     def on_cast_expression(self, node: Node) -> Expr:
-        target = self.type(node.child_by_field_name("type"))
+        target = self.typed_field(node)
         self.expecting(node.child_by_field_name("value"), target)
         return target
 
     def on_array_creation_expression(self, node: Node) -> Expr:
-        value = self.type(node.child_by_field_name("type"))
+        value = self.typed_field(node)
         for each in node.children_by_field_name("dimensions"):
             self.children(each)
             value = self.std("Array", value) if each.type == "dimensions_expr" else self.array_of(value, each)
@@ -180,17 +173,13 @@ class Expressions(Walker):
         value = self.last(node)
         return self.std("boolean") if node.children[0].type == "!" else self.first(value, self.std("int"))
 
-    def on_ternary_expression(self, node: Node) -> Expr:
-        self.field(node, "condition")
-        return self.first(self.field(node, "consequence"), self.field(node, "alternative"))
-
     def on_assignment_expression(self, node: Node) -> Expr:
         target = self.field(node, "left")
         return self.first(target, self.expecting(node.child_by_field_name("right"), target))
 
     def on_instanceof_expression(self, node: Node) -> Expr:
         self.field(node, "left")
-        tested = self.type(node.child_by_field_name("right"))
+        tested = self.typed_field(node, "right")
         if name := node.child_by_field_name("name"):
             self.bind(text(name), tested)
         self.field(node, "pattern")
@@ -204,18 +193,19 @@ class Expressions(Walker):
 
     def on_switch_expression(self, node: Node) -> None:
         subject = self.field(node, "condition")
-        mark = self.mark()
-        for group in parts(node.child_by_field_name("body")):
-            for each in group.named_children:
-                labels = parts(each) if each.type == "switch_label" else []
-                if labels and all(label.type == "identifier" for label in labels):
-                    # An enum's constants are named without their enum.
-                    for label in labels:
-                        constant = self.member(subject, text(label))
-                        self.refer(self.variable(label) if text(label).isupper() and not subject else constant, label)
-                else:
-                    self.walk(each)
-        self.release(mark)
+        with self.scoped():
+            for group in parts(node.child_by_field_name("body")):
+                for each in group.named_children:
+                    labels = parts(each) if each.type == "switch_label" else []
+                    if labels and all(label.type == "identifier" for label in labels):
+                        # An enum's constants are named without their enum.
+                        for label in labels:
+                            constant = self.member(subject, text(label))
+                            self.refer(
+                                self.variable(label) if text(label).isupper() and not subject else constant, label
+                            )
+                    else:
+                        self.walk(each)
 
     # Variables and statements
 
@@ -255,11 +245,10 @@ class Expressions(Walker):
         self.parameter(node)
 
     def on_enhanced_for_statement(self, node: Node) -> None:
-        mark = self.mark()
-        item = self.argument(self.field(node, "value"), "Iterable")
-        self.bind(text(node.child_by_field_name("name")), self.declared_type(node, node) or item)
-        self.field(node, "body")
-        self.release(mark)
+        with self.scoped():
+            item = self.argument(self.field(node, "value"), "Iterable")
+            self.bind(text(node.child_by_field_name("name")), self.declared_type(node, node) or item)
+            self.field(node, "body")
 
     def on_return_statement(self, node: Node) -> None:
         for value in parts(node):
@@ -267,8 +256,3 @@ class Expressions(Walker):
 
     def on_labeled_statement(self, node: Node) -> None:
         self.walk(parts(node)[-1])
-
-    def on_break_statement(self, node: Node) -> None:
-        pass
-
-    on_continue_statement = on_break_statement

@@ -46,11 +46,10 @@ class KotlinWalker(Expressions):
         index = self.define(kind, name, node, body=body, head=_head(node), flags=flags)
         with self.inside(index):
             self.walk(child(node, "modifiers"))
-            self.type_want = ops.TYPE | ops.HEADER
-            for each in each_of(child(node, "type_parameters"), "type_parameter"):
-                bound = self.declared(each)
-                self.add_type_variable(text(child(each, "type_identifier")), [bound] if bound else [])
-            self.type_want = ops.TYPE
+            with self.in_header():
+                for each in each_of(child(node, "type_parameters"), "type_parameter"):
+                    bound = self.declared(each)
+                    self.add_type_variable(text(child(each, "type_identifier")), [bound] if bound else [])
         return index
 
     def on_constructor_invocation(self, node: Node) -> None:
@@ -168,10 +167,8 @@ class KotlinWalker(Expressions):
             self.walk(child(node, "statements"))
 
     def on_anonymous_initializer(self, node: Node) -> None:
-        outer, self.scope = self.scope, self.add("", "", node.start_point[0] + 1, node.end_point[0] + 1, ops.LOCAL)
-        with self.function_body():
+        with self.in_scope(self.anonymous_scope(node)), self.function_body():
             self.children(node)
-        self.scope = outer
 
     def on_property_declaration(self, node: Node) -> None:
         variable = child(node, "variable_declaration", "multi_variable_declaration")

@@ -8,7 +8,7 @@ from cam.code.extract.walker import child, parts, text
 from cam.code.languages.kit import Argument, Kit, after, each_of, first_part, last_part
 from cam.code.languages.kotlin.rules import LAMBDA, RECEIVER
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NO_VALUE, NOTHING, Expr, Param
+from cam.code.model.facts import NOTHING, Expr, Param
 
 TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "not_nullable_type")
 
@@ -27,6 +27,18 @@ class Expressions(Kit):
     transparent = frozenset(
         {"parenthesized_expression", "parenthesized_type", "type_projection", "receiver_type", "postfix_expression"}
     )
+    composites = {
+        "string_literal": "String",
+        **dict.fromkeys(
+            ("comparison_expression", "equality_expression", "conjunction_expression", "disjunction_expression"),
+            "boolean",
+        ),
+        "jump_expression": "",
+    }
+
+    on_simple_identifier = on_interpolated_identifier = Kit.identifier
+    on_label = Kit.skip
+    on_as_expression = Kit.cast
 
     # Types
 
@@ -34,7 +46,7 @@ class Expressions(Kit):
         named, arguments = NOTHING, []
         for each in parts(node):
             if each.type == "type_arguments":
-                arguments = [self.type(argument) for argument in parts(each)]
+                arguments = self.part_types(each)
             else:
                 name = text(each)
                 named = self.refer(
@@ -48,7 +60,7 @@ class Expressions(Kit):
     type_parameter = type_not_nullable_type = type_nullable_type
 
     def type_function_type(self, node: Node) -> Expr:
-        params = [self.type(each) for each in parts(child(node, "function_type_parameters"))]
+        params = self.part_types(child(node, "function_type_parameters"))
         if receiver := node.child_by_field_name("receiver"):
             params.append(self.std(RECEIVER, self.type(receiver)))
         return self.function_of(self.type(last_part(node)), *params)
@@ -60,13 +72,6 @@ class Expressions(Kit):
         return self.type(child(node, *TYPES))
 
     # Expressions
-
-    on_simple_identifier = on_interpolated_identifier = Kit.identifier
-    on_label = Kit.skip
-
-    def on_string_literal(self, node: Node) -> Expr:
-        self.children(node)
-        return self.std("String")
 
     def on_real_literal(self, node: Node) -> Expr:
         return self.std("float" if text(node)[-1] in "fF" else "double")
@@ -145,7 +150,7 @@ class Expressions(Kit):
 
     def on_indexing_expression(self, node: Node) -> Expr:
         value = self.walk(first_part(node))
-        indexes = [self.walk(each) for each in parts(child(node, "indexing_suffix"))]
+        indexes = self.walk_all(parts(child(node, "indexing_suffix")))
         return self.first(self.argument(value, "Array"), self.send(value, "get", *indexes))
 
     def on_additive_expression(self, node: Node) -> Expr:
@@ -156,21 +161,11 @@ class Expressions(Kit):
 
     on_multiplicative_expression = on_additive_expression
 
-    def on_comparison_expression(self, node: Node) -> Expr:
-        self.children(node)
-        return self.std("boolean")
-
-    on_equality_expression = on_conjunction_expression = on_disjunction_expression = on_comparison_expression
-
     def on_prefix_expression(self, node: Node) -> Expr:
         if child(node, "annotation"):  # The grammar may part an annotation from its declaration.
             self.note_comments(node)
             self.leads(node)
         return self.first(self.last(node))
-
-    def on_as_expression(self, node: Node) -> Expr:
-        self.walk(first_part(node))
-        return self.type(last_part(node))
 
     def on_elvis_expression(self, node: Node) -> Expr:
         return self.first(self.walk(first_part(node)), self.walk(last_part(node)))
@@ -178,16 +173,14 @@ class Expressions(Kit):
     def on_lambda_literal(self, node: Node) -> Expr:
         names, expected = parts(child(node, "lambda_parameters")), self.expected
         values = self.expected_parameters(len(names))
-        outer, self.scope = self.scope, self.add("", "", node.start_point[0] + 1, node.end_point[0] + 1, LAMBDA)
-        self.defs[self.scope].flags |= ops.LOCAL
-        self.defs[self.scope].type = expected
-        with self.function_body():
-            for name, value in zip(names, values, strict=True):
-                self.pattern(name, value)
-            if not names and ("it" not in self.locals or self.is_a(self.locals["it"], ops.First)):
-                self.bind("it", self.name("it"))
-            result = self.walk(child(node, "statements"))
-        self.scope = outer
+        with self.in_scope(self.anonymous_scope(node, LAMBDA)):
+            self.defs[self.scope].type = expected
+            with self.function_body():
+                for name, value in zip(names, values, strict=True):
+                    self.pattern(name, value)
+                if not names and ("it" not in self.locals or self.is_a(self.locals["it"], ops.First)):
+                    self.bind("it", self.name("it"))
+                result = self.walk(child(node, "statements"))
         return self.function_of(result)
 
     def on_anonymous_function(self, node: Node) -> Expr:
@@ -235,9 +228,8 @@ class Expressions(Kit):
         if condition is not None and condition.type == "conjunction_expression" and operator == "is":
             condition = first_part(condition)
         if condition is not None and condition.type == "check_expression" and child(condition, operator):
-            count = len(self.uses)
-            self.narrow(first_part(condition), self.declared(condition))
-            del self.uses[count:]
+            with self.unrecorded():
+                self.narrow(first_part(condition), self.declared(condition))
 
     def on_if_expression(self, node: Node) -> Expr:
         condition, body = node.child_by_field_name("condition"), node.child_by_field_name("consequence")
@@ -265,7 +257,3 @@ class Expressions(Kit):
                             self._assume(test if len(tests) == 1 else None, "is")
                     values.append(self.walk(child(entry, "control_structure_body")))
         return self.union(values)
-
-    def on_jump_expression(self, node: Node) -> Expr:
-        self.children(node)
-        return NO_VALUE

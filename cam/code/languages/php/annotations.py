@@ -6,7 +6,7 @@ import re
 
 from tree_sitter import Node
 
-from cam.code.extract.walker import parts, text
+from cam.code.extract.walker import text
 from cam.code.languages.kit import Kit
 from cam.code.model import expressions as ops
 from cam.code.model.facts import NO_VALUE, NOTHING, Expr
@@ -35,6 +35,9 @@ def _split(written: str, separator: str) -> list[str]:
 
 class Annotations(Kit):
     transparent = frozenset({"parenthesized_expression", "optional_type", "named_type", "clone_expression"})
+
+    type_union_type = type_type_list = Kit.union_type
+    type_intersection_type = Kit.intersection_type
 
     def file(self, root: Node) -> None:
         self.namespace = ""
@@ -70,14 +73,6 @@ class Annotations(Kit):
 
     def type_primitive_type(self, node: Node) -> Expr:
         return self._written(text(node))
-
-    def type_union_type(self, node: Node) -> Expr:
-        return self.union([self.type(each) for each in parts(node)])
-
-    type_type_list = type_union_type
-
-    def type_intersection_type(self, node: Node) -> Expr:
-        return self.all_of(*[self.type(each) for each in parts(node)])
 
     def documented(self, node: Node) -> dict[str, Expr]:
         """The types in the doc comment above `node`, by variable; "" stands for a result or an unnamed variable."""

@@ -85,7 +85,7 @@ class PhpWalker(Expressions):
             self.field(node, "attributes")
             documented = self.documented(node)
             definition.params = self.parameters(node, documented)
-            declared = self.type(node.child_by_field_name("return_type"))
+            declared = self.typed_field(node, "return_type")
             definition.type = self.combined(declared, documented.get("", NOTHING))
             self.children(body)
             definition.value = NOTHING if definition.type else self.union(results)
@@ -106,7 +106,7 @@ class PhpWalker(Expressions):
         documented = next(iter(self.documented(node).values()), NOTHING)
         for each in each_of(node, "property_element"):
             with self.owned_by(self._property(first_part(each) or each, node)) as definition:
-                definition.type = self.combined(self.type(node.child_by_field_name("type")), documented)
+                definition.type = self.combined(self.typed_field(node), documented)
                 self.field(node, "attributes")
                 self.field(each, "default_value")
                 self.walk(child(node, "property_hook_list"))

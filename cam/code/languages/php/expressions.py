@@ -22,6 +22,10 @@ class Expressions(Annotations):
     literals = {"null": "", "string": "string", "integer": "int"}
     exits = frozenset({"return_statement", "continue_statement", "break_statement"})
 
+    bind_member_access_expression = bind_subscript_expression = Annotations.walk_target
+    bind_scoped_property_access_expression = Annotations.walk_target
+    on_declare_directive = on_goto_statement = on_named_label_statement = on_use_list = Annotations.skip
+
     # Names and members
 
     def on_variable_name(self, node: Node) -> Expr:
@@ -58,7 +62,7 @@ class Expressions(Annotations):
     on_nullsafe_member_access_expression = on_scoped_property_access_expression = on_member_access_expression
 
     def on_subscript_expression(self, node: Node) -> Expr:
-        values = [self.walk(each) for each in parts(node)]
+        values = self.walk_all(parts(node))
         return self.argument(values[0], ITERABLE)
 
     def on_array_creation_expression(self, node: Node) -> Expr:
@@ -115,7 +119,7 @@ class Expressions(Annotations):
         params = []
         for each in parts(node.child_by_field_name("parameters")):
             name, rest = text(each.child_by_field_name("name")).lstrip("&"), each.type == "variadic_parameter"
-            value = self.combined(self.type(each.child_by_field_name("type")), documented.get(name, NOTHING))
+            value = self.combined(self.typed_field(each), documented.get(name, NOTHING))
             self.field(each, "attributes")
             self.field(each, "default_value")
             self.bind(name, self.std(ITERABLE, value) if rest else value)
@@ -125,7 +129,7 @@ class Expressions(Annotations):
     def on_anonymous_function(self, node: Node) -> Expr:
         with self.function_body() as results:
             self.parameters(node, {})
-            declared, value = self.type(node.child_by_field_name("return_type")), self.field(node, "body")
+            declared, value = self.typed_field(node, "return_type"), self.field(node, "body")
         return self.function_of(declared or value or self.union(results))
 
     on_arrow_function = on_anonymous_function
@@ -148,11 +152,6 @@ class Expressions(Annotations):
 
     def bind_variable_name(self, node: Node, value: Expr) -> None:
         self.store(text(node), value)
-
-    def bind_member_access_expression(self, node: Node, value: Expr) -> None:
-        self.walk(node)
-
-    bind_subscript_expression = bind_scoped_property_access_expression = bind_member_access_expression
 
     def bind_pair(self, node: Node, value: Expr) -> None:
         self.pattern(first_part(node), NOTHING)
@@ -230,10 +229,8 @@ class Expressions(Annotations):
         self.branches([*rest, None])
 
     def on_catch_clause(self, node: Node) -> None:
-        self.bind(text(node.child_by_field_name("name")), self.type(node.child_by_field_name("type")))
+        self.bind(text(node.child_by_field_name("name")), self.typed_field(node))
         self.branches([node.child_by_field_name("body"), None])
 
     def on_return_statement(self, node: Node) -> None:
         self.returns(self.last(node) if parts(node) else NO_VALUE)
-
-    on_declare_directive = on_goto_statement = on_named_label_statement = on_use_list = Annotations.skip

@@ -25,6 +25,8 @@ def last_name(node: Node | None) -> str:
 class Annotations(Walker):
     transparent = frozenset({"type", "parenthesized_expression", "expression_statement"})
 
+    type_binary_operator = type_union_type = type_tuple = Walker.union_type
+
     def type_identifier(self, node: Node) -> Expr:
         name = text(node)
         if name == "Self":
@@ -51,11 +53,6 @@ class Annotations(Walker):
     def type_call(self, node: Node) -> Expr:
         return self.instance(self.walk(node))
 
-    def type_binary_operator(self, node: Node) -> Expr:
-        return self.union([self.type(each) for each in parts(node)])
-
-    type_union_type = type_tuple = type_binary_operator
-
     def type_string(self, node: Node) -> Expr:
         content = b"".join(each.text or b"" for each in parts(node) if each.type == "string_content").strip()
         root = Parser(grammar("python")).parse(content).root_node
@@ -75,11 +72,10 @@ class Annotations(Walker):
         if name == "Literal" or not arguments:
             return NOTHING
         if name in _WRAPPERS:
-            for extra in arguments[1:]:
-                self.walk(extra)
+            self.walk_all(arguments[1:])
             return self.type(arguments[0])
         if name == "Callable":
-            params = [self.type(each) for each in parts(arguments[0])] if arguments[0].type == "list" else []
+            params = self.part_types(arguments[0]) if arguments[0].type == "list" else []
             return self.function_of(self.type(arguments[-1]), *params)
         values = [self.type(each) for each in arguments]
         if name == "Union":

@@ -20,6 +20,10 @@ _ALIAS = re.compile(r"(\w+\.)*([A-Z][a-z]\w*|list|dict|set|tuple|type)(\[| \|)")
 class Definitions(Expressions):
     layout_blocks = frozenset({"block"})
 
+    on_future_import_statement = Expressions.skip
+    bind_subscript = Expressions.walk_target
+    bind_as_pattern_target = bind_parenthesized_expression = Expressions.pass_value
+
     def file(self, root: Node) -> None:
         self.variables: dict[tuple[int, str], int] = {}
         """The definition of each name in a module or a class."""
@@ -64,9 +68,6 @@ class Definitions(Expressions):
             name = text(each.child_by_field_name("name") or each)
             value = self.use(ops.IMPORTS, self.member(module, name, ops.ANY), each)
             self._imported(text(each.child_by_field_name("alias")) or name, value)
-
-    def on_future_import_statement(self, node: Node) -> None:
-        pass
 
     def _imported(self, name: str, value: Expr) -> None:
         if self._in_function():
@@ -173,7 +174,7 @@ class Definitions(Expressions):
             if each.type.endswith("separator"):
                 continue
             target = each if each.type == "identifier" or "splat" in each.type else each.named_children[0]
-            name, value = text(target), self.type(each.child_by_field_name("type"))
+            name, value = text(target), self.typed_field(each)
             default = each.child_by_field_name("value")
             self.walk(default)
             params.append(Param(name.lstrip("*"), value, default is not None, name.startswith("*")))
@@ -208,11 +209,10 @@ class Definitions(Expressions):
         with self.inside(index) as definition:
             self.declare_type_params(generic)
             self.scope = index if generic else outer_scope
-            mark = self.mark()
-            if shadowed is not None:
-                self.alias(name, shadowed)
-            definition.bases = tuple(self.base(each) for each in arguments if each.type != "keyword_argument")
-            self.release(mark)
+            with self.scoped():
+                if shadowed is not None:
+                    self.alias(name, shadowed)
+                definition.bases = tuple(self.base(each) for each in arguments if each.type != "keyword_argument")
             for each in arguments:
                 if each.type == "keyword_argument":
                     self.walk(each)
@@ -231,7 +231,7 @@ class Definitions(Expressions):
         name, *generic = parts(left) or [left]
         with self.inside(self.define("type_alias", name, node)) as definition:
             self.declare_type_params(generic[0] if generic else None)
-            definition.type = self.type(node.child_by_field_name("right"))
+            definition.type = self.typed_field(node, "right")
 
     # Variables
 
@@ -259,7 +259,7 @@ class Definitions(Expressions):
             arguments = parts(right.child_by_field_name("arguments"))
             bounds = [each for each in arguments if text(each.child_by_field_name("name")) == "bound"]
             with self.owned_by(index) as definition:
-                definition.bases = tuple(self.type(each.child_by_field_name("value")) for each in bounds)
+                definition.bases = tuple(self.typed_field(each, "value") for each in bounds)
             return NOTHING
         word = text(name)
         looks_like_type = self.scope == FILE and word.lstrip("_")[:1].isupper() and not word.isupper()
@@ -328,9 +328,6 @@ class Definitions(Expressions):
                 (name, self.statement if inside and self.statement.parent else node, declared, value)
             )
 
-    def bind_subscript(self, node: Node, value: Expr) -> None:
-        self.walk(node)
-
     def bind_pattern_list(self, node: Node, value: Expr) -> None:
         targets = parts(node)
         item = self.item_of(value)
@@ -344,19 +341,10 @@ class Definitions(Expressions):
                 self.pattern(
                     target,
                     value
-                    and self.first(
-                        self.position(value, position),
-                        self.guess(item) if len(targets) > 1 else item,
-                    ),
+                    and self.first(self.position(value, position), self.guess(item) if len(targets) > 1 else item),
                 )
 
     bind_tuple_pattern = bind_list_pattern = bind_tuple = bind_list = bind_pattern_list
-
-    def bind_as_pattern_target(self, node: Node, value: Expr) -> None:
-        for each in parts(node):
-            self.pattern(each, value)
-
-    bind_parenthesized_expression = bind_as_pattern_target
 
 
 def _docstring(body: Node | None) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from cam.code.extract.walker import Walker, parts, text
+from cam.code.extract.walker import parts, text
 from cam.code.languages.python.annotations import Annotations, last_name
 from cam.code.model import expressions as ops
 from cam.code.model.facts import NO_VALUE, NOTHING, Expr
@@ -19,7 +19,9 @@ class Expressions(Annotations):
     literals = {"integer": "int", "float": "float", "true": "bool", "false": "bool", "none": ""}
     lambdas = frozenset({"lambda"})
 
-    on_identifier = Walker.identifier
+    on_identifier = Annotations.identifier
+    on_concatenated_string = Annotations.last
+    on_list_splat = on_dictionary_splat = Annotations.spread
 
     def on_attribute(self, node: Node) -> Expr:
         name = node.child_by_field_name("attribute") or node
@@ -36,9 +38,6 @@ class Expressions(Annotations):
                     self.children(each)
         return self.std("str")
 
-    def on_concatenated_string(self, node: Node) -> Expr:
-        return self.last(node)
-
     def on_call(self, node: Node) -> Expr:
         function, holder = node.child_by_field_name("function"), node.child_by_field_name("arguments")
         if function is None or holder is None:
@@ -54,7 +53,7 @@ class Expressions(Annotations):
             word = text(function)
             callee = self.variable(function, ops.CALLABLE)
         else:
-            return self.result_of(self.walk(function), *[self.walk(each) for each in arguments])
+            return self.result_of(self.walk(function), *self.walk_all(arguments))
         if word not in _SPECIAL_CALLS:
             return self.call(callee, name, arguments)
         if word == "__class__" and kind == "attribute":
@@ -92,11 +91,6 @@ class Expressions(Annotations):
     def on_keyword_argument(self, node: Node) -> Expr:
         return self.keyword(text(node.child_by_field_name("name")), self.field(node, "value"))
 
-    def on_list_splat(self, node: Node) -> Expr:
-        return self.keyword("*", self.last(node))
-
-    on_dictionary_splat = on_list_splat
-
     def on_lambda(self, node: Node) -> Expr:
         params = parts(node.child_by_field_name("parameters"))
         types = self.expected_parameters(len(params))
@@ -124,7 +118,7 @@ class Expressions(Annotations):
     def on_subscript(self, node: Node) -> Expr:
         container, *indexes = parts(node)
         value = self.walk(container)
-        keys = [self.walk(each) for each in indexes]
+        keys = self.walk_all(indexes)
         if not indexes or indexes[0].type == "slice":
             return self.first(value, NO_VALUE)
         item = self.send(value, "__getitem__", keys[0])
@@ -132,14 +126,11 @@ class Expressions(Annotations):
             return self.first(value and self.position(value, int(number)), item)
         if last_name(container)[:1].isupper() and not last_name(container).isupper():
             # `Box[int]()` constructs a box.
-            return self.first(
-                item,
-                self.class_of(self.instance(value, *(self.instance(key) for key in keys))),
-            )
+            return self.first(item, self.class_of(self.instance(value, *(self.instance(key) for key in keys))))
         return item
 
     def on_tuple(self, node: Node) -> Expr:
-        values = [self.walk(each) for each in parts(node)]
+        values = self.walk_all(parts(node))
         return self.tuple_of(*values) if len(values) <= 8 else self.std("Sequence", self.union(values))
 
     on_expression_list = on_tuple
@@ -162,24 +153,22 @@ class Expressions(Annotations):
 
     def on_list_comprehension(self, node: Node) -> Expr:
         body, *clauses = parts(node)
-        mark = self.mark()
-        for clause in clauses:
-            if clause.type == "for_in_clause":
-                item = self.item_of(self.field(clause, "right"), asynchronous=clause.children[0].type == "async")
-                for name in self._target_names(clause.child_by_field_name("left")):
-                    self.bind(name, NOTHING)
-                self.pattern(clause.child_by_field_name("left"), item)
-            else:
-                for condition in parts(clause):
-                    self.walk(condition)
-                    self.narrow(condition, True)
-        value = (
-            self.std(_DISPLAYS[node.type], self.walk(body))
-            if node.type in _DISPLAYS
-            else self.std("dict", *self._pair(body))
-        )
-        self.release(mark)
-        return value
+        with self.scoped():
+            for clause in clauses:
+                if clause.type == "for_in_clause":
+                    item = self.item_of(self.field(clause, "right"), asynchronous=clause.children[0].type == "async")
+                    for name in self._target_names(clause.child_by_field_name("left")):
+                        self.bind(name, NOTHING)
+                    self.pattern(clause.child_by_field_name("left"), item)
+                else:
+                    for condition in parts(clause):
+                        self.walk(condition)
+                        self.narrow(condition, True)
+            return (
+                self.std(_DISPLAYS[node.type], self.walk(body))
+                if node.type in _DISPLAYS
+                else self.std("dict", *self._pair(body))
+            )
 
     on_set_comprehension = on_dictionary_comprehension = on_generator_expression = on_list_comprehension
 
@@ -227,9 +216,8 @@ class Expressions(Annotations):
     def narrow(self, condition: Node | None, holds: bool) -> None:
         """Give variables and attributes the types that `isinstance` tests prove or leave."""
         for name, classes, passed in self._tests(condition, holds):
-            count = len(self.uses)
-            self.narrow_to(name, self.type(classes), passed)
-            del self.uses[count:]
+            with self.unrecorded():
+                self.narrow_to(name, self.type(classes), passed)
 
     def merge(self, outcomes: list[dict[str, Expr]]) -> None:
         """Where branches meet that only tested a variable, and one is for the tests that failed, it is as before."""

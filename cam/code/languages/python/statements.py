@@ -115,9 +115,8 @@ class PythonWalker(Definitions):
             elif node.type == "identifier":
                 self.bind(text(node), matched if whole else part if self.is_a(part, ops.Member) else NOTHING)
             elif node.type == "as_pattern" and (shape := child(inner[0], "class_pattern")):
-                count = len(self.uses)
-                self.bind(text(inner[-1]), self.instance(self._dotted(parts(shape)[0])))
-                del self.uses[count:]
+                with self.unrecorded():
+                    self.bind(text(inner[-1]), self.instance(self._dotted(parts(shape)[0])))
                 queue.append((inner[0], part, whole))
             elif node.type in ("case_pattern", "as_pattern", "dotted_name"):
                 queue += [(each, part, whole and each.type != "identifier") for each in inner]

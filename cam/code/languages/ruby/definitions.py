@@ -89,7 +89,7 @@ class RubyWalker(Expressions):
             self._static = ops.STATIC
         else:
             self.me = self.holder = NOTHING
-            self.scope = self.add("", "", node.start_point[0] + 1, node.end_point[0] + 1, ops.LOCAL)
+            self.scope = self.anonymous_scope(node)
         self.field(node, "body")
         self._static, self.me, self.holder, self.scope = outer
 

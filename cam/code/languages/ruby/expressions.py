@@ -19,6 +19,10 @@ class Expressions(Kit):
     transparent = frozenset({"parenthesized_statements", "then", "else", "do", "block_body", "in", "pattern"})
     exits = frozenset({"return", "next", "break"})
 
+    bind_constant = Kit.walk_target
+    on_when = Kit.last
+    on_undef = Kit.skip
+
     me = NOTHING
     """The value of `self`."""
     holder = 0
@@ -105,7 +109,7 @@ class Expressions(Kit):
             self.me = self.holder = NOTHING
         if child(body, "method", "singleton_method") and (other_self or not self.in_type()):
             # The methods go to whatever runs the block, and are known only within it.
-            self.scope = self.add("", "", node.start_point[0] + 1, node.end_point[0] + 1, ops.LOCAL)
+            self.scope = self.anonymous_scope(node)
         self._block_scope = self.scope
         with self.scoped():
             listed = self.parameters(node.child_by_field_name("parameters"))
@@ -132,7 +136,7 @@ class Expressions(Kit):
     def on_element_reference(self, node: Node) -> Expr:
         receiver, *arguments = parts(node)
         callee = self.member(self.walk(receiver), "[]", ops.CALLABLE)
-        return self.result_of(callee, *[self.walk(each) for each in arguments])
+        return self.result_of(callee, *self.walk_all(arguments))
 
     # Assignment
 
@@ -164,9 +168,6 @@ class Expressions(Kit):
     def bind_element_reference(self, node: Node, value: Expr) -> None:
         self.children(node)
 
-    def bind_constant(self, node: Node, value: Expr) -> None:
-        self.walk(node)
-
     def bind_keyword_pattern(self, node: Node, value: Expr) -> None:
         if inner := node.child_by_field_name("value"):
             self.pattern(inner, NOTHING)
@@ -195,9 +196,6 @@ class Expressions(Kit):
 
     on_case_match = on_case
 
-    def on_when(self, node: Node) -> Expr:
-        return self.last(node)
-
     def on_in_clause(self, node: Node) -> Expr:
         self.pattern(node.child_by_field_name("pattern"), NOTHING)
         self.field(node, "guard")
@@ -225,12 +223,10 @@ class Expressions(Kit):
         return self.field(node, "body")
 
     def on_return(self, node: Node) -> Expr:
-        values = [self.walk(each) for each in parts(first_part(node))]
+        values = self.walk_all(parts(first_part(node)))
         self.returns(values[0] if len(values) == 1 else self.std("Array") if values else NO_VALUE)
         return NO_VALUE
 
     def ends(self, body: Node) -> bool:
         last = (parts(body) or [body])[-1]
         return super().ends(body) or text(last.child_by_field_name("method")) == "raise"
-
-    on_undef = Kit.skip

@@ -22,6 +22,9 @@ class Expressions(Types):
     literals = {"string_literal": "str", "raw_string_literal": "str", "char_literal": "char", "boolean_literal": "bool"}
     blocks = frozenset({"block", "while_expression"})
 
+    on_label = on_lifetime = Types.skip
+    on_tuple_expression = Types.tuple_literal
+
     def on_identifier(self, node: Node) -> Expr:
         if text(node) == "None":
             return NO_VALUE
@@ -31,11 +34,6 @@ class Expressions(Types):
 
     def on_self(self, node: Node) -> Expr:
         return self.locals.get("self", NOTHING)
-
-    def on_label(self, node: Node) -> None:
-        pass
-
-    on_lifetime = on_label
 
     def on_expression_statement(self, node: Node) -> Expr:
         value = self.last(node)
@@ -98,12 +96,10 @@ class Expressions(Types):
         with self.function_body() as results:
             for param, value in zip(params, types, strict=True):
                 if param.type == "parameter":
-                    value = self.refine(self.type(param.child_by_field_name("type")), value)
+                    value = self.refine(self.typed_field(param), value)
                     param = param.child_by_field_name("pattern") or param
                 self.pattern(param, value)
-            result = self.first(
-                self.type(node.child_by_field_name("return_type")), self.field(node, "body"), *results[:4]
-            )
+            result = self.first(self.typed_field(node, "return_type"), self.field(node, "body"), *results[:4])
         return self.function_of(result, *[NOTHING] * len(params))
 
     def on_return_expression(self, node: Node) -> None:
@@ -127,7 +123,7 @@ class Expressions(Types):
 
     def on_type_cast_expression(self, node: Node) -> Expr:
         self.field(node, "value")
-        return self.type(node.child_by_field_name("type"))
+        return self.typed_field(node)
 
     def on_index_expression(self, node: Node) -> Expr:
         container, index = parts(node)
@@ -139,15 +135,12 @@ class Expressions(Types):
         return self.std("Iterator", self.std("usize"))
 
     def on_array_expression(self, node: Node) -> Expr:
-        values = [self.walk(each) for each in parts(node)]
+        values = self.walk_all(parts(node))
         return self.std("slice", self.first(*values[: 1 if node.child_by_field_name("length") else 3]))
-
-    def on_tuple_expression(self, node: Node) -> Expr:
-        return self.tuple_of(*[self.walk(each) for each in parts(node)])
 
     def on_let_declaration(self, node: Node) -> None:
         pattern, initialiser = node.child_by_field_name("pattern"), node.child_by_field_name("value")
-        declared = self.type(node.child_by_field_name("type"))
+        declared = self.typed_field(node)
         value = self.expecting(initialiser, declared)
         self.field(node, "alternative")
         earlier = self.locals.get(text(pattern))
@@ -167,19 +160,17 @@ class Expressions(Types):
             self.assign(text(target), value)
 
     def on_if_expression(self, node: Node) -> Expr:
-        mark = self.mark()
-        self.field(node, "condition")
-        value = self.field(node, "consequence")
-        self.release(mark)
+        with self.scoped():
+            self.field(node, "condition")
+            value = self.field(node, "consequence")
         return self._either([value, self.field(node, "alternative")])
 
     def on_match_expression(self, node: Node) -> Expr:
         subject, values = self.field(node, "value"), []
         for arm in parts(node.child_by_field_name("body")):
-            mark = self.mark()
-            self.pattern(arm.child_by_field_name("pattern"), subject)
-            values.append(self.field(arm, "value"))
-            self.release(mark)
+            with self.scoped():
+                self.pattern(arm.child_by_field_name("pattern"), subject)
+                values.append(self.field(arm, "value"))
         return self._either(values)
 
     def _either(self, values: list[Expr]) -> Expr:
@@ -191,7 +182,6 @@ class Expressions(Types):
 
     def on_for_expression(self, node: Node) -> None:
         item = self.argument(self.field(node, "value"), "IntoIterator")
-        mark = self.mark()
-        self.pattern(node.child_by_field_name("pattern"), item)
-        self.field(node, "body")
-        self.release(mark)
+        with self.scoped():
+            self.pattern(node.child_by_field_name("pattern"), item)
+            self.field(node, "body")

@@ -25,6 +25,8 @@ _NOT_DEFAULT = re.compile(
 
 
 class Items(Expressions):
+    on_inner_attribute_item = Expressions.skip
+
     def file(self, root: Node) -> None:
         self.attributes: dict[int, list[Node]] = {}
         """The attributes before each item, by the item's first byte."""
@@ -37,9 +39,6 @@ class Items(Expressions):
             following = following.next_named_sibling
         if following is not None:
             self.attributes[following.start_byte] = [*self.attributes.pop(node.start_byte, ()), node]
-
-    def on_inner_attribute_item(self, node: Node) -> None:
-        pass
 
     def marks(self, node: Node) -> str:
         return " ".join(map(text, self.attributes.get(node.start_byte, ())))
@@ -148,15 +147,13 @@ class Items(Expressions):
 
     def on_field_declaration(self, node: Node) -> None:
         with self.owned_by(self.item("field", node)) as field:
-            field.type = self.type(node.child_by_field_name("type"))
+            field.type = self.typed_field(node)
 
     def on_enum_variant(self, node: Node) -> None:
         with self.owned_by(self.item("enum_variant", node)) as variant:
             body = node.child_by_field_name("body")
             fields = [each for each in parts(body) if each.type == "field_declaration"]
-            params = [
-                Param(text(f.child_by_field_name("name")), self.type(f.child_by_field_name("type"))) for f in fields
-            ]
+            params = [Param(text(f.child_by_field_name("name")), self.typed_field(f)) for f in fields]
             params += [Param("", self.type(each)) for each in (body.children_by_field_name("type") if body else ())]
             variant.params = tuple(params)
             self.field(node, "value")
@@ -164,7 +161,7 @@ class Items(Expressions):
     def on_type_item(self, node: Node) -> None:
         with self.inside(self.item("type_alias", node)) as definition:
             self.declare_generics(node)
-            definition.type = self.type(node.child_by_field_name("type"))
+            definition.type = self.typed_field(node)
             definition.bases = tuple(self.bounds(node.child_by_field_name("bounds")))
 
     on_associated_type = on_type_item
@@ -203,7 +200,7 @@ class Items(Expressions):
 
     def on_const_item(self, node: Node) -> None:
         with self.owned_by(self.item("constant", node)) as definition:
-            definition.type = self.type(node.child_by_field_name("type"))
+            definition.type = self.typed_field(node)
             self.expecting(node.child_by_field_name("value"), definition.type)
 
     on_static_item = on_const_item
@@ -222,11 +219,11 @@ class Items(Expressions):
                 self.bind("self", self.this())
             params = []
             for each in listed[has_self:]:
-                pattern, value = each.child_by_field_name("pattern"), self.type(each.child_by_field_name("type"))
+                pattern, value = each.child_by_field_name("pattern"), self.typed_field(each)
                 self.pattern(pattern, value)
                 params.append(Param("", value))
             definition.params = tuple(params)
-            definition.type = self.type(node.child_by_field_name("return_type"))
+            definition.type = self.typed_field(node, "return_type")
             self.field(node, "body")
         self.locals = outer
 

@@ -32,6 +32,10 @@ class Types(Walker):
         | {"higher_ranked_trait_bound", "type_binding"}
     )
 
+    type_tuple_type = Walker.tuple_type
+    bind_ref_pattern = bind_mut_pattern = bind_reference_pattern = bind_captured_pattern = Walker.pass_value
+    bind_or_pattern = Walker.pass_value
+
     def named(self, node: Node, want: int, budget: int = MAX_PATH) -> Expr:
         """What a path names. Its last name is recorded as no use, and the names before it as references."""
         kind = node.type
@@ -84,23 +88,20 @@ class Types(Walker):
 
     def type_generic_type(self, node: Node) -> Expr:
         arguments = self.arguments_of(node)
-        return self.applied(self.type(node.child_by_field_name("type")), arguments)
+        return self.applied(self.typed_field(node), arguments)
 
     def type_qualified_type(self, node: Node) -> Expr:
         """`<T as Trait>`: the type's own impl if there is one to find, else the trait's."""
-        return self.all_of(*[self.type(each) for each in parts(node)])
+        return self.all_of(*self.part_types(node))
 
     def type_array_type(self, node: Node) -> Expr:
         self.field(node, "length")
-        return self.std("slice", self.type(node.child_by_field_name("element")))
-
-    def type_tuple_type(self, node: Node) -> Expr:
-        return self.tuple_of(*[self.type(each) for each in parts(node)])
+        return self.std("slice", self.typed_field(node, "element"))
 
     def type_function_type(self, node: Node) -> Expr:
         listed = parts(node.child_by_field_name("parameters"))
         params = [self.type(each.child_by_field_name("type") if each.type == "parameter" else each) for each in listed]
-        return self.function_of(self.type(node.child_by_field_name("return_type")), *params)
+        return self.function_of(self.typed_field(node, "return_type"), *params)
 
     def type_bounded_type(self, node: Node) -> Expr:
         bounds = self.bounds(node)
@@ -119,7 +120,7 @@ class Types(Walker):
                 declared[name] = self.defs[
                     self.add_type_variable(name, self.bounds(each.child_by_field_name("bounds")))
                 ]
-                declared[name].type = self.type(each.child_by_field_name("default_type"))
+                declared[name].type = self.typed_field(each, "default_type")
         for predicate in parts(child(node, "where_clause")):
             bounds = self.bounds(predicate.child_by_field_name("bounds"))
             if variable := declared.get(text(predicate.child_by_field_name("left"))):
@@ -138,12 +139,6 @@ class Types(Walker):
 
     def bind_scoped_identifier(self, node: Node, value: Expr) -> None:
         self.refer(self.named(node, ops.VALUE), last_segment(node))
-
-    def bind_ref_pattern(self, node: Node, value: Expr) -> None:
-        for each in parts(node):
-            self.pattern(each, value)
-
-    bind_mut_pattern = bind_reference_pattern = bind_captured_pattern = bind_or_pattern = bind_ref_pattern
 
     def bind_match_pattern(self, node: Node, value: Expr) -> None:
         guard = node.child_by_field_name("condition")

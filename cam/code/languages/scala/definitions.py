@@ -8,7 +8,7 @@ from cam.code.extract.walker import child, parts, text
 from cam.code.languages.kit import each_of, first_part, last_part
 from cam.code.languages.scala.expressions import Expressions
 from cam.code.model import expressions as ops
-from cam.code.model.facts import FILE, NOTHING, Expr, Param
+from cam.code.model.facts import NOTHING, Expr, Param
 
 CASE_CLASS = ops.OWN
 
@@ -19,9 +19,7 @@ class ScalaWalker(Expressions):
     _receiver: tuple[Expr, ...] = ()
     """The type of the receiver, within an `extension`."""
 
-    def file(self, root: Node) -> None:
-        self.defs[FILE].space = ""
-        self.children(root)
+    space = ""
 
     def on_package_clause(self, node: Node) -> None:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
@@ -75,20 +73,18 @@ class ScalaWalker(Expressions):
         head = next((each for each in node.children if each.type != "annotation"), node)
         index = self.define(kind, name, node, body=body, head=head, flags=flags)
         with self.inside(index):
-            for annotation in each_of(node, "annotation"):
-                self.walk(annotation)
+            self.walk_all(each_of(node, "annotation"))
             self._type_parameters(child(node, "type_parameters"))
         return index
 
     def _type_parameters(self, holder: Node | None) -> None:
-        self.type_want = ops.TYPE | ops.HEADER
-        for each in parts(holder):
-            if each.type == "upper_bound" and self.defs[self.scope].type_params:
-                self.defs[self.defs[self.scope].type_params[-1]].bases = (self.type(last_part(each)),)
-            elif each.type == "identifier" or each.type.endswith("type_parameter"):
-                bound = self.type(last_part(child(each, "upper_bound")))
-                self.add_type_variable(text(each.child_by_field_name("name") or each), [bound] if bound else [])
-        self.type_want = ops.TYPE
+        with self.in_header():
+            for each in parts(holder):
+                if each.type == "upper_bound" and self.defs[self.scope].type_params:
+                    self.defs[self.defs[self.scope].type_params[-1]].bases = (self.type(last_part(each)),)
+                elif each.type == "identifier" or each.type.endswith("type_parameter"):
+                    bound = self.type(last_part(child(each, "upper_bound")))
+                    self.add_type_variable(text(each.child_by_field_name("name") or each), [bound] if bound else [])
 
     # Types
 
@@ -155,7 +151,7 @@ class ScalaWalker(Expressions):
 
     def on_type_definition(self, node: Node) -> None:
         with self.inside(self._define("type_alias", node.child_by_field_name("name"), node, None)) as definition:
-            definition.type = self.type(node.child_by_field_name("type"))
+            definition.type = self.typed_field(node)
             definition.bases = tuple(self.type(last_part(each)) for each in each_of(node, "upper_bound"))
 
     # Members
@@ -164,8 +160,7 @@ class ScalaWalker(Expressions):
         with self.scoped():
             params = self.parameters(child(node, "parameters"))
             outer, self._receiver = self._receiver, tuple(param.type for param in params[:1])
-            for each in node.children_by_field_name("body"):
-                self.walk(each)
+            self.walk_all(node.children_by_field_name("body"))
             self._receiver = outer
 
     def on_function_definition(self, node: Node) -> None:
@@ -184,7 +179,7 @@ class ScalaWalker(Expressions):
             listed = [self.parameters(holder) for holder in lists]
             params = [each for each, holder in zip(listed, lists, strict=True) if holder in explicit]
             definition.params = params[0] if params else ()
-            declared = self.this() if flags & ops.CONSTRUCTOR else self.type(node.child_by_field_name("return_type"))
+            declared = self.this() if flags & ops.CONSTRUCTOR else self.typed_field(node, "return_type")
             value = self.expecting(body, declared)
             if declared:
                 definition.type = self._curried(declared, params[1:])

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from cam.code.extract.walker import child, parts, text
 from cam.code.languages.kit import Argument, Kit, each_of, first_part, last_part
 from cam.code.model import expressions as ops
-from cam.code.model.facts import NO_VALUE, NOTHING, Expr, Param
+from cam.code.model.facts import NOTHING, Expr, Param
 
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "eq", "ne"})
 _BLOCKS = ("block", "indented_block", "colon_argument")
@@ -43,28 +43,30 @@ class Expressions(Kit):
     }
     transparent = frozenset({"parenthesized_expression", "lazy_parameter_type", "repeated_parameter_type"})
     layout_blocks = frozenset({"indented_block", "indented_cases"})
-
-    # Types
+    composites = {"throw_expression": "", "return_expression": ""}
 
     type_type_identifier = on_type_identifier = Kit.named_type
+    type_compound_type = Kit.intersection_type
+    on_tuple_expression = Kit.tuple_literal
+    on_ascription_expression = Kit.cast
+    bind_stable_identifier = Kit.walk_target
+
+    # Types
 
     def type_stable_type_identifier(self, node: Node) -> Expr:
         return self.instance(self.access(self.walk(first_part(node)), last_part(node), ops.TYPE))
 
     def type_generic_type(self, node: Node) -> Expr:
-        arguments = [self.type(each) for each in parts(node.child_by_field_name("type_arguments"))]
-        return self.applied(self.type(node.child_by_field_name("type")), arguments)
+        arguments = self.part_types(node.child_by_field_name("type_arguments"))
+        return self.applied(self.typed_field(node), arguments)
 
     def type_function_type(self, node: Node) -> Expr:
-        params = [self.type(each) for each in parts(node.child_by_field_name("parameter_types"))]
-        return self.function_of(self.type(node.child_by_field_name("return_type")), *params)
+        params = self.part_types(node.child_by_field_name("parameter_types"))
+        return self.function_of(self.typed_field(node, "return_type"), *params)
 
     def type_tuple_type(self, node: Node) -> Expr:
-        members = [self.type(each) for each in parts(node)]
+        members = self.part_types(node)
         return members[0] if len(members) == 1 else self.tuple_of(*members)
-
-    def type_compound_type(self, node: Node) -> Expr:
-        return self.all_of(*[self.type(each) for each in parts(node)])
 
     def type_singleton_type(self, node: Node) -> Expr:
         return self.first(self.walk(first_part(node)))
@@ -127,12 +129,12 @@ class Expressions(Kit):
         generic = function if function.type == "generic_function" else None
         callee, name = self._callee(first_part(generic) or function)
         if generic is not None:
-            callee = self.generic(callee, *[self.type(each) for each in parts(last_part(generic))])
+            callee = self.generic(callee, *self.part_types(last_part(generic)))
         return self.apply(callee, name, self.arguments(node.child_by_field_name("arguments")))
 
     def on_generic_function(self, node: Node) -> Expr:
         function = first_part(node) or node
-        arguments = [self.type(each) for each in parts(last_part(node))]
+        arguments = self.part_types(last_part(node))
         value = self.walk(function)
         return arguments[0] if arguments and text(function.child_by_field_name("field")) == "asInstanceOf" else value
 
@@ -170,19 +172,6 @@ class Expressions(Kit):
     def on_postfix_expression(self, node: Node) -> Expr:
         return self.on_field_expression(node)
 
-    def on_tuple_expression(self, node: Node) -> Expr:
-        return self.tuple_of(*[self.walk(each) for each in parts(node)])
-
-    def on_ascription_expression(self, node: Node) -> Expr:
-        self.walk(first_part(node))
-        return self.type(last_part(node))
-
-    def on_throw_expression(self, node: Node) -> Expr:
-        self.children(node)
-        return NO_VALUE
-
-    on_return_expression = on_throw_expression
-
     # Lambdas
 
     def takes_expected(self, node: Node) -> bool:
@@ -202,7 +191,7 @@ class Expressions(Kit):
         values = self.expected_parameters(len(names))
         with self.function_body():
             for each, value in zip(names, values, strict=True):
-                declared = self.type(each.child_by_field_name("type"))
+                declared = self.typed_field(each)
                 self.bind(text(each.child_by_field_name("name") or each), declared or value)
             result = NOTHING
             for each in parts(node):
@@ -232,10 +221,8 @@ class Expressions(Kit):
         if not self.in_type() and self.scope:
             return self.block(node)
         # What a block in a class's body defines is not a member.
-        outer, self.scope = self.scope, self.add("", "", node.start_point[0] + 1, node.end_point[0] + 1, ops.LOCAL)
-        value = self.block(node)
-        self.scope = outer
-        return value
+        with self.in_scope(self.anonymous_scope(node)):
+            return self.block(node)
 
     on_indented_block = on_block
 
@@ -257,8 +244,7 @@ class Expressions(Kit):
             return
         value = self.walk(next(iter(rest), None))
         self.pattern(pattern, self.argument(value, "") if child(node, "<-") else value)
-        for guard in rest[1:]:
-            self.walk(guard)
+        self.walk_all(rest[1:])
 
     # Patterns and parameters
 
@@ -268,18 +254,14 @@ class Expressions(Kit):
         else:
             self.bind(text(node), value)
 
-    def bind_stable_identifier(self, node: Node, value: Expr) -> None:
-        self.walk(node)
-
     def bind_typed_pattern(self, node: Node, value: Expr) -> None:
-        self.pattern(node.child_by_field_name("pattern"), self.type(node.child_by_field_name("type")))
+        self.pattern(node.child_by_field_name("pattern"), self.typed_field(node))
 
     def bind_capture_pattern(self, node: Node, value: Expr) -> None:
         inner = node.child_by_field_name("pattern")
         self.pattern(inner, value)
-        count = len(self.uses)
-        tested = self.type(inner.child_by_field_name("type")) if inner else NOTHING
-        del self.uses[count:]
+        with self.unrecorded():
+            tested = self.typed_field(inner) if inner else NOTHING
         self.bind(text(node.child_by_field_name("name")), tested or value)
 
     def bind_tuple_pattern(self, node: Node, value: Expr) -> None:

@@ -8,7 +8,7 @@ from cam.code.extract.walker import child, parts, text
 from cam.code.languages.kit import after, each_of, first_part, last_part
 from cam.code.languages.swift.expressions import SUBSCRIPT, Expressions, unlabelled
 from cam.code.model import expressions as ops
-from cam.code.model.facts import FILE, NOTHING, Expr, Param
+from cam.code.model.facts import NOTHING, Expr, Param
 
 _KINDS = {"struct": "struct", "enum": "enum", "protocol": "trait"}
 _NAMES = {"init_declaration": "init", "deinit_declaration": "deinit", "subscript_declaration": SUBSCRIPT}
@@ -22,9 +22,7 @@ def _type_after(node: Node | None, token: str) -> Node | None:
 
 
 class SwiftWalker(Expressions):
-    def file(self, root: Node) -> None:
-        self.defs[FILE].space = ""
-        self.children(root)
+    space = ""
 
     on_import_declaration = Expressions.skip
 
@@ -45,13 +43,12 @@ class SwiftWalker(Expressions):
         return index
 
     def _type_parameters(self, node: Node) -> None:
-        self.type_want = ops.TYPE | ops.HEADER
-        constraints = [first_part(each) for each in each_of(child(node, "type_constraints"), "type_constraint")]
-        for each in each_of(child(node, "type_parameters"), "type_parameter"):
-            name = text(first_part(each))
-            holders = [each, *(other for other in constraints if text(first_part(other)) == name)]
-            self.add_type_variable(name, filter(None, (self.type(after(holder, ":")) for holder in holders)))
-        self.type_want = ops.TYPE
+        with self.in_header():
+            constraints = [first_part(each) for each in each_of(child(node, "type_constraints"), "type_constraint")]
+            for each in each_of(child(node, "type_parameters"), "type_parameter"):
+                name = text(first_part(each))
+                holders = [each, *(other for other in constraints if text(first_part(other)) == name)]
+                self.add_type_variable(name, filter(None, (self.type(after(holder, ":")) for holder in holders)))
 
     def on_class_declaration(self, node: Node) -> None:
         keyword, name = text(node.child_by_field_name("declaration_kind")), node.child_by_field_name("name")

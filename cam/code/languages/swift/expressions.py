@@ -39,6 +39,12 @@ class Expressions(Kit):
     transparent = frozenset(
         {"opaque_type", "existential_type", "optional_type", "tuple_type_item", "type_annotation", "await_expression"}
     )
+    composites = {"line_string_literal": "String", "multi_line_string_literal": "String"}
+
+    type_protocol_composition_type = Kit.intersection_type
+    on_value_argument_label = on_directive = on_key_path_expression = Kit.skip
+    on_super_expression = Kit.super_keyword
+    on_as_expression = Kit.cast
 
     # Types
 
@@ -47,7 +53,7 @@ class Expressions(Kit):
         for each in parts(node):
             name = text(each)
             if each.type == "type_arguments":
-                arguments = [self.type(argument) for argument in parts(each)]
+                arguments = self.part_types(each)
             elif name == "Type" and value:
                 return self.class_of(self.instance(value))
             elif name == "Self":
@@ -64,18 +70,15 @@ class Expressions(Kit):
         return self.std("Array", self.type(last_part(node)))
 
     def type_dictionary_type(self, node: Node) -> Expr:
-        return self.std("Dictionary", *[self.type(each) for each in parts(node)])
+        return self.std("Dictionary", *self.part_types(node))
 
     def type_tuple_type(self, node: Node) -> Expr:
-        members = [self.type(each) for each in parts(node)]
+        members = self.part_types(node)
         return members[0] if len(members) == 1 else self.tuple_of(*members)
 
     def type_function_type(self, node: Node) -> Expr:
-        params = [self.type(each) for each in parts(node.child_by_field_name("params"))]
+        params = self.part_types(node.child_by_field_name("params"))
         return self.function_of(self.type(last_part(node)), *params)
-
-    def type_protocol_composition_type(self, node: Node) -> Expr:
-        return self.all_of(*[self.type(each) for each in parts(node)])
 
     def type_metatype(self, node: Node) -> Expr:
         return self.class_of(self.type(first_part(node)))
@@ -85,8 +88,6 @@ class Expressions(Kit):
 
     # Expressions
 
-    on_value_argument_label = on_directive = on_key_path_expression = Kit.skip
-
     def on_simple_identifier(self, node: Node) -> Expr:
         if text(node) == "Self":
             return self.class_of(self.this())
@@ -95,20 +96,11 @@ class Expressions(Kit):
     def on_self_expression(self, node: Node) -> Expr:
         return self.class_of(self.this()) if self.defs[self.scope].flags & ops.STATIC else self.this()
 
-    def on_super_expression(self, node: Node) -> Expr:
-        return self.super()
-
-    def on_line_string_literal(self, node: Node) -> Expr:
-        self.children(node)
-        return self.std("String")
-
-    on_multi_line_string_literal = on_line_string_literal
-
     def on_array_literal(self, node: Node) -> Expr:
-        return self.std("Array", self.union([self.walk(each) for each in parts(node)]))
+        return self.std("Array", self.union(self.walk_all(parts(node))))
 
     def on_tuple_expression(self, node: Node) -> Expr:
-        members = [self.walk(each) for each in node.children_by_field_name("value")]
+        members = self.walk_all(node.children_by_field_name("value"))
         return members[0] if len(members) == 1 else self.tuple_of(*members)
 
     def on_try_expression(self, node: Node) -> Expr:
@@ -117,22 +109,17 @@ class Expressions(Kit):
     def on_postfix_expression(self, node: Node) -> Expr:
         return self.first(self.walk(first_part(node)))
 
-    def on_as_expression(self, node: Node) -> Expr:
-        self.walk(first_part(node))
-        return self.type(last_part(node))
-
     def on_nil_coalescing_expression(self, node: Node) -> Expr:
-        return self.first(*[self.walk(each) for each in parts(node)])
+        return self.first(*self.walk_all(parts(node)))
 
     def on_ternary_expression(self, node: Node) -> Expr:
-        return self.first(*[self.walk(each) for each in parts(node)][1:])
+        return self.first(*self.walk_all(parts(node))[1:])
 
     def _operand(self, node: Node | None) -> Node | None:
         """The grammar lets `a + b.c` mean `(a + b).c`. Walk the other operands, and return the last."""
         while node is not None and node.type in _OPERATIONS and not _is_implicit_member(node) and parts(node):
             *others, node = parts(node)
-            for each in others:
-                self.walk(each)
+            self.walk_all(others)
         return node
 
     def _member(self, node: Node, want: int) -> tuple[Expr, Node]:
@@ -262,8 +249,7 @@ class Expressions(Kit):
         elif names and binds:
             self.bind(text(names[-1]), value)
         else:
-            for each in nodes:
-                self.walk(each if each.is_named else None)
+            self.walk_all(each for each in nodes if each.is_named)
         self._depth -= 1
 
     def _conditions(self, node: Node) -> None:
@@ -289,18 +275,15 @@ class Expressions(Kit):
         elif kinds[:2] == ["value_binding_pattern", "simple_identifier"]:
             self.bind(text(row[1]), self.identifier(row[1]))
         else:
-            for each in row:
-                self.walk(each)
+            self.walk_all(row)
 
     def on_if_statement(self, node: Node) -> None:
         rest = node.children[next((n for n, each in enumerate(node.children) if each.type == "{"), 0) :]
         split = next((n for n, each in enumerate(rest) if each.type == "else"), len(rest))
         with self.scoped():
             self._conditions(node)
-            for each in rest[:split]:
-                self.walk(each)
-        for each in rest[split:]:
-            self.walk(each)
+            self.walk_all(rest[:split])
+        self.walk_all(rest[split:])
 
     on_while_statement = on_if_statement
 

@@ -45,8 +45,7 @@ class Classes(Expressions):
                 self.alias(TYPE_NAME + word, value)
         if export is not None:
             with self.owned_by(index):
-                for decorator in export.children_by_field_name("decorator"):
-                    self.walk(decorator)
+                self.walk_all(export.children_by_field_name("decorator"))
         return index
 
     @property
@@ -93,8 +92,7 @@ class Classes(Expressions):
 
     def fill_class(self, index: int, node: Node) -> Expr:
         with self.inside(index) as definition:
-            for decorator in node.children_by_field_name("decorator"):
-                self.walk(decorator)
+            self.walk_all(node.children_by_field_name("decorator"))
             self.declare_type_params(node)
             for clause in parts(child(node, "class_heritage")):
                 if clause.type == "implements_clause":
@@ -151,10 +149,9 @@ class Classes(Expressions):
     def _parameter_properties(self, constructor: Node) -> None:
         for each in self.parameter_nodes(constructor):
             if child(each, "accessibility_modifier", "readonly"):
-                count = len(self.uses)
-                value = self.type(each.child_by_field_name("type")) or self.field(each, "value")
-                self.defs[self.define("field", each.child_by_field_name("pattern"), each)].type = value
-                del self.uses[count:]
+                with self.unrecorded():
+                    value = self.typed_field(each) or self.field(each, "value")
+                    self.defs[self.define("field", each.child_by_field_name("pattern"), each)].type = value
 
     def on_public_field_definition(self, node: Node) -> None:
         name = node.child_by_field_name("name") or node.child_by_field_name("property")
@@ -164,8 +161,7 @@ class Classes(Expressions):
         word = name if text(name) == key_of(name) else key_of(name)
         index = self.define(self.member_kind("method" if function else "field"), word, node, body=body)
         with self.owned_by(index) as field:
-            for decorator in node.children_by_field_name("decorator"):
-                self.walk(decorator)
+            self.walk_all(node.children_by_field_name("decorator"))
             declared = self.type(annotation)
             if function:
                 self.fill_function(index, function, declared, self.this())
@@ -183,7 +179,7 @@ class Classes(Expressions):
     on_field_definition = on_property_signature = on_public_field_definition
 
     def on_index_signature(self, node: Node) -> None:
-        self.defs[self.scope].bases += (self.std("Indexed", self.type(node.child_by_field_name("type"))),)
+        self.defs[self.scope].bases += (self.std("Indexed", self.typed_field(node)),)
 
     # Types
 

@@ -6,7 +6,7 @@ from itertools import islice
 
 from tree_sitter import Node
 
-from cam.code.extract.walker import Walker, child, parts, text
+from cam.code.extract.walker import child, parts, text
 from cam.code.languages.typescript.types import Types
 from cam.code.model import expressions as ops
 from cam.code.model.facts import NOTHING, Expr, Param
@@ -35,22 +35,19 @@ class Expressions(Types):
         "undefined": "",
     }
     blocks = frozenset({"statement_block", "for_statement", "switch_body"})
+    composites = {"template_string": "string"}
+
+    on_identifier = on_shorthand_property_identifier = Types.identifier
+    on_super = Types.super_keyword
+    on_spread_element = Types.spread
+    on_jsx_closing_element = Types.skip
 
     return_type = NOTHING
     """What the function being walked is declared, or expected, to return."""
     _yields: list[Expr] | None = None
 
-    on_identifier = on_shorthand_property_identifier = Walker.identifier
-
     def on_this(self, node: Node) -> Expr:
         return self.locals.get("this", NOTHING)
-
-    def on_super(self, node: Node) -> Expr:
-        return self.super()
-
-    def on_template_string(self, node: Node) -> Expr:
-        self.children(node)
-        return self.std("string")
 
     def on_member_expression(self, node: Node) -> Expr:
         if self.source[node.start_byte : node.start_byte + 14] == b"module.exports" and text(node) == "module.exports":
@@ -114,8 +111,7 @@ class Expressions(Types):
         member = self.exprs[callee]
         receiver, method = (member.receiver, member.name) if isinstance(member, ops.Member) else (NOTHING, "")
         if method in ("call", "apply", "bind") and self.is_reference(receiver):
-            for each in arguments:
-                self.walk(each)
+            self.walk_all(arguments)
             spread = self.keyword("*")
             if method == "bind":
                 return self.value_of(receiver)
@@ -129,9 +125,6 @@ class Expressions(Types):
                 proved = self.argument(self.result_of(value, NOTHING), "Proof")
                 return self.called(self.generic(callee, proved), name, [value])
         return self.call(callee, name, arguments)
-
-    def on_spread_element(self, node: Node) -> Expr:
-        return self.keyword("*", self.last(node))
 
     def on_jsx_opening_element(self, node: Node) -> None:
         tag = node.child_by_field_name("name")
@@ -150,9 +143,6 @@ class Expressions(Types):
 
     on_jsx_self_closing_element = on_jsx_opening_element
 
-    def on_jsx_closing_element(self, node: Node) -> None:
-        pass
-
     def on_await_expression(self, node: Node) -> Expr:
         return self.awaited(self.last(node))
 
@@ -169,7 +159,7 @@ class Expressions(Types):
     def on_type_assertion(self, node: Node) -> Expr:
         target, subject = parts(node)
         self.walk(subject)
-        return self._last_type(target)
+        return self.last_type(target)
 
     def on_ternary_expression(self, node: Node) -> Expr:
         condition, *branches = parts(node)
@@ -179,18 +169,17 @@ class Expressions(Types):
         first = self.walk(branches[0])
         self.release(mark)
         self.narrow(condition, False)
-        others = [self.walk(each) for each in branches[1:]]
+        others = self.walk_all(branches[1:])
         self.release(mark)
         return self.union([first, *others])
 
     def on_binary_expression(self, node: Node) -> Expr:
         operator, left = text(node.child_by_field_name("operator")), node.child_by_field_name("left")
         first = self.walk(left)
-        mark = self.mark()
-        if operator in ("&&", "||"):
-            self.narrow(left, operator == "&&")
-        second = self.field(node, "right")
-        self.release(mark)
+        with self.scoped():
+            if operator in ("&&", "||"):
+                self.narrow(left, operator == "&&")
+            second = self.field(node, "right")
         return (
             self.union([first, second])
             if operator in ("||", "??")
@@ -200,7 +189,7 @@ class Expressions(Types):
         )
 
     def on_array(self, node: Node) -> Expr:
-        values = [self.walk(each) for each in parts(node)]
+        values = self.walk_all(parts(node))
         items = (self.argument(op.value, "Iterable") if type(op := self.exprs[v]) is ops.Keyword else v for v in values)
         return self.std("Array", self.union(items))
 
@@ -211,12 +200,11 @@ class Expressions(Types):
 
     def on_arrow_function(self, node: Node) -> Expr:
         expected, self.expected = self.expected, NOTHING
-        mark = self.mark()
-        self.hide_type_params(node)
-        if name := node.child_by_field_name("name"):
-            self.bind(text(name), NOTHING)
-        params, result = self.function(node, expected, None if node.type == "arrow_function" else NOTHING)
-        self.release(mark)
+        with self.scoped():
+            self.hide_type_params(node)
+            if name := node.child_by_field_name("name"):
+                self.bind(text(name), NOTHING)
+            params, result = self.function(node, expected, None if node.type == "arrow_function" else NOTHING)
         return self.function_of(result, *(param.type for param in params))
 
     on_function_expression = on_generator_function = on_arrow_function
@@ -283,9 +271,8 @@ class Expressions(Types):
             if node.type == "parenthesized_expression" or operator in ("!", "&&" if true else "||"):
                 queue += [(each, true != (operator == "!")) for each in parts(node)]
             elif operator == "instanceof" and (key := self.subject_key(node.named_children[0])):
-                count = len(self.uses)
-                self.narrow_to(key, self.instance(self.field(node, "right")), true)
-                del self.uses[count:]
+                with self.unrecorded():
+                    self.narrow_to(key, self.instance(self.field(node, "right")), true)
             elif node.type == "call_expression" and self.typed:
                 guard, *_, holder = node.named_children
                 alone = guard.type == "identifier" and holder.named_child_count == 1
@@ -296,13 +283,11 @@ class Expressions(Types):
     def on_for_in_statement(self, node: Node) -> None:
         source = self.field(node, "right")
         item = self.argument(source, "Iterable") if text(node.child_by_field_name("operator")) == "of" else NOTHING
-        mark = self.mark()
-        self.pattern(node.child_by_field_name("left"), item)
-        self.field(node, "body")
-        self.release(mark)
+        with self.scoped():
+            self.pattern(node.child_by_field_name("left"), item)
+            self.field(node, "body")
 
     def on_catch_clause(self, node: Node) -> None:
-        mark = self.mark()
-        self.pattern(node.child_by_field_name("parameter"), NOTHING)
-        self.field(node, "body")
-        self.release(mark)
+        with self.scoped():
+            self.pattern(node.child_by_field_name("parameter"), NOTHING)
+            self.field(node, "body")

@@ -75,8 +75,7 @@ class ScriptWalker(Classes):
         """Walk the rest of such a wrapper's call, once its function is defined."""
         if node is not None and node.type == "call_expression":
             self.called(*self.callee(node.named_children[0]), [])
-            for extra in parts(node.child_by_field_name("arguments"))[1:]:
-                self.walk(extra)
+            self.walk_all(parts(node.child_by_field_name("arguments"))[1:])
 
     def _constant(self, index: int, annotation: Node | None, initialiser: Node | None) -> None:
         with self.inside(index) as constant:

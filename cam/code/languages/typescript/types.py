@@ -18,6 +18,11 @@ class Types(Walker):
         | {"type_annotation", "parenthesized_type", "readonly_type", "optional_type", "constraint", "default_type"}
     )
 
+    type_literal_type = Walker.last
+    type_this_type = Walker.this_keyword
+    bind_rest_pattern = Walker.pass_value
+    bind_member_expression = bind_subscript_expression = Walker.walk_target
+
     def type_type_identifier(self, node: Node) -> Expr:
         name = text(node)
         local = self.locals.get(TYPE_NAME + name)
@@ -38,17 +43,11 @@ class Types(Walker):
             return NO_VALUE
         return self.std(name) if name in ("string", "number", "boolean") else NOTHING
 
-    def type_literal_type(self, node: Node) -> Expr:
-        return self.last(node)
-
     def type_template_literal_type(self, node: Node) -> Expr:
         return self.std("string")
 
     def type_type_predicate_annotation(self, node: Node) -> Expr:
         return self.std("Proof", self.type(node.named_children[0].child_by_field_name("type")))
-
-    def type_this_type(self, node: Node) -> Expr:
-        return self.this()
 
     def type_generic_type(self, node: Node) -> Expr:
         name = node.child_by_field_name("name")
@@ -60,13 +59,13 @@ class Types(Walker):
         return self.applied(self.type(name), arguments)
 
     def arguments_of(self, node: Node) -> list[Expr]:
-        return [self.type(each) for each in parts(node.child_by_field_name("type_arguments"))]
+        return self.part_types(node.child_by_field_name("type_arguments"))
 
     def awaited(self, value: Expr) -> Expr:
         return self.first(self.argument(value, "PromiseLike"), value)
 
     def type_array_type(self, node: Node) -> Expr:
-        return self.std("Array", self._last_type(node))
+        return self.std("Array", self.last_type(node))
 
     def type_tuple_type(self, node: Node) -> Expr:
         return self.tuple_of(*[self.type(each.child_by_field_name("type") or each) for each in parts(node)])
@@ -88,7 +87,7 @@ class Types(Walker):
         return operands
 
     def type_conditional_type(self, node: Node) -> Expr:
-        return self.guess(self.union([self.type(each) for each in parts(node)][2:]))
+        return self.guess(self.union(self.part_types(node)[2:]))
 
     def type_type_query(self, node: Node) -> Expr:
         return self.value_of(self.last(node))
@@ -100,11 +99,10 @@ class Types(Walker):
         return self.value_of(self.member(value, name[1:-1])) if name[0] in "'\"" else self.argument(value, "Indexed")
 
     def type_function_type(self, node: Node) -> Expr:
-        mark = self.mark()
-        self.hide_type_params(node)
-        params = self.parameters(node, [])
-        result = self.type(node.child_by_field_name("return_type") or node.child_by_field_name("type"))
-        self.release(mark)
+        with self.scoped():
+            self.hide_type_params(node)
+            params = self.parameters(node, [])
+            result = self.type(node.child_by_field_name("return_type") or node.child_by_field_name("type"))
         return self.function_of(result, *(param.type for param in params))
 
     type_constructor_type = type_function_type
@@ -115,14 +113,14 @@ class Types(Walker):
             index = self.add_type_variable(name)
             if TYPE_NAME + name in self.locals:
                 self.alias(TYPE_NAME + name, self.defined(index))
-            bound = self.type(each.child_by_field_name("constraint"))
+            bound = self.typed_field(each, "constraint")
             self.defs[index].bases = (bound,) if bound else ()
-            self.defs[index].type = self.type(each.child_by_field_name("value"))
+            self.defs[index].type = self.typed_field(each, "value")
 
     def hide_type_params(self, node: Node) -> None:
         """Those of a function that has no definition stand for their bounds."""
         for each in parts(node.child_by_field_name("type_parameters")):
-            bound = self.type(each.child_by_field_name("constraint"))
+            bound = self.typed_field(each, "constraint")
             self.alias(TYPE_NAME + text(each.child_by_field_name("name")), bound and self.class_of(bound))
 
     # Parameters and patterns
@@ -137,15 +135,14 @@ class Types(Walker):
         params = []
         for position, each in enumerate(self.parameter_nodes(function)):
             pattern = each.child_by_field_name("pattern") or each.child_by_field_name("left") or each
-            declared = self.type(each.child_by_field_name("type"))
+            declared = self.typed_field(each)
             default = each.child_by_field_name("value") or each.child_by_field_name("right")
             initial = self.expecting(default, declared)
             value = declared or self.first(expected[position] if position < len(expected) else NOTHING, initial)
             if pattern.type == "this":
                 self.bind("this", declared)
                 continue
-            for decorator in each.children_by_field_name("decorator"):
-                self.walk(decorator)
+            self.walk_all(each.children_by_field_name("decorator"))
             rest = pattern.type == "rest_pattern"
             self.pattern(pattern, value)
             optional = default is not None or each.type == "optional_parameter" or not self.typed
@@ -161,10 +158,6 @@ class Types(Walker):
 
     def bind_identifier(self, node: Node, value: Expr) -> None:
         self.bind(text(node), value)
-
-    def bind_rest_pattern(self, node: Node, value: Expr) -> None:
-        for each in parts(node):
-            self.pattern(each, value)
 
     def bind_assignment_pattern(self, node: Node, value: Expr) -> None:
         self.pattern(node.child_by_field_name("left"), self.first(value, self.field(node, "right")))
@@ -195,8 +188,3 @@ class Types(Walker):
     def take(self, name: Node, member: Expr) -> None:
         """Bind a name that is taken out of an object, and so still names that member."""
         self.alias(text(name), member)
-
-    def bind_member_expression(self, node: Node, value: Expr) -> None:
-        self.walk(node)
-
-    bind_subscript_expression = bind_member_expression
