@@ -76,7 +76,7 @@ def dump(world: World, unit: Unit, only: int | None) -> Iterator[str]:
     # All are linked first and in order, as in an index, since where inference gives up depends on where it started.
     outcomes = []
     for use in facts.uses:
-        linker.link(*use)
+        linker.link([use])
         outcomes.append([*map(edge_text, links.edges), *(f"unresolved {each.name}" for each in links.unresolved)])
         del links.edges[:], links.unresolved[:]
     linker.link_implied()

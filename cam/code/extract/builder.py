@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import ClassVar, Concatenate, ParamSpec, Protocol, TypeVar
+from typing import ClassVar, Concatenate, ParamSpec, Protocol, TypeVar, cast
 
 from cam.code.model import expressions as ops
 from cam.code.model.facts import FILE, NO_VALUE, NOTHING, Binding, Def, Expr, Facts, Use
@@ -59,21 +59,19 @@ class Builder:
         """What the function being walked returns; None outside any."""
         self._interned: dict[ops.Operation, Expr] = {ops.Unknown(): NOTHING, ops.Null(): NO_VALUE}
         self._shadowed: list[tuple[str, Expr | None]] = []
-        self._names: dict[ops.Name, Expr] = {}
-        self._inner_names: list[tuple[ops.Name, Expr]] = []
+        self._names: dict[tuple[str, int, int], Expr] = {}
+        self._inner_names: list[Expr] = []
 
     # Expressions
 
     def intern(self, operation: ops.Operation) -> Expr:
         """The expression that is this operation. Walkers use the constructors below."""
-        value = self._interned.get(operation)
-        if value is None:
-            value = self._interned[operation] = Expr(len(self.exprs))
+        value = self._interned.setdefault(operation, new := Expr(len(self.exprs)))
+        if value == new:
             self.exprs.append(operation)
         return value
 
     name_in = _constructor(ops.Name)
-    member = _constructor(ops.Member)
     defined = _constructor(ops.Defined)
     module = _constructor(ops.Module)
     package = _constructor(ops.Package)
@@ -104,16 +102,18 @@ class Builder:
 
     def name(self, name: str, want: int = ops.VALUE) -> Expr:
         """A name that is not a local variable, as seen from the current scope."""
-        operation = ops.Name(name, self.scope, want)
-        value = self._names.get(operation)
+        value = self._names.get(key := (name, self.scope, want))
         if value is None:
-            value = self._names[operation] = Expr(len(self.exprs))
-            self.exprs.append(operation)
+            value = self._names[key] = Expr(len(self.exprs))
+            self.exprs.append(ops.Name(*key))
         return value
+
+    def member(self, receiver: Expr, name: str, want: int = ops.VALUE) -> Expr:
+        return self.intern(ops.Member(receiver, name, want))
 
     def send(self, receiver: Expr, name: str, *arguments: Expr) -> Expr:
         """The result of a method that the language calls implicitly, which makes no edge."""
-        return receiver and self.result_of(self.member(receiver, name, ops.CALLABLE), *arguments)
+        return receiver and self.intern(ops.Call(self.member(receiver, name, ops.CALLABLE), arguments))
 
     def argument(self, value: Expr, std: str, position: int = 0) -> Expr:
         """A type argument of `value` seen as the stub's type `std`, such as what an `Iterable` yields."""
@@ -124,6 +124,14 @@ class Builder:
 
     def keyword(self, keyword: str, value: Expr = NOTHING) -> Expr:
         return self.intern(ops.Keyword(keyword, value)) if keyword else value
+
+    def specialized(self, value: Expr, arguments: Sequence[Expr]) -> Expr:
+        """What `value` names, with explicit type arguments if there are any."""
+        return self.generic(value, *arguments) if arguments and self.is_reference(value) else value
+
+    def scoped_member(self, receiver: Expr, name: str, want: int) -> Expr:
+        """A member, for a language in which that can be an extension that is in scope."""
+        return self.intern(ops.Member(receiver, name, want, self.scope))
 
     def this(self) -> Expr:
         return self.this_of(self.scope)
@@ -241,15 +249,15 @@ class Builder:
             yield results
         finally:
             bound = self.release(mark)
-            free = [*self._names.items(), *self._inner_names]
+            free = [*self._names.values(), *self._inner_names]
             self.results, self._names, self._inner_names = outer
             if hoisting:
-                for operation, index in free:
-                    value = bound.get(operation.name)
+                for index in free:
+                    value = bound.get(cast(ops.Name, self.exprs[index]).name)
                     if value is not None:
                         self.fill(index, value)
                     elif self.results is not None:
-                        self._inner_names.append((operation, index))
+                        self._inner_names.append(index)
 
     # Definitions
 

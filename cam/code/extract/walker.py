@@ -13,7 +13,7 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager
 from itertools import takewhile
 from typing import Any, ClassVar
@@ -54,18 +54,18 @@ def parts(node: Node | None) -> list[Node]:
 
 
 class Walker(Builder):
-    comments: ClassVar[frozenset[str]] = frozenset({"comment"})
-    lambdas: ClassVar[frozenset[str]] = frozenset()
+    comments: ClassVar[Set[str]] = {"comment"}
+    lambdas: ClassVar[Set[str]] = frozenset()
     """The node types whose parameters take their types from where they are passed."""
     literals: ClassVar[dict[str, str]] = {}
     """Node types that need no walk, and the stub's type of each; "" for a null."""
     composites: ClassVar[dict[str, str]] = {}
     """The same for those whose children are walked, such as a string with interpolations."""
-    blocks: ClassVar[frozenset[str]] = frozenset()
+    blocks: ClassVar[Set[str]] = frozenset()
     """The node types at whose end local variables end."""
-    transparent: ClassVar[frozenset[str]] = frozenset()
+    transparent: ClassVar[Set[str]] = frozenset()
     """The node types, of expressions or of types, that mean what their last part does, such as parentheses."""
-    layout_blocks: ClassVar[frozenset[str]] = frozenset()
+    layout_blocks: ClassVar[Set[str]] = frozenset()
     """The node types whose extent only indentation shows."""
 
     space: ClassVar[str | None] = None
@@ -205,7 +205,7 @@ class Walker(Builder):
 
     def _literal(self, node: Node) -> Expr:
         name = self.literals[node.type]
-        return self.std(name) if name else NO_VALUE
+        return self.intern(ops.Std(name)) if name else NO_VALUE
 
     def _composite(self, node: Node) -> Expr:
         self.children(node)
@@ -323,7 +323,7 @@ class Walker(Builder):
     def applied(self, value: Expr, arguments: Sequence[Expr]) -> Expr:
         """The value of a named type, given type arguments."""
         operation = self.exprs[value]
-        if isinstance(operation, ops.Instance | ops.Std):
+        if isinstance(operation, (ops.Instance, ops.Std)):
             return self.intern(replace(operation, arguments=tuple(arguments)))
         return value
 
@@ -340,7 +340,7 @@ class Walker(Builder):
 
     def called(self, callee: Expr, name: Node, values: Iterable[Expr]) -> Expr:
         """The same, for arguments that are walked already."""
-        result = self.result_of(callee, *values)
+        result = self.intern(ops.Call(callee, tuple(values)))
         if self.exprs[callee].refers:
             self.uses.append((ops.CALLS, result, name.start_point[0] + 1, self.owner))
         return result
@@ -349,8 +349,7 @@ class Walker(Builder):
         """A `new` of the type that `self.type` has just returned as `instance`, and its result."""
         operation = self.exprs[instance]
         if not isinstance(operation, ops.Instance):
-            for node in arguments:
-                self.walk(node)
+            self.walk_all(arguments)
             return instance
         self.retract(operation.named)
         callee = self.generic(operation.named, *operation.arguments) if operation.arguments else operation.named

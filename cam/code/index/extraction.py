@@ -51,8 +51,10 @@ def run(job: Extract) -> Extracted:
     if new is not None:
         before = dict(zip(_identities(old), array("I", job.stored[0]), strict=True)) if old and job.stored else {}
         slots = _slots(new, before)
-        stored = slots.tobytes(), zlib.compress(codec.encode(new), 1)
         nodes = _nodes(job, new, slots)
+        for each in new.defs:
+            each.signature = each.doc = ""  # The nodes have them, and the resolver reads neither.
+        stored = slots.tobytes(), zlib.compress(codec.encode(new), 1)
     keys = changed_keys(job.path, old, new) if job.compare and (old or new) else set()
     provides = new.provides if new else []
     return Extracted(size, min(mtime_ns, 2**63 - 1), digest, encoding, problem, stored, nodes, provides, keys)

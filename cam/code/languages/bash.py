@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import posixpath
 import re
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
@@ -16,11 +15,9 @@ from cam.code.model.facts import FILE, NOTHING
 from cam.code.resolve.folders import folders_above, joined
 from cam.code.resolve.memo import memoized
 from cam.code.resolve.rules import ONE_NAMESPACE, Rules
+from cam.code.resolve.symbols import Symbol
 from cam.code.resolve.values import UNKNOWN, Bound, Found
-
-if TYPE_CHECKING:
-    from cam.code.resolve.symbols import Symbol
-    from cam.code.resolve.world import World
+from cam.code.resolve.world import World
 
 MAX_SOURCERS = 32
 

@@ -6,17 +6,15 @@ An extension is a function or a property whose `bases` hold the type of its rece
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from cam.code.languages.java import JavaRules
 from cam.code.model import expressions as ops
 from cam.code.resolve.overloads import NEVER, POSSIBLE, UNSURE
 from cam.code.resolve.rules import ONE_NAMESPACE
+from cam.code.resolve.symbols import Symbol
 from cam.code.resolve.values import NULL, UNKNOWN, Bound, Found, Type
-
-if TYPE_CHECKING:
-    from cam.code.resolve.symbols import Symbol
-    from cam.code.resolve.world import World
+from cam.code.resolve.world import World
 
 _PRIMITIVES = {name: name.lower() for name in ("Byte", "Short", "Char", "Int", "Long", "Float", "Double", "Boolean")}
 
@@ -47,7 +45,7 @@ class JvmRules(JavaRules):
         fits = {}
         for each in filter(is_extension, candidates):
             extended = world.declarations.bases(each)
-            fit = world.calls.overloads.fit(receiver, extended[0], self) if extended else NEVER
+            fit = world.overloads.fit(receiver, extended[0], self) if extended else NEVER
             # A number is not converted to find an extension.
             converted = fit != NEVER and {receiver.symbol.d.name, extended[0].symbol.d.name} <= self.value_types
             if fit != NEVER and not (converted and receiver.symbol is not extended[0].symbol):

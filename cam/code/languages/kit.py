@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -38,7 +38,7 @@ def last_part(node: Node | None) -> Node | None:
 
 
 class Kit(Walker):
-    exits: ClassVar[frozenset[str]] = frozenset()
+    exits: ClassVar[Set[str]] = frozenset()
     """The node types of statements after which control does not go on."""
 
     def run(self, root: Node) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import posixpath
 import re
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
@@ -15,11 +14,9 @@ from cam.code.model import expressions as ops
 from cam.code.model.facts import FILE, NO_VALUE, NOTHING, Expr, Param
 from cam.code.resolve.folders import folders_above, joined
 from cam.code.resolve.rules import Rules
+from cam.code.resolve.symbols import Symbol
 from cam.code.resolve.values import Bound, Found
-
-if TYPE_CHECKING:
-    from cam.code.resolve.symbols import Symbol
-    from cam.code.resolve.world import World
+from cam.code.resolve.world import World
 
 RETURNED = "return"
 """The name under which a file keeps what `require` gives."""
@@ -51,8 +48,8 @@ class LuaRules(Rules):
 
 class LuaWalker(Kit):
     literals = {"nil": "", "string": "string", "number": "number"}
-    blocks = frozenset({"block", "for_statement"})
-    transparent = frozenset({"parenthesized_expression"})
+    blocks = {"block", "for_statement"}
+    transparent = {"parenthesized_expression"}
 
     on_identifier = Kit.identifier
     on_goto_statement = on_label_statement = Kit.skip

@@ -70,9 +70,7 @@ TRAILING = "{}"
 _TAGS = count()
 
 
-class Operation(
-    msgspec.Struct, array_like=True, frozen=True, gc=False, omit_defaults=True, tag=lambda name: next(_TAGS)
-):
+class Operation(msgspec.Struct, array_like=True, frozen=True, gc=False, tag=lambda name: next(_TAGS)):
     """It is stored under its place in this file, so a change of their order needs a new version of the graph."""
 
     refers: ClassVar[bool] = False
@@ -136,13 +134,13 @@ class Package(Reference):
 class Same(Reference):
     """A placeholder that was filled in later."""
 
-    value: Expr
+    named: Expr
 
 
 class Generic(Reference):
     """What the expression names, given explicit type arguments."""
 
-    value: Expr
+    named: Expr
     arguments: tuple[Expr, ...] = ()
 
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from cam.code.model import expressions as ops
 from cam.code.resolve.memo import memoized
-from cam.code.resolve.overloads import Arguments, Overloads, pair_up, passes_array
+from cam.code.resolve.overloads import Arguments, pair_up, passes_array
+from cam.code.resolve.part import Part
 from cam.code.resolve.rules import Rules
 from cam.code.resolve.symbols import Symbol
 from cam.code.resolve.values import (
@@ -37,18 +37,10 @@ from cam.code.resolve.values import (
     variables,
 )
 
-if TYPE_CHECKING:
-    from cam.code.resolve.world import World
-
 MAX_NESTING = 6
 
 
-class Calls:
-    def __init__(self, world: World) -> None:
-        self.world = world
-        self.memo = world.memo
-        self.overloads = Overloads(world)
-
+class Calls(Part):
     def result(self, callee: Found, arguments: Arguments, nesting: int = 0) -> Type:
         if nesting > MAX_NESTING:
             return UNKNOWN
@@ -102,7 +94,7 @@ class Calls:
         if len(shifted) < len(arguments):
             callee = self._on_argument(callee, arguments)
         arguments = shifted
-        best = self.overloads.best(callee, arguments)
+        best = self.world.overloads.best(callee, arguments)
         results = [self._instantiate(declarations.result(each), each, callee, arguments) for each in best[:4]]
         return results[0] if len(results) == 1 else union(results)
 
@@ -146,7 +138,7 @@ class Calls:
         constructors = self.constructors(instance) if params else None
         if constructors is None:
             return instance
-        constructor = self.overloads.best(constructors, arguments)[0]
+        constructor = self.world.overloads.best(constructors, arguments)[0]
         inherited = self.world.members.env(constructor, declarations.this(instance.symbol))
         types = declarations.params(constructor)
         env: dict[Symbol, Type] = {}
@@ -174,7 +166,7 @@ class Calls:
             callee = called
         shifted = arguments.for_callee(callee)
         position -= len(arguments) - len(shifted)
-        for symbol in self.overloads.best(callee, shifted):
+        for symbol in self.world.overloads.best(callee, shifted):
             for given, param in pair_up(symbol.d.params, shifted):
                 if given == position:
                     value = declarations.params(symbol)[param]

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from cam.code.model import expressions as ops
 from cam.code.resolve.evaluator import Evaluator
 from cam.code.resolve.memo import memoized
+from cam.code.resolve.part import Part
 from cam.code.resolve.symbols import Symbol
 from cam.code.resolve.values import (
     CLASS,
@@ -29,15 +29,8 @@ from cam.code.resolve.values import (
     variables,
 )
 
-if TYPE_CHECKING:
-    from cam.code.resolve.world import World
 
-
-class Declarations:
-    def __init__(self, world: World) -> None:
-        self.world = world
-        self.memo = world.memo
-
+class Declarations(Part):
     def _evaluator(self, symbol: Symbol) -> Evaluator:
         self.world.note(symbol.unit, symbol.d.name)
         return Evaluator(self.world, symbol.unit)

@@ -118,7 +118,7 @@ class Evaluator:
             return UNKNOWN
         self._depth += 1
         try:
-            found = self.reference(op.value)
+            found = self.reference(op.named)
         finally:
             self._depth -= 1
         if isinstance(op, ops.Generic) and isinstance(found, Bound):

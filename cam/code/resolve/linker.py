@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from cam.code.model import expressions as ops
-from cam.code.model.facts import Expr
+from cam.code.model.facts import Expr, Use
 from cam.code.resolve.evaluator import Evaluator
 from cam.code.resolve.links import Corpus, Languages, Link, Links, Unresolved
 from cam.code.resolve.memo import TooDeep
@@ -28,8 +30,7 @@ class Resolver:
         links = Links([], [], self._world.memo.start_file())
         if unit := self._world.unit(path):
             linker = FileLinker(self._world, unit, links)
-            for use in unit.facts.uses:
-                linker.link(*use)
+            linker.link(unit.facts.uses)
             linker.link_implied()
             unit.facts.uses = []  # Most of a file's facts, and no other file needs them.
         return links
@@ -44,16 +45,17 @@ class FileLinker:
         self.evaluator = Evaluator(world, unit)
         self.targets = Targets(world)
 
-    def link(self, kind: int, index: Expr, line: int, source: int) -> None:
-        try:
-            if kind == ops.CALLS:
-                self._call(index, line, source)
-            elif kind == ops.IMPLEMENTS:
-                self._base(index, line, source)
-            else:
-                self._reference(kind, index, line, source)
-        except (TooDeep, RecursionError):
-            self._unresolved(kind, index, line, source)
+    def link(self, uses: Iterable[Use]) -> None:
+        for kind, index, line, source in uses:
+            try:
+                if kind == ops.CALLS:
+                    self._call(index, line, source)
+                elif kind == ops.IMPLEMENTS:
+                    self._base(index, line, source)
+                else:
+                    self._reference(kind, index, line, source)
+            except (TooDeep, RecursionError):
+                self._unresolved(kind, index, line, source)
 
     def link_implied(self) -> None:
         for symbol in self.unit.symbols:
@@ -72,12 +74,12 @@ class FileLinker:
     def _unresolved(self, kind: int, index: Expr, line: int, source: int) -> None:
         op = self.exprs[index]
         for _ in range(2):
-            match op:
-                case ops.Call(inner) | ops.Instance(inner) | ops.Generic(inner):
-                    op = self.exprs[inner]
-        is_member = isinstance(op, ops.Member)
-        if isinstance(op, (ops.Name, ops.Member)) and not (is_member and op.name == ops.NEW_MEMBER):
-            self.links.unresolved.append(Unresolved(source, line, kind, op.name, is_member))
+            if type(op) is ops.Call:
+                op = self.exprs[op.callee]
+            elif type(op) is ops.Instance or type(op) is ops.Generic:
+                op = self.exprs[op.named]
+        if type(op) is ops.Name or (type(op) is ops.Member and op.name != ops.NEW_MEMBER):
+            self.links.unresolved.append(Unresolved(source, line, kind, op.name, type(op) is ops.Member))
 
     def _reference(self, kind: int, index: Expr, line: int, source: int) -> None:
         found = self.evaluator.reference(index)
@@ -93,7 +95,7 @@ class FileLinker:
                 continue
             targets = definitions_in(bound.symbols)
             if len(targets) > 1 and targets[0].is_function and kind != ops.IMPORTS:
-                targets = self.world.calls.overloads.distinct(targets, bound)
+                targets = self.world.overloads.distinct(targets, bound)
             for target in targets if kind == ops.IMPORTS else targets[:1]:
                 self._edge(kind, source, line, target, not found.guess and (len(targets) == 1 or kind == ops.IMPORTS))
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from cam.code.model import expressions as ops
 from cam.code.resolve.memo import memoized
+from cam.code.resolve.part import Part
 from cam.code.resolve.rules import Rules
 from cam.code.resolve.symbols import Symbol, wanted
 from cam.code.resolve.values import (
@@ -32,18 +32,11 @@ from cam.code.resolve.values import (
     union,
 )
 
-if TYPE_CHECKING:
-    from cam.code.resolve.world import World
-
 MAX_ANCESTORS = 64
 MAX_DELEGATIONS = 6
 
 
-class Members:
-    def __init__(self, world: World) -> None:
-        self.world = world
-        self.memo = world.memo
-
+class Members(Part):
     # Inheritance
 
     @memoized(())

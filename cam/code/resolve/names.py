@@ -2,25 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import msgspec
 
 from cam.code.model import expressions as ops
 from cam.code.resolve.evaluator import Evaluator
 from cam.code.resolve.memo import memoized
+from cam.code.resolve.part import Part
 from cam.code.resolve.symbols import Symbol, wanted
 from cam.code.resolve.values import CLASS, UNKNOWN, Bound, Found, Type
 
-if TYPE_CHECKING:
-    from cam.code.resolve.world import World
 
-
-class Names:
-    def __init__(self, world: World) -> None:
-        self.world = world
-        self.memo = world.memo
-
+class Names(Part):
     def lookup(self, scope: Symbol, name: str, want: int) -> Found:
         """What a bare name means in `scope`."""
         rules = scope.unit.rules

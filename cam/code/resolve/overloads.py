@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from cam.code.model import expressions as ops
 from cam.code.model.facts import Expr, Param
+from cam.code.resolve.part import Part
 from cam.code.resolve.rules import Rules
 from cam.code.resolve.symbols import Symbol
 from cam.code.resolve.values import CLASS, FORMS, FUNCTION, NULL, OPAQUE, UNION, UNKNOWN, Bound, Type, substitute
 
 if TYPE_CHECKING:
     from cam.code.resolve.evaluator import Evaluator
-    from cam.code.resolve.world import World
 
 # How well an argument fits a parameter; each step of inheritance or conversion takes one off `EXACT`.
 EXACT = 100
@@ -79,10 +79,7 @@ def pair_up(params: Sequence[Param], arguments: Arguments) -> Iterator[tuple[int
             following += not params[following].rest
 
 
-class Overloads:
-    def __init__(self, world: World) -> None:
-        self.world = world
-
+class Overloads(Part):
     def best(self, callee: Bound, arguments: Arguments) -> list[Symbol]:
         """The functions that fit the arguments best: one, unless the types that are known do not decide."""
         if len(callee.symbols) == 1:

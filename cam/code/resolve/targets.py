@@ -2,22 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from cam.code.model import expressions as ops
 from cam.code.resolve.calls import is_routine
 from cam.code.resolve.overloads import Arguments, takes
+from cam.code.resolve.part import Part
 from cam.code.resolve.symbols import Symbol
 from cam.code.resolve.values import CLASS, Bound, is_foreign
 
-if TYPE_CHECKING:
-    from cam.code.resolve.world import World
 
-
-class Targets:
-    def __init__(self, world: World) -> None:
-        self.world = world
-
+class Targets(Part):
     def called(self, callee: Bound, arguments: Arguments) -> list[Symbol]:
         """What a call goes to: one definition, unless the known types leave several."""
         first, calls = callee.symbols[0], self.world.calls
@@ -42,7 +35,7 @@ class Targets:
             return []  # The overload that is meant may be one that a library's base class has.
         if len(callee.symbols) == 1:
             return [callee.symbols[0]]
-        best = calls.overloads.best(callee, arguments)
+        best = self.world.overloads.best(callee, arguments)
         return list(dict.fromkeys(self._definition_of(each, callee) for each in best))
 
     def _dispatched(self, callee: Bound, arguments: Arguments) -> Bound:

@@ -13,6 +13,7 @@ from cam.code.resolve.links import Corpus, Languages
 from cam.code.resolve.members import Members
 from cam.code.resolve.memo import Memo, memoized
 from cam.code.resolve.names import Names
+from cam.code.resolve.overloads import Overloads
 from cam.code.resolve.rules import Rules
 from cam.code.resolve.symbols import Symbol, Unit
 from cam.code.resolve.values import Bound, empty_unit
@@ -24,6 +25,7 @@ class World:
         self.names = Names(self)
         self.members = Members(self)
         self.calls = Calls(self)
+        self.overloads = Overloads(self)
         self.declarations = Declarations(self)
         self.root_name = corpus.root_name
         self._corpus = corpus

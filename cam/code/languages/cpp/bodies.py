@@ -4,19 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from cam.code.languages.cpp import marks
 from cam.code.languages.cpp.includes import nearest, platform
 from cam.code.model import expressions as ops
 from cam.code.resolve.evaluator import Evaluator
 from cam.code.resolve.memo import memoized
+from cam.code.resolve.symbols import Symbol, Unit
 from cam.code.resolve.values import UNKNOWN, Bound
-
-if TYPE_CHECKING:
-    from cam.code.resolve.symbols import Symbol, Unit
-    from cam.code.resolve.world import World
-
+from cam.code.resolve.world import World
 
 _POLYFILLS = re.compile(
     r"v?[as]?n?printf|str(?:n?len|l?cpy|l?cat|n?dup|n?casecmp|sep|ptime)|mem(?:cpy|move|set|mem|rchr)|getopt(?:_long)?"

@@ -17,8 +17,8 @@ _MAKERS = frozenset({"make_unique", "make_shared"})
 
 class Expressions(Types):
     literals = {"char_literal": "char", "true": "bool", "false": "bool", "null": "", "nullptr": ""}
-    blocks = frozenset({"if_statement", "for_statement", "while_statement", "switch_statement", "catch_clause"})
-    transparent = frozenset({"parenthesized_expression", "comma_expression", "update_expression"})
+    blocks = {"if_statement", "for_statement", "while_statement", "switch_statement", "catch_clause"}
+    transparent = {"parenthesized_expression", "comma_expression", "update_expression"}
     composites = {"sizeof_expression": "size_t"}
 
     on_conditional_expression = Types.ternary
@@ -36,7 +36,7 @@ class Expressions(Types):
     on_qualified_identifier = on_identifier
 
     def on_template_function(self, node: Node) -> Expr:
-        return self.specialized(self.on_identifier(node), node)
+        return self.templated(self.on_identifier(node), node)
 
     def on_number_literal(self, node: Node) -> Expr:
         number = text(node).lower()
@@ -88,9 +88,7 @@ class Expressions(Types):
             return types[0]
         if types and plain(name) in _MAKERS:
             self.initialize(types[0], name, values, marks.OR_CLASS)
-        if types and self.is_reference(callee):
-            callee = self.generic(callee, *types)
-        result = self.called(callee, name, values)
+        result = self.called(self.specialized(callee, types), name, values)
         if plain(name) == "container_of" and len(arguments) > 2:
             return self.pointer(self.instance(self.name(text(arguments[-2]).rpartition(" ")[2], ops.TYPE)))
         return result
@@ -248,7 +246,7 @@ class Expressions(Types):
         if rest is not None and rest.type == "abstract_function_declarator":
             values = [self._misread(each, depth + 1) for each in parts(rest.child_by_field_name("parameters"))]
             last = split(name)[1]
-            return self.called(self.specialized(self.named(name, ops.CALLABLE), last), last, values)
+            return self.called(self.templated(self.named(name, ops.CALLABLE), last), last, values)
         value = self.on_identifier(name)
         if rest is None:
             return value

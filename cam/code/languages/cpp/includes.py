@@ -6,15 +6,12 @@ import posixpath
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from cam.code.languages.cpp import marks
 from cam.code.model.paths import shared_depth
 from cam.code.resolve.folders import joined
 from cam.code.resolve.memo import memoized
-
-if TYPE_CHECKING:
-    from cam.code.resolve.world import World
+from cam.code.resolve.world import World
 
 MAX_INCLUDED = 2000
 

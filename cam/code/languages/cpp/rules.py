@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from cam.code.languages.cpp import bodies, marks, scopes
 from cam.code.languages.cpp.includes import included
 from cam.code.model import expressions as ops
 from cam.code.resolve.rules import ONE_NAMESPACE, Rules
+from cam.code.resolve.symbols import Symbol
 from cam.code.resolve.values import (
     CLASS,
     FUNCTION,
@@ -23,10 +23,7 @@ from cam.code.resolve.values import (
     guessed,
     is_foreign,
 )
-
-if TYPE_CHECKING:
-    from cam.code.resolve.symbols import Symbol
-    from cam.code.resolve.world import World
+from cam.code.resolve.world import World
 
 _NUMBERS = ("int", "unsigned", "long", "size_t", "float", "double", "short", "char", "bool")
 _MAX_ARROWS = 4

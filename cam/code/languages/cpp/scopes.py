@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from cam.code.languages.cpp import bodies, marks
 from cam.code.languages.cpp.includes import is_header, nearest, sees
@@ -13,9 +12,7 @@ from cam.code.resolve.evaluator import Evaluator
 from cam.code.resolve.memo import memoized
 from cam.code.resolve.symbols import Symbol, Unit, wanted
 from cam.code.resolve.values import UNKNOWN, Bound, Found, Type
-
-if TYPE_CHECKING:
-    from cam.code.resolve.world import World
+from cam.code.resolve.world import World
 
 MAX_SCOPES = 40
 MAX_NAMESAKES = 64

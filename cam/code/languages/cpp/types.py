@@ -104,16 +104,15 @@ class Types(Walker):
             else:
                 name, want = plain(scope), ops.TYPE | marks.QUALIFIER
                 value = self.name(name, want | self.type_want) if value is None else self.member(value, name, want)
-                value = self.specialized(self.refer(value, scope), scope)
+                value = self.templated(self.refer(value, scope), scope)
         return value or NOTHING
 
     def template_arguments(self, node: Node) -> list[Expr]:
         holder = node.child_by_field_name("arguments") if node.type in TEMPLATES else None
         return [self.type(each) if each.type == "type_descriptor" else self.walk(each) for each in parts(holder)]
 
-    def specialized(self, value: Expr, name: Node) -> Expr:
-        arguments = self.template_arguments(name)
-        return self.generic(value, *arguments) if arguments and self.is_reference(value) else value
+    def templated(self, value: Expr, name: Node) -> Expr:
+        return self.specialized(value, self.template_arguments(name))
 
     def type_type_identifier(self, node: Node, want: int = 0) -> Expr:
         last = split(node)[1]

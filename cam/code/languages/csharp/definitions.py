@@ -120,14 +120,14 @@ class CSharpWalker(Expressions):
         with self.in_header():
             for clause in parts(node) if variables else ():
                 if clause.type == "type_parameter_constraints_clause" and text(parts(clause)[0]) in variables:
-                    bounds = [self.declared(each) for each in parts(clause)[1:]]
+                    bounds = [self.typed_field(each) for each in parts(clause)[1:]]
                     self.defs[variables[text(parts(clause)[0])]].bases = tuple(filter(None, bounds))
 
     def on_delegate_declaration(self, node: Node) -> None:
         with self.inside(self._define("type_alias", node.child_by_field_name("name"), node, None)) as definition:
             self._type_parameters(node)
             params = self.parameters(node.child_by_field_name("parameters"))
-            definition.type = self.function_of(self.declared(node), *[param.type for param in params])
+            definition.type = self.function_of(self.typed_field(node), *[param.type for param in params])
 
     def on_enum_member_declaration(self, node: Node) -> None:
         with self.owned_by(self._define("enum_variant", node.child_by_field_name("name"), node, None)):
@@ -215,7 +215,7 @@ class CSharpWalker(Expressions):
         body = child(node, "=") if brief else child(node, "accessor_list", "arrow_expression_clause")
         index = self._define("field", node.child_by_field_name("name"), node, body, self._flags(node))
         with self.inside(index) as definition, self.function_body():
-            self.returning = definition.type = self.declared(node)
+            self.returning = definition.type = self.typed_field(node)
             self._bodies(node, definition)
             self.expecting(node.child_by_field_name("value") if accessors else None, definition.type)
 
@@ -230,7 +230,7 @@ class CSharpWalker(Expressions):
                 body = value if value is not None and value.end_byte - value.start_byte > 60 else None
                 index = self._define(kind, declarator.named_children[0], node, body, self._flags(node))
                 with self.owned_by(index) as definition:
-                    definition.type = self.declared(declaration)
+                    definition.type = self.typed_field(declaration)
                     self.expecting(value, definition.type)
 
     on_event_field_declaration = on_field_declaration

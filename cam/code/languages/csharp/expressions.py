@@ -17,26 +17,25 @@ _NAMES = frozenset({"identifier", "generic_name", "member_access_expression", "m
 
 
 class Expressions(Types):
-    comments = frozenset({"comment", "documentation_comment"})
-    lambdas = frozenset({"lambda_expression", "implicit_object_creation_expression"})
+    comments = {"comment", "documentation_comment"}
+    lambdas = {"lambda_expression", "implicit_object_creation_expression"}
     literals = {
         **dict.fromkeys(("string_literal", "verbatim_string_literal", "raw_string_literal"), "String"),
         "character_literal": "char",
         "boolean_literal": "bool",
         "null_literal": "",
     }
-    blocks = frozenset({"block", "for_statement", "using_statement", "catch_clause", "fixed_statement"})
-    transparent = frozenset(
-        {
-            "parenthesized_expression",
-            "postfix_unary_expression",
-            "ref_expression",
-            "checked_expression",
-            "arrow_expression_clause",
-        }
-    )
+    blocks = {"block", "for_statement", "using_statement", "catch_clause", "fixed_statement"}
+    transparent = {
+        "parenthesized_expression",
+        "postfix_unary_expression",
+        "ref_expression",
+        "checked_expression",
+        "arrow_expression_clause",
+    }
     composites = {"interpolated_string_expression": "String", "collection_expression": "Array"}
 
+    on_default_expression = Types.typed_field
     on_this = Types.this_keyword
     on_base = Types.super_keyword
     on_tuple_expression = Types.tuple_literal
@@ -62,17 +61,14 @@ class Expressions(Types):
         local = self.locals.get(word)
         return self.name(word, want) if local is None else local, name, arguments
 
-    def _generic(self, value: Expr, arguments: list[Expr]) -> Expr:
-        return self.generic(value, *arguments) if arguments and self.is_reference(value) else value
-
     def on_identifier(self, node: Node) -> Expr:
         value, name, arguments = self._named(node, ops.VALUE)
-        return self._generic(self.refer(value, name), arguments)
+        return self.specialized(self.refer(value, name), arguments)
 
     on_generic_name = on_member_access_expression = on_member_binding_expression = on_identifier
 
     def on_alias_qualified_name(self, node: Node) -> Expr:
-        return self._generic(*self.dotted(node))
+        return self.specialized(*self.dotted(node))
 
     def on_predefined_type(self, node: Node) -> Expr:
         return self.class_of(self.type(node))
@@ -116,7 +112,7 @@ class Expressions(Types):
         if function.type not in _NAMES:
             return self.call(self.walk(function), function, arguments)
         callee, name, types = self._named(function, ops.CALLABLE)
-        return self.call(self._generic(callee, types), name, arguments)
+        return self.call(self.specialized(callee, types), name, arguments)
 
     def takes_expected(self, node: Node) -> bool:
         if node.type == "argument" and node.named_child_count:
@@ -154,7 +150,7 @@ class Expressions(Types):
 
     def on_declaration_expression(self, node: Node) -> Expr:
         expected, self.expected = self.expected, NOTHING
-        value = self.declared(node) or expected
+        value = self.typed_field(node) or expected
         self.pattern(parts(node)[-1], value)
         return value
 
@@ -212,7 +208,7 @@ class Expressions(Types):
         outer, self.returning = self.returning, NOTHING
         with self.function_body() as results:
             for position, each in enumerate(names):
-                declared = self.declared(each)
+                declared = self.typed_field(each)
                 self.bind(plain(each.child_by_field_name("name") or each), declared or types[position])
                 types[position] = declared
             body = node.child_by_field_name("body") or child(node, "block")
@@ -229,7 +225,7 @@ class Expressions(Types):
         return self.argument(self.last(node), "Task")
 
     def on_cast_expression(self, node: Node) -> Expr:
-        target = self.declared(node)
+        target = self.typed_field(node)
         self.expecting(node.child_by_field_name("value"), target)
         return target
 
@@ -245,14 +241,11 @@ class Expressions(Types):
         return self.std("bool")
 
     def on_typeof_expression(self, node: Node) -> Expr:
-        self.declared(node)
+        self.typed_field(node)
         return self.std("Type")
 
-    def on_default_expression(self, node: Node) -> Expr:
-        return self.declared(node)
-
     def on_array_creation_expression(self, node: Node) -> Expr:
-        value = self.declared(node)
+        value = self.typed_field(node)
         for each in parts(child(node, "initializer_expression")):
             self.expecting(each, self.argument(value, ""))
         return value
@@ -305,7 +298,7 @@ class Expressions(Types):
                 rest = [each for each in parts(clause) if each.start_byte >= name.end_byte]
                 value = self.walk(rest.pop(0) if rest else None)
                 value = value if clause.type == "let_clause" else self.argument(value, "IEnumerable")
-                self.bind(plain(name), self.declared(clause) or value)
+                self.bind(plain(name), self.typed_field(clause) or value)
                 for each in rest:
                     if each.type == "join_into_clause":
                         self.pattern(each.named_children[-1], self.std("IEnumerable", value))
@@ -321,7 +314,7 @@ class Expressions(Types):
     # Statements
 
     def on_variable_declaration(self, node: Node) -> None:
-        declared = self.declared(node)
+        declared = self.typed_field(node)
         for declarator in parts(node):
             if declarator.type == "variable_declarator":
                 self.pattern(declarator.named_children[0], declared)
@@ -329,13 +322,13 @@ class Expressions(Types):
                 self.pattern(declarator.named_children[0], declared or value)
 
     def on_catch_declaration(self, node: Node) -> None:
-        self.pattern(node.child_by_field_name("name"), self.declared(node))
+        self.pattern(node.child_by_field_name("name"), self.typed_field(node))
 
     def on_foreach_statement(self, node: Node) -> None:
         with self.scoped():
             source = self.field(node, "right")
             item = self.argument(source, "IEnumerable"), self.member(self.send(source, "GetEnumerator"), "Current")
-            self.pattern(node.child_by_field_name("left"), self.declared(node) or self.first(*item))
+            self.pattern(node.child_by_field_name("left"), self.typed_field(node) or self.first(*item))
             self.field(node, "body")
 
     def on_switch_statement(self, node: Node) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -14,9 +13,7 @@ from cam.code.resolve.memo import memoized
 from cam.code.resolve.overloads import NEVER, POSSIBLE, UNSURE
 from cam.code.resolve.symbols import Symbol
 from cam.code.resolve.values import UNKNOWN, Type
-
-if TYPE_CHECKING:
-    from cam.code.resolve.world import World
+from cam.code.resolve.world import World
 
 
 @memoized(())
@@ -54,9 +51,9 @@ def applicable(world: World, receiver: Type, name: str, want: int, file: Symbol)
     rated = []
     for method in scopes.fitting(in_sight(world, file, name), want):
         taken = world.declarations.extended(method.parent) if method.parent else UNKNOWN
-        fit = world.calls.overloads.fit(receiver, taken, file.unit.rules)
+        fit = world.overloads.fit(receiver, taken, file.unit.rules)
         view = world.members.view(receiver, taken.symbol, file.unit.rules)
-        if view is not None and world.calls.overloads.fit(view, taken, file.unit.rules) == NEVER:
+        if view is not None and world.overloads.fit(view, taken, file.unit.rules) == NEVER:
             continue
         if fit != NEVER:
             rated.append((fit, method))

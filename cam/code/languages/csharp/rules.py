@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from cam.code.languages.csharp import extensions, marks, scopes
 from cam.code.model import expressions as ops
 from cam.code.resolve.rules import ONE_NAMESPACE, Rules
+from cam.code.resolve.symbols import Symbol
 from cam.code.resolve.values import (
     CLASS,
     FORMS,
@@ -23,10 +23,7 @@ from cam.code.resolve.values import (
     make,
     symbols_of,
 )
-
-if TYPE_CHECKING:
-    from cam.code.resolve.symbols import Symbol
-    from cam.code.resolve.world import World
+from cam.code.resolve.world import World
 
 _ITEMS = tuple(f"Item{number}" for number in range(1, 9))
 _CONSTANTS = frozenset({"MinValue", "MaxValue", "Empty", "Epsilon", "NaN", "NegativeInfinity", "PositiveInfinity"})

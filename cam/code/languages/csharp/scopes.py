@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from cam.code.languages.csharp import marks
 from cam.code.model import expressions as ops
@@ -15,9 +15,7 @@ from cam.code.resolve.folders import folders_above, joined
 from cam.code.resolve.memo import memoized
 from cam.code.resolve.symbols import Symbol, Unit, wanted
 from cam.code.resolve.values import CLASS, Bound, Found, Type
-
-if TYPE_CHECKING:
-    from cam.code.resolve.world import World
+from cam.code.resolve.world import World
 
 _PROJECT_USING = re.compile(r'<Using\s+Include="([\w.]+)"\s*/>')
 

@@ -22,6 +22,7 @@ def modifiers(node: Node) -> set[str]:
 
 
 class Types(Walker):
+    type_ref_type = type_scoped_type = type_pointer_type = type_tuple_element = Walker.typed_field
     type_tuple_type = Walker.tuple_type
     bind_negated_pattern = bind_or_pattern = bind_and_pattern = bind_parenthesized_pattern = Walker.pass_value
 
@@ -71,18 +72,13 @@ class Types(Walker):
         name = _KEYWORDS.get(text(node), text(node))
         return self.std(name) if name else NOTHING
 
-    def declared(self, node: Node) -> Expr:
-        return self.typed_field(node)
-
-    type_ref_type = type_scoped_type = type_pointer_type = type_tuple_element = declared
-
     def type_nullable_type(self, node: Node) -> Expr:
-        value = self.declared(node)
+        value = self.typed_field(node)
         return value and self.value_of(self.member(value, marks.NULLABLE))
 
     def type_array_type(self, node: Node) -> Expr:
         self.field(node, "rank")
-        return self.std("Array", self.declared(node))
+        return self.std("Array", self.typed_field(node))
 
     on_array_type, on_nullable_type = type_array_type, type_nullable_type
 
@@ -92,12 +88,12 @@ class Types(Walker):
         for node in parts(holder):
             if node.type == "parameter":
                 self.walk_all(attributes for attributes in parts(node) if attributes.type == "attribute_list")
-                value, optional = self.declared(node), child(node, "=") is not None
+                value, optional = self.typed_field(node), child(node, "=") is not None
                 self.walk(parts(node)[-1] if optional else None)
                 params.append(Param(plain(node.child_by_field_name("name")), value, optional))
                 self.bind(params[-1].name, value)
         if holder is not None and (name := holder.child_by_field_name("name")):
-            array = self.declared(holder)
+            array = self.typed_field(holder)
             self.bind(plain(name), array)
             params.append(Param(plain(name), self.argument(array, ""), rest=True))
         return tuple(params)
@@ -121,12 +117,12 @@ class Types(Walker):
             self.walk(inner)
 
     def bind_declaration_pattern(self, node: Node, value: Expr) -> None:
-        self.pattern(parts(node)[-1], self.declared(node) or value)
+        self.pattern(parts(node)[-1], self.typed_field(node) or value)
 
     bind_declaration_expression = bind_var_pattern = bind_declaration_pattern
 
     def bind_recursive_pattern(self, node: Node, value: Expr) -> None:
-        value = self.declared(node) or value
+        value = self.typed_field(node) or value
         for each in parts(child(node, "property_pattern_clause")):
             *names, inner = parts(each) or [each]
             simple = names and names[0].type == "identifier"
@@ -141,4 +137,4 @@ class Types(Walker):
     bind_relational_pattern = bind_when_clause = bind_constant_pattern
 
     def bind_type_pattern(self, node: Node, value: Expr) -> None:
-        self.declared(node)
+        self.typed_field(node)

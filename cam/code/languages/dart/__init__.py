@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import posixpath
 import re
-from typing import TYPE_CHECKING
 
 from cam.code.languages.dart.definitions import PART, DartWalker
 from cam.code.languages.language import Language
@@ -12,12 +11,9 @@ from cam.code.model import expressions as ops
 from cam.code.resolve.folders import joined
 from cam.code.resolve.memo import memoized
 from cam.code.resolve.rules import Rules
-from cam.code.resolve.values import Bound, Found
-
-if TYPE_CHECKING:
-    from cam.code.resolve.symbols import Symbol
-    from cam.code.resolve.values import Type
-    from cam.code.resolve.world import World
+from cam.code.resolve.symbols import Symbol
+from cam.code.resolve.values import Bound, Found, Type
+from cam.code.resolve.world import World
 
 
 class DartRules(Rules):

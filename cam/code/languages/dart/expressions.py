@@ -26,10 +26,10 @@ def following(node: Node | None, *tokens: str) -> list[Node]:
 
 
 class Expressions(Kit):
-    comments = frozenset({"comment", "documentation_comment"})
+    comments = {"comment", "documentation_comment"}
     literals = {"null_literal": "", "decimal_integer_literal": "int", "true": "bool", "false": "bool"}
-    blocks = frozenset({"block", "for_statement", "for_element", "switch_statement_case", "switch_expression_case"})
-    lambdas = frozenset({"function_expression"})
+    blocks = {"block", "for_statement", "for_element", "switch_statement_case", "switch_expression_case"}
+    lambdas = {"function_expression"}
     composites = {"string_literal": "String"}
 
     on_type_identifier = Kit.named_type

@@ -18,14 +18,15 @@ class Expressions(Walker):
         "false": "bool",
         "nil": "",
     }
-    blocks = frozenset(
-        {"block", "if_statement", "for_statement", "expression_switch_statement"}
-        | {"expression_case", "default_case", "communication_case"}
-    )
-    transparent = frozenset(
-        {"parenthesized_expression", "parenthesized_type", "pointer_type", "type_elem", "type_constraint"}
-        | {"negated_type", "literal_element"}
-    )
+    blocks = {"block", "if_statement", "for_statement", "expression_switch_statement"} | {
+        "expression_case",
+        "default_case",
+        "communication_case",
+    }
+    transparent = {"parenthesized_expression", "parenthesized_type", "pointer_type", "type_elem", "type_constraint"} | {
+        "negated_type",
+        "literal_element",
+    }
 
     on_identifier = Walker.identifier
     on_variadic_argument = Walker.spread

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from cam.code.languages.java.definitions import JavaWalker
 from cam.code.languages.language import Language
 from cam.code.model import expressions as ops
 from cam.code.resolve.rules import METHODS_APART, Rules
-
-if TYPE_CHECKING:
-    from cam.code.resolve.symbols import Symbol
-    from cam.code.resolve.values import Found
-    from cam.code.resolve.world import World
+from cam.code.resolve.symbols import Symbol
+from cam.code.resolve.values import Found
+from cam.code.resolve.world import World
 
 _BOXED = ("Comparable", "Serializable")
 

@@ -57,10 +57,8 @@ class JavaWalker(Expressions):
         with self.inside(index) as definition:
             self.walk(child(node, "modifiers"))
             self._type_parameters(node)
-            lists = (child(node, "super_interfaces", "extends_interfaces"),)
-            bases = parts(node.child_by_field_name("superclass")) + [
-                b for each in lists for b in parts(child(each, "type_list"))
-            ]
+            interfaces = child(child(node, "super_interfaces", "extends_interfaces"), "type_list")
+            bases = parts(node.child_by_field_name("superclass")) + parts(interfaces)
             definition.bases = tuple(self.base(each) for each in bases)
             if kind == "enum":
                 definition.bases += (self.std("Enum", self.this()),)
@@ -109,12 +107,8 @@ class JavaWalker(Expressions):
         keyword = node.child_by_field_name("constructor") or node
         bases = self.defs[self.defs[self.scope].scope].bases
         instance = self.this() if keyword.type == "this" else bases[0] if bases else NOTHING
-        callee = self.member(instance, ops.NEW_MEMBER, ops.CALLABLE)
-        self.call(
-            callee if bases or keyword.type == "this" else NOTHING,
-            keyword,
-            parts(node.child_by_field_name("arguments")),
-        )
+        callee = self.member(instance, ops.NEW_MEMBER, ops.CALLABLE) if bases or keyword.type == "this" else NOTHING
+        self.call(callee, keyword, parts(node.child_by_field_name("arguments")))
 
     def on_field_declaration(self, node: Node) -> None:
         constant = node.type == "constant_declaration" or _modifiers(node) >= {"static", "final"}

@@ -18,8 +18,8 @@ _FACTORIES = frozenset(
 
 
 class Expressions(Walker):
-    comments = frozenset({"line_comment", "block_comment"})
-    lambdas = frozenset({"lambda_expression"})
+    comments = {"line_comment", "block_comment"}
+    lambdas = {"lambda_expression"}
     literals = {
         "string_literal": "String",
         "character_literal": "char",
@@ -27,10 +27,8 @@ class Expressions(Walker):
         "false": "boolean",
         "null_literal": "",
     }
-    blocks = frozenset(
-        {"block", "for_statement", "try_with_resources_statement", "catch_clause", "switch_rule", "switch_block"}
-    )
-    transparent = frozenset({"parenthesized_expression", "annotated_type", "expression_statement", "update_expression"})
+    blocks = {"block", "for_statement", "try_with_resources_statement", "catch_clause", "switch_rule", "switch_block"}
+    transparent = {"parenthesized_expression", "annotated_type", "expression_statement", "update_expression"}
 
     type_type_identifier = type_identifier = Walker.named_type
     type_wildcard = Walker.last_type
@@ -194,18 +192,15 @@ class Expressions(Walker):
     def on_switch_expression(self, node: Node) -> None:
         subject = self.field(node, "condition")
         with self.scoped():
-            for group in parts(node.child_by_field_name("body")):
-                for each in group.named_children:
-                    labels = parts(each) if each.type == "switch_label" else []
-                    if labels and all(label.type == "identifier" for label in labels):
-                        # An enum's constants are named without their enum.
-                        for label in labels:
-                            constant = self.member(subject, text(label))
-                            self.refer(
-                                self.variable(label) if text(label).isupper() and not subject else constant, label
-                            )
-                    else:
-                        self.walk(each)
+            for each in (each for group in parts(node.child_by_field_name("body")) for each in group.named_children):
+                labels = parts(each) if each.type == "switch_label" else []
+                if labels and all(label.type == "identifier" for label in labels):
+                    # An enum's constants are named without their enum.
+                    for label in labels:
+                        constant = self.member(subject, text(label))
+                        self.refer(self.variable(label) if text(label).isupper() and not subject else constant, label)
+                else:
+                    self.walk(each)
 
     # Variables and statements
 

@@ -14,8 +14,8 @@ TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "n
 
 
 class Expressions(Kit):
-    comments = frozenset({"line_comment", "multiline_comment"})
-    lambdas = frozenset({"lambda_literal"})
+    comments = {"line_comment", "multiline_comment"}
+    lambdas = {"lambda_literal"}
     literals = {
         **dict.fromkeys(("integer_literal", "hex_literal", "bin_literal"), "int"),
         "long_literal": "long",
@@ -23,10 +23,14 @@ class Expressions(Kit):
         "boolean_literal": "boolean",
         "null_literal": "",
     }
-    blocks = frozenset({"statements", "control_structure_body"})
-    transparent = frozenset(
-        {"parenthesized_expression", "parenthesized_type", "type_projection", "receiver_type", "postfix_expression"}
-    )
+    blocks = {"statements", "control_structure_body"}
+    transparent = {
+        "parenthesized_expression",
+        "parenthesized_type",
+        "type_projection",
+        "receiver_type",
+        "postfix_expression",
+    }
     composites = {
         "string_literal": "String",
         **dict.fromkeys(
@@ -54,11 +58,6 @@ class Expressions(Kit):
                 )
         return self.instance(named, *arguments)
 
-    def type_nullable_type(self, node: Node) -> Expr:
-        return self.type(child(node, *TYPES))
-
-    type_parameter = type_not_nullable_type = type_nullable_type
-
     def type_function_type(self, node: Node) -> Expr:
         params = self.part_types(child(node, "function_type_parameters"))
         if receiver := node.child_by_field_name("receiver"):
@@ -70,6 +69,8 @@ class Expressions(Kit):
     def declared(self, node: Node | None) -> Expr:
         """The type after a declaration's colon."""
         return self.type(child(node, *TYPES))
+
+    type_nullable_type = type_parameter = type_not_nullable_type = declared
 
     # Expressions
 
@@ -86,9 +87,6 @@ class Expressions(Kit):
 
     def on_super_expression(self, node: Node) -> Expr:
         return self.declared(node) or self.super()
-
-    def scoped_member(self, receiver: Expr, name: str, want: int) -> Expr:
-        return self.member(receiver, name, want, self.scope)
 
     def on_navigation_expression(self, node: Node) -> Expr:
         value = self.walk(first_part(node))

@@ -4,17 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from cam.code.languages.jvm import JvmRules, gathered, is_extension
 from cam.code.model import expressions as ops
 from cam.code.resolve.memo import memoized
-from cam.code.resolve.symbols import wanted
+from cam.code.resolve.symbols import Symbol, wanted
 from cam.code.resolve.values import CLASS, FUNCTION, UNKNOWN, Bound, Found, Type, guessed, make, substitute, symbols_of
-
-if TYPE_CHECKING:
-    from cam.code.resolve.symbols import Symbol
-    from cam.code.resolve.world import World
+from cam.code.resolve.world import World
 
 LAMBDA = ops.OWN
 """Flags the scope of a lambda, whose `type` is the function type that is expected of it."""

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import posixpath
-from typing import TYPE_CHECKING
 
 from cam.code.languages.language import Language
 from cam.code.languages.php.definitions import PhpWalker
 from cam.code.model import expressions as ops
 from cam.code.resolve.folders import joined
 from cam.code.resolve.rules import METHODS_APART, Rules
-
-if TYPE_CHECKING:
-    from cam.code.resolve.symbols import Symbol
-    from cam.code.resolve.values import Found
-    from cam.code.resolve.world import World
+from cam.code.resolve.symbols import Symbol
+from cam.code.resolve.values import Found
+from cam.code.resolve.world import World
 
 
 class PhpRules(Rules):

@@ -34,7 +34,7 @@ def _split(written: str, separator: str) -> list[str]:
 
 
 class Annotations(Kit):
-    transparent = frozenset({"parenthesized_expression", "optional_type", "named_type", "clone_expression"})
+    transparent = {"parenthesized_expression", "optional_type", "named_type", "clone_expression"}
 
     type_union_type = type_type_list = Kit.union_type
     type_intersection_type = Kit.intersection_type

@@ -20,7 +20,8 @@ def arguments(node: Node | None) -> list[Argument]:
 
 class Expressions(Annotations):
     literals = {"null": "", "string": "string", "integer": "int"}
-    exits = frozenset({"return_statement", "continue_statement", "break_statement"})
+    composites = {"array_creation_expression": ITERABLE}
+    exits = {"return_statement", "continue_statement", "break_statement"}
 
     bind_member_access_expression = bind_subscript_expression = Annotations.walk_target
     bind_scoped_property_access_expression = Annotations.walk_target
@@ -64,10 +65,6 @@ class Expressions(Annotations):
     def on_subscript_expression(self, node: Node) -> Expr:
         values = self.walk_all(parts(node))
         return self.argument(values[0], ITERABLE)
-
-    def on_array_creation_expression(self, node: Node) -> Expr:
-        self.children(node)
-        return self.std(ITERABLE)
 
     # Calls
 

@@ -23,7 +23,7 @@ def last_name(node: Node | None) -> str:
 
 
 class Annotations(Walker):
-    transparent = frozenset({"type", "parenthesized_expression", "expression_statement"})
+    transparent = {"type", "parenthesized_expression", "expression_statement"}
 
     type_binary_operator = type_union_type = type_tuple = Walker.union_type
 

@@ -18,7 +18,7 @@ _ALIAS = re.compile(r"(\w+\.)*([A-Z][a-z]\w*|list|dict|set|tuple|type)(\[| \|)")
 
 
 class Definitions(Expressions):
-    layout_blocks = frozenset({"block"})
+    layout_blocks = {"block"}
 
     on_future_import_statement = Expressions.skip
     bind_subscript = Expressions.walk_target

@@ -17,7 +17,7 @@ _DISPLAYS = {"list_comprehension": "list", "set_comprehension": "set", "generato
 
 class Expressions(Annotations):
     literals = {"integer": "int", "float": "float", "true": "bool", "false": "bool", "none": ""}
-    lambdas = frozenset({"lambda"})
+    lambdas = {"lambda"}
 
     on_identifier = Annotations.identifier
     on_concatenated_string = Annotations.last
@@ -80,12 +80,12 @@ class Expressions(Annotations):
             if inner is not None and inner.type == "lambda":
                 keyword = text(node.child_by_field_name("name")) if named else ""
                 waiting.append((position, keyword, inner))
-                values.append(self.keyword(keyword) if named else NOTHING)
+                values.append(self.keyword(keyword))
             else:
                 values.append(self.walk(node))
         for position, keyword, inner in waiting:
             value = self.expecting(inner, self.expected_by(callee, position, *values))
-            values[position] = self.keyword(keyword, value) if keyword else value
+            values[position] = self.keyword(keyword, value)
         return self.called(callee, name, values)
 
     def on_keyword_argument(self, node: Node) -> Expr:
@@ -164,11 +164,9 @@ class Expressions(Annotations):
                     for condition in parts(clause):
                         self.walk(condition)
                         self.narrow(condition, True)
-            return (
-                self.std(_DISPLAYS[node.type], self.walk(body))
-                if node.type in _DISPLAYS
-                else self.std("dict", *self._pair(body))
-            )
+            if node.type in _DISPLAYS:
+                return self.std(_DISPLAYS[node.type], self.walk(body))
+            return self.std("dict", *self._pair(body))
 
     on_set_comprehension = on_dictionary_comprehension = on_generator_expression = on_list_comprehension
 

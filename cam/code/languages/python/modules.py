@@ -5,17 +5,15 @@ from __future__ import annotations
 import posixpath
 import sys
 import tomllib
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cam.code.model import expressions as ops
 from cam.code.resolve.folders import folders_above
 from cam.code.resolve.memo import memoized
 from cam.code.resolve.rules import ONE_NAMESPACE, Rules
+from cam.code.resolve.symbols import Symbol
 from cam.code.resolve.values import Bound, Found
-
-if TYPE_CHECKING:
-    from cam.code.resolve.symbols import Symbol
-    from cam.code.resolve.world import World
+from cam.code.resolve.world import World
 
 
 class PythonRules(Rules):

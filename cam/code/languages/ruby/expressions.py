@@ -16,8 +16,9 @@ _OTHER_SELF = frozenset({"instance_eval", "instance_exec", "class_eval", "class_
 
 class Expressions(Kit):
     literals = {"nil": "", "integer": "Integer", "float": "Float", "simple_symbol": "Symbol"}
-    transparent = frozenset({"parenthesized_statements", "then", "else", "do", "block_body", "in", "pattern"})
-    exits = frozenset({"return", "next", "break"})
+    composites = {"string": "String", "array": "Array", "hash": "Hash"}
+    transparent = {"parenthesized_statements", "then", "else", "do", "block_body", "in", "pattern"}
+    exits = {"return", "next", "break"}
 
     bind_constant = Kit.walk_target
     on_when = Kit.last
@@ -29,12 +30,6 @@ class Expressions(Kit):
     """The extension that takes the instance variables which are assigned here, if one does."""
     _block_scope = -1
     """The scope of the innermost block around."""
-
-    def on_string(self, node: Node) -> Expr:
-        self.children(node)
-        return self.std(node.type.title())
-
-    on_array = on_hash = on_string
 
     def on_self(self, node: Node) -> Expr:
         return self.me
@@ -71,7 +66,7 @@ class Expressions(Kit):
         if not self.me:
             return self.name(name, ops.CALLABLE)
         in_block = IN_BLOCK if self._block_scope == self.scope and self.in_type() else 0
-        return self.member(self.me, name, ops.CALLABLE | IMPLICIT | in_block, self.scope)
+        return self.scoped_member(self.me, name, ops.CALLABLE | IMPLICIT | in_block)
 
     # Calls
 

@@ -7,17 +7,14 @@ class. Constants are found by their qualified names.
 from __future__ import annotations
 
 import posixpath
-from typing import TYPE_CHECKING
 
 from cam.code.model import expressions as ops
 from cam.code.resolve.folders import folders_above, joined
 from cam.code.resolve.memo import memoized
 from cam.code.resolve.rules import ONE_NAMESPACE, Rules
+from cam.code.resolve.symbols import Symbol
 from cam.code.resolve.values import CLASS, LIBRARY_MEMBER, UNION, UNKNOWN, Bound, Found, Type
-
-if TYPE_CHECKING:
-    from cam.code.resolve.symbols import Symbol
-    from cam.code.resolve.world import World
+from cam.code.resolve.world import World
 
 EXTENDED = "extended by"
 """The name of a hidden member whose bases are the modules that a type is extended by."""

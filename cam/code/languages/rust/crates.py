@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import posixpath
 import tomllib
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cam.code.model import expressions as ops
 from cam.code.model.paths import shared_depth
 from cam.code.resolve.folders import folders_above, joined
 from cam.code.resolve.memo import memoized
 from cam.code.resolve.rules import METHODS_APART, Rules
-from cam.code.resolve.symbols import wanted
+from cam.code.resolve.symbols import Symbol, Unit, wanted
 from cam.code.resolve.values import Bound, Found
-
-if TYPE_CHECKING:
-    from cam.code.resolve.symbols import Symbol, Unit
-    from cam.code.resolve.world import World
+from cam.code.resolve.world import World
 
 FILES = "files\n"
 """Starts the module text of a `mod name;`, which then lists the files that it can mean, a line each."""

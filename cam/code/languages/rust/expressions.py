@@ -18,9 +18,9 @@ _FILLS = {"push": 1, "push_back": 1, "insert": 2}
 
 
 class Expressions(Types):
-    lambdas = frozenset({"closure_expression"})
+    lambdas = {"closure_expression"}
     literals = {"string_literal": "str", "raw_string_literal": "str", "char_literal": "char", "boolean_literal": "bool"}
-    blocks = frozenset({"block", "while_expression"})
+    blocks = {"block", "while_expression"}
 
     on_label = on_lifetime = Types.skip
     on_tuple_expression = Types.tuple_literal

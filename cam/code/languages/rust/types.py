@@ -25,8 +25,8 @@ def last_segment(node: Node) -> Node:
 
 
 class Types(Walker):
-    comments = frozenset({"line_comment", "block_comment"})
-    transparent = frozenset(
+    comments = {"line_comment", "block_comment"}
+    transparent = (
         {"parenthesized_expression", "reference_expression", "unsafe_block", "async_block", "const_block"}
         | {"else_clause", "reference_type", "pointer_type", "abstract_type", "dynamic_type", "bracketed_type"}
         | {"higher_ranked_trait_bound", "type_binding"}
@@ -63,11 +63,8 @@ class Types(Walker):
             return self.class_of(self.this())
         if kind == "metavariable":
             return NOTHING
-        return (
-            self.variable(node, want)
-            if want & (ops.VALUE | ops.CALLABLE) and want != ops.ANY
-            else self.name(name, want)
-        )
+        may_be_local = want & (ops.VALUE | ops.CALLABLE) and want != ops.ANY
+        return self.variable(node, want) if may_be_local else self.name(name, want)
 
     def arguments_of(self, generic: Node) -> list[Expr]:
         listed = parts(generic.child_by_field_name("type_arguments"))

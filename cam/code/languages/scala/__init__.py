@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from cam.code.languages.jvm import JvmRules, gathered, is_extension
 from cam.code.languages.language import Language
 from cam.code.languages.scala.definitions import CASE_CLASS, ScalaWalker
 from cam.code.model import expressions as ops
 from cam.code.resolve.calls import is_routine
+from cam.code.resolve.symbols import Symbol
 from cam.code.resolve.values import CLASS, FUNCTION, UNKNOWN, Bound, Found, Type, make, symbols_of
-
-if TYPE_CHECKING:
-    from cam.code.resolve.symbols import Symbol
-    from cam.code.resolve.world import World
+from cam.code.resolve.world import World
 
 
 class ScalaRules(JvmRules):

@@ -164,11 +164,8 @@ class ScalaWalker(Expressions):
             self._receiver = outer
 
     def on_function_definition(self, node: Node) -> None:
-        name, body, lists = (
-            node.child_by_field_name("name"),
-            node.child_by_field_name("body"),
-            each_of(node, "parameters"),
-        )
+        name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
+        lists = each_of(node, "parameters")
         explicit = [each for each in lists if not child(each, "implicit", "using")]
         flags = ops.CONSTRUCTOR if text(name) == "this" else 0 if explicit else ops.PROPERTY
         flags |= 0 if body else ops.ABSTRACT

@@ -32,8 +32,8 @@ def _has_placeholder(node: Node | None) -> bool:
 
 
 class Expressions(Kit):
-    comments = frozenset({"comment", "block_comment"})
-    lambdas = frozenset({"lambda_expression", "case_block", "indented_cases"})
+    comments = {"comment", "block_comment"}
+    lambdas = {"lambda_expression", "case_block", "indented_cases"}
     literals = {
         "string": "String",
         "floating_point_literal": "double",
@@ -41,8 +41,8 @@ class Expressions(Kit):
         "boolean_literal": "boolean",
         "null_literal": "",
     }
-    transparent = frozenset({"parenthesized_expression", "lazy_parameter_type", "repeated_parameter_type"})
-    layout_blocks = frozenset({"indented_block", "indented_cases"})
+    transparent = {"parenthesized_expression", "lazy_parameter_type", "repeated_parameter_type"}
+    layout_blocks = {"indented_block", "indented_cases"}
     composites = {"throw_expression": "", "return_expression": ""}
 
     type_type_identifier = on_type_identifier = Kit.named_type
@@ -91,16 +91,13 @@ class Expressions(Kit):
         self.walk(last_part(node))
         return self.std("String") if text(first_part(node)) in ("s", "f", "raw") else NOTHING
 
-    def scoped_member(self, receiver: Expr, name: Node, want: int) -> Expr:
-        return self.member(receiver, text(name), want, self.scope)
-
     def on_field_expression(self, node: Node) -> Expr:
         receiver, name = self.walk(first_part(node)), last_part(node) or node
         if text(name) == "this":
             return self.instance(self.name_in(text(first_part(node)), self.scope, ops.TYPE))
-        return self.refer(self.scoped_member(receiver, name, ops.VALUE), name)
+        return self.refer(self.scoped_member(receiver, text(name), ops.VALUE), name)
 
-    on_stable_identifier = on_field_expression
+    on_stable_identifier = on_postfix_expression = on_field_expression
 
     def arguments(self, holder: Node | None) -> list[Argument]:
         if holder is None or holder.type != "arguments":
@@ -121,7 +118,7 @@ class Expressions(Kit):
             return self.variable(function, ops.CALLABLE), function
         if function.type == "field_expression":
             name = last_part(function) or function
-            return self.scoped_member(self.walk(first_part(function)), name, ops.CALLABLE), name
+            return self.scoped_member(self.walk(first_part(function)), text(name), ops.CALLABLE), name
         return self.walk(function), function
 
     def on_call_expression(self, node: Node) -> Expr:
@@ -161,16 +158,13 @@ class Expressions(Kit):
     def _operation(self, operator: Node, left: Node | Expr | None, right: Node | Expr | None) -> Expr:
         if text(operator).endswith(":"):
             left, right = right, left
-        callee = self.scoped_member(self._operand(left), operator, ops.CALLABLE)
+        callee = self.scoped_member(self._operand(left), text(operator), ops.CALLABLE)
         if text(operator) in _COMPARISONS:
             self._operand(right)
             return self.std("boolean")
         if isinstance(right, int):
             return self.called(callee, operator, [right])
         return self.apply(callee, operator, [("", right)])
-
-    def on_postfix_expression(self, node: Node) -> Expr:
-        return self.on_field_expression(node)
 
     # Lambdas
 
@@ -234,8 +228,7 @@ class Expressions(Kit):
         return self.union([self.field(node, "consequence"), self.field(node, "alternative")])
 
     def on_for_expression(self, node: Node) -> None:
-        with self.scoped():
-            self.children(node)
+        self.block(node)
 
     def on_enumerator(self, node: Node) -> None:
         pattern, *rest = parts(node)

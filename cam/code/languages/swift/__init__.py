@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -11,11 +10,9 @@ from cam.code.languages.language import Language
 from cam.code.languages.swift.definitions import SwiftWalker
 from cam.code.model import expressions as ops
 from cam.code.resolve.rules import ONE_NAMESPACE, Rules
+from cam.code.resolve.symbols import Symbol
 from cam.code.resolve.values import CLASS, LIBRARY_MEMBER, UNKNOWN, Bound, Found, Type
-
-if TYPE_CHECKING:
-    from cam.code.resolve.symbols import Symbol
-    from cam.code.resolve.world import World
+from cam.code.resolve.world import World
 
 _TESTS = re.compile(r"(?:^|/)[^/]*Tests/")
 _UNPARSED = re.compile(

@@ -32,13 +32,18 @@ def _is_implicit_member(node: Node) -> bool:
 
 
 class Expressions(Kit):
-    comments = frozenset({"comment", "multiline_comment"})
-    lambdas = frozenset({"lambda_literal"})
+    comments = {"comment", "multiline_comment"}
+    lambdas = {"lambda_literal"}
     literals = {"integer_literal": "Int", "real_literal": "Double", "boolean_literal": "Bool"}
-    blocks = frozenset({"statements"})
-    transparent = frozenset(
-        {"opaque_type", "existential_type", "optional_type", "tuple_type_item", "type_annotation", "await_expression"}
-    )
+    blocks = {"statements"}
+    transparent = {
+        "opaque_type",
+        "existential_type",
+        "optional_type",
+        "tuple_type_item",
+        "type_annotation",
+        "await_expression",
+    }
     composites = {"line_string_literal": "String", "multi_line_string_literal": "String"}
 
     type_protocol_composition_type = Kit.intersection_type

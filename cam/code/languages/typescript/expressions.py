@@ -34,7 +34,7 @@ class Expressions(Types):
         "null": "",
         "undefined": "",
     }
-    blocks = frozenset({"statement_block", "for_statement", "switch_body"})
+    blocks = {"statement_block", "for_statement", "switch_body"}
     composites = {"template_string": "string"}
 
     on_identifier = on_shorthand_property_identifier = Types.identifier
@@ -117,7 +117,7 @@ class Expressions(Types):
                 return self.value_of(receiver)
             return self.first(self.called(callee, name, [spread]), self.result_of(receiver, spread))
         if explicit := self.arguments_of(node):
-            callee = self.generic(callee, *explicit) if self.is_reference(callee) else callee
+            callee = self.specialized(callee, explicit)
         elif method in _SELECTORS and len(arguments) == 1 and self.typed:
             guard = arguments[0]
             if guard.type == "identifier" or child(guard, "type_predicate_annotation"):
@@ -180,13 +180,9 @@ class Expressions(Types):
             if operator in ("&&", "||"):
                 self.narrow(left, operator == "&&")
             second = self.field(node, "right")
-        return (
-            self.union([first, second])
-            if operator in ("||", "??")
-            else self.value_of(second)
-            if operator == "&&"
-            else NOTHING
-        )
+        if operator in ("||", "??"):
+            return self.union([first, second])
+        return self.value_of(second) if operator == "&&" else NOTHING
 
     def on_array(self, node: Node) -> Expr:
         values = self.walk_all(parts(node))

@@ -13,10 +13,14 @@ TYPE_NAME = "type "
 
 
 class Types(Walker):
-    transparent = frozenset(
-        {"parenthesized_expression", "non_null_expression", "sequence_expression", "jsx_expression"}
-        | {"type_annotation", "parenthesized_type", "readonly_type", "optional_type", "constraint", "default_type"}
-    )
+    transparent = {"parenthesized_expression", "non_null_expression", "sequence_expression", "jsx_expression"} | {
+        "type_annotation",
+        "parenthesized_type",
+        "readonly_type",
+        "optional_type",
+        "constraint",
+        "default_type",
+    }
 
     type_literal_type = Walker.last
     type_this_type = Walker.this_keyword
