@@ -134,6 +134,7 @@ def outcomes(cases: Sequence[Case], fitted: Weights) -> Values:
 def main() -> None:
     flags = recall_tuning.parser(__doc__)
     flags.add_argument("--cost", type=harness.positive, default=5, help="of a lost answer, in unrelated ones (5)")
+    flags.add_argument("--keep-scales", action="store_true", help="refit only the signals, which is far quicker")
     options = flags.parse_args()
     name, model = recall_tuning.chosen_embedder(options)
     draw = random.Random(options.seed)
@@ -152,7 +153,9 @@ def main() -> None:
         problem = regression(Scales(**values))
         return -problem.loss(problem.fit())
 
-    scales = Scales(**fitting.climb(GRIDS, score, least_gain=_LEAST_GAIN))
+    scales = shipped.scales
+    if not options.keep_scales:
+        scales = Scales(**fitting.climb(GRIDS, score, least_gain=_LEAST_GAIN))
     refitted = shipped._replace(signals=regression(scales).fit(), scales=scales)
     answerable = [each.case for each in judged if each.case.gold]
     unrelated = [case for case in cases if not case.gold]

@@ -109,4 +109,4 @@ def _among(rows: Ints, wanted: Ints) -> NDArray[np.bool_]:
 
 def _look_up(rows: Ints, values: Scores, wanted: Ints) -> Scores:
     """The value of each wanted row among the sorted `rows`, or 0."""
-    return np.append(values, 0)[np.searchsorted(rows, wanted)] * _among(rows, wanted)
+    return np.where(_among(rows, wanted), np.append(values, 0)[np.searchsorted(rows, wanted)], 0)
