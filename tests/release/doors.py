@@ -117,10 +117,10 @@ class CommandLine(Door):
         except ValueError:
             lines = done.stdout.splitlines()
             answer = list(map(json.loads, lines)) if done.stdout.startswith("{") else done.stdout or None
+        if error := _error(answer):
+            return error["message"], {"code": error["code"], "exit": done.returncode}
         if not done.returncode:
             return answer, None
-        if isinstance(answer, dict) and "error" in answer:
-            return answer["error"]["message"], {"code": answer["error"]["code"], "exit": done.returncode}
         return done.stderr, {"exit": done.returncode, "stdout": bool(done.stdout), "stderr": bool(done.stderr)}
 
 
@@ -176,7 +176,9 @@ class Mcp(Door):
         result = self._portal.call(self._client.call_tool, name, arguments)
         (block,) = result.content
         answer = json.loads(block.text)
-        return (answer["error"]["message"], {"code": answer["error"]["code"]}) if result.is_error else (answer, None)
+        error = _error(answer)
+        assert result.is_error == bool(error), (name, arguments, result)
+        return (error["message"], {"code": error["code"]}) if error else (answer, None)
 
     def _request(self, operation, values, options):
         if operation.startswith("state_"):
@@ -187,6 +189,10 @@ class Mcp(Door):
             return "cam_ingest", values[0] | options
         first = next((name for name, operations in self._FIRST.items() if operation in operations.split()), None)
         return f"cam_{operation}", dict(zip((first, "body"), values, strict=False)) | options
+
+
+def _error(answer):
+    return answer["error"] if isinstance(answer, dict) and list(answer) == ["error"] else None
 
 
 def _listed(value):
