@@ -85,7 +85,7 @@ def refit(module: ModuleType, score: Callable[[], float], *, least_gain: float) 
 
     @cache
     def scored(**values: float) -> float:
-        with patch.multiple(module, **values):
+        with patch.dict(vars(module), values):
             result = score()
         print(f"{result:.3f}", dict(values.items() - shipped.items()), file=sys.stderr)
         return result
