@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import NoReturn
 
 import typer
-from msgspec.structs import fields
 
 from cam.base.errors import CamError
 from cam.base.project import Project
@@ -35,7 +34,7 @@ def expression_text(unit: Unit, index: Expr, depth: int = 0) -> str:
     """As its operation is declared, without the operands that have their defaults."""
     op = unit.facts.exprs[index]
     operands = []
-    for field in fields(op) if depth < MAX_NESTING else ():
+    for field in ops.fields(type(op)) if depth < MAX_NESTING else ():
         operand = getattr(op, field.name)
         if operand == field.default:
             continue

@@ -221,9 +221,8 @@ class Builder:
     @contextmanager
     def inside(self, index: int) -> Iterator[Def]:
         """Within a definition: names are looked up in it, and uses belong to it."""
-        outer = self.scope, self.owner
+        outer, mark = (self.scope, self.owner), self.mark()
         self.scope = self.owner = index
-        mark = self.mark()
         yield self.defs[index]
         self.release(mark)
         self.scope, self.owner = outer

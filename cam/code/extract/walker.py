@@ -223,6 +223,16 @@ class Walker(Builder):
     def super_keyword(self, node: Node) -> Expr:
         return self.super()
 
+    def int_or_long(self, node: Node) -> Expr:
+        return self.std("long" if text(node)[-1] in "lL" else "int")
+
+    def labeled(self, node: Node) -> None:
+        self.walk(parts(node)[-1])
+
+    def generic_type(self, node: Node) -> Expr:
+        arguments = self.part_types(node.child_by_field_name("type_arguments"))
+        return self.applied(self.typed_field(node), arguments)
+
     def tuple_literal(self, node: Node) -> Expr:
         return self.tuple_of(*self.walk_all(parts(node)))
 

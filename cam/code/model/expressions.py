@@ -6,6 +6,7 @@ built, stored, compared after an edit and printed all follow from the types of i
 """
 
 from collections.abc import Callable
+from functools import cache
 from itertools import count
 from typing import TYPE_CHECKING, Annotated, ClassVar, NewType, Union
 
@@ -277,19 +278,18 @@ else:
     AnyOperation = Union[*OPERATIONS]  # Only a union tells the decoder which classes there are.
 
 
-_OPERAND_TYPES = {each: [field.type for field in msgspec.structs.fields(each)] for each in OPERATIONS}
+fields = cache(msgspec.structs.fields)
 
 
 def operands(op: Operation, expression: Callable[[Expr], object], definition: Callable[[int], object]) -> list[object]:
     """Its operands in order, with each expression and each definition put through a function."""
     found: list[object] = []
-    for declared, operand in zip(_OPERAND_TYPES[type(op)], msgspec.structs.astuple(op), strict=True):
-        if type(operand) is tuple:
-            found.append(list(map(expression, operand)))
-        else:
-            found.append(
-                expression(operand) if declared is Expr else definition(operand) if declared is Definition else operand
-            )
+    for field, operand in zip(fields(type(op)), msgspec.structs.astuple(op), strict=True):
+        if field.type is Expr:
+            operand = expression(operand)
+        elif field.type is Definition:
+            operand = definition(operand)
+        found.append(list(map(expression, operand)) if type(operand) is tuple else operand)
     return found
 
 

@@ -8,6 +8,7 @@ and neither are bodies, except for what a type is inferred from.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from functools import lru_cache
 
 from cam.code.model import expressions as ops
 from cam.code.model.facts import Expr, Facts
@@ -24,6 +25,7 @@ def members_key(path: str, owner: str) -> int:
     return key("members", path, owner)
 
 
+@lru_cache(maxsize=4096)  # Each import asks about several paths, mostly the same ones.
 def file_key(path: str) -> int:
     """Whether a file is there, and its package and tags."""
     return key("file", path)

@@ -62,7 +62,7 @@ class Evaluator:
             self._depth += 1
             try:
                 found = self.reference(index) if op.refers else _METHODS[type(op)](self, op)
-                value = self.world.declarations.value_of(found) if isinstance(found, Bound) else found
+                value = self.world.declarations.value_of(found) if type(found) is Bound else found
             finally:
                 self._depth -= 1
             self._values[index] = value
@@ -93,7 +93,7 @@ class Evaluator:
         return found
 
     def _all(self, values: tuple[Expr, ...]) -> list[Type]:
-        return [self.value(index) for index in values]
+        return [self.value(index) for index in values] if values else []
 
     # A method for each operation, named after it
 

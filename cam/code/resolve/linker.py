@@ -83,7 +83,7 @@ class FileLinker:
 
     def _reference(self, kind: int, index: Expr, line: int, source: int) -> None:
         found = self.evaluator.reference(index)
-        if not isinstance(found, Bound):
+        if type(found) is not Bound:
             if found is UNKNOWN and kind != ops.IMPORTS:
                 self._unresolved(kind, index, line, source)
             return
@@ -112,7 +112,7 @@ class FileLinker:
         call = self.exprs[index]
         assert type(call) is ops.Call
         found = self.evaluator.reference(call.callee)
-        if not isinstance(found, Bound):
+        if type(found) is not Bound:
             if found is UNKNOWN and type(self.exprs[call.callee]) is not ops.Same:
                 self._unresolved(ops.CALLS, index, line, source)
             return

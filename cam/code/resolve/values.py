@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import final
 
 import msgspec
 
@@ -16,6 +17,7 @@ MAX_WEIGHT = 48
 MAX_ALTERNATIVES = 6
 
 
+@final
 class Type(msgspec.Struct, frozen=True, gc=False):
     """A value of the type `symbol`. Modules are values too, and so are the built-in forms below."""
 
@@ -29,6 +31,7 @@ class Type(msgspec.Struct, frozen=True, gc=False):
     guess: bool = False
 
 
+@final
 class Bound(msgspec.Struct, frozen=True, gc=False):
     """The definitions that a name may mean, and the receiver that they were found on."""
 

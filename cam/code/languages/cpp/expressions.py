@@ -165,8 +165,7 @@ class Expressions(Types):
         return self.pointer(value) if child(node, "&") else self.operate(value, marks.DEREFERENCE)
 
     def on_subscript_expression(self, node: Node) -> Expr:
-        values = self.walk_all(parts(node))
-        return self.operate(values[0], marks.INDEX)
+        return self.operate(self.walk_all(parts(node))[0], marks.INDEX)
 
     def on_binary_expression(self, node: Node) -> Expr:
         left, right = self.field(node, "left"), self.field(node, "right")

@@ -36,6 +36,7 @@ class Expressions(Types):
     composites = {"interpolated_string_expression": "String", "collection_expression": "Array"}
 
     on_default_expression = Types.typed_field
+    on_labeled_statement = Types.labeled
     on_this = Types.this_keyword
     on_base = Types.super_keyword
     on_tuple_expression = Types.tuple_literal
@@ -343,9 +344,6 @@ class Expressions(Types):
     def on_return_statement(self, node: Node) -> None:
         inner = [each for each in node.children[1:-1] if not each.is_extra]
         self.returns(self.expecting(inner[0] if inner else None, self.returning))
-
-    def on_labeled_statement(self, node: Node) -> None:
-        self.walk(parts(node)[-1])
 
 
 def initial_value(node: Node) -> Node | None:

@@ -23,6 +23,7 @@ def modifiers(node: Node) -> set[str]:
 
 class Types(Walker):
     type_ref_type = type_scoped_type = type_pointer_type = type_tuple_element = Walker.typed_field
+    bind_constant_pattern = bind_relational_pattern = bind_when_clause = Walker.walk_target
     type_tuple_type = Walker.tuple_type
     bind_negated_pattern = bind_or_pattern = bind_and_pattern = bind_parenthesized_pattern = Walker.pass_value
 
@@ -130,11 +131,6 @@ class Types(Walker):
         for each in parts(child(node, "positional_pattern_clause")):
             self.pattern(parts(each)[-1], NOTHING)
         self.pattern(node.child_by_field_name("name"), value)
-
-    def bind_constant_pattern(self, node: Node, value: Expr) -> None:
-        self.children(node)
-
-    bind_relational_pattern = bind_when_clause = bind_constant_pattern
 
     def bind_type_pattern(self, node: Node, value: Expr) -> None:
         self.typed_field(node)

@@ -28,6 +28,7 @@ class Expressions(Walker):
         "literal_element",
     }
 
+    type_generic_type = Walker.generic_type
     on_identifier = Walker.identifier
     on_variadic_argument = Walker.spread
 
@@ -43,10 +44,6 @@ class Expressions(Walker):
         return self.instance(self.access(self.name(text(package)), name, ops.TYPE))
 
     type_selector_expression = on_qualified_type = type_qualified_type
-
-    def type_generic_type(self, node: Node) -> Expr:
-        arguments = self.part_types(node.child_by_field_name("type_arguments"))
-        return self.applied(self.typed_field(node), arguments)
 
     def type_slice_type(self, node: Node) -> Expr:
         return self.std("Slice", self.typed_field(node, "element"))

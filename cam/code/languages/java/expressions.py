@@ -34,6 +34,9 @@ class Expressions(Walker):
     type_wildcard = Walker.last_type
     type_catch_type = Walker.union_type
     on_identifier = Walker.identifier
+    on_decimal_integer_literal = on_hex_integer_literal = Walker.int_or_long
+    on_octal_integer_literal = on_binary_integer_literal = Walker.int_or_long
+    on_labeled_statement = Walker.labeled
     on_this = Walker.this_keyword
     on_super = Walker.super_keyword
     on_ternary_expression = Walker.ternary
@@ -80,11 +83,6 @@ class Expressions(Walker):
         self.field(node, "value")
 
     # Expressions
-
-    def on_decimal_integer_literal(self, node: Node) -> Expr:
-        return self.std("long" if text(node)[-1] in "lL" else "int")
-
-    on_hex_integer_literal = on_octal_integer_literal = on_binary_integer_literal = on_decimal_integer_literal
 
     def on_decimal_floating_point_literal(self, node: Node) -> Expr:
         return self.std("float" if text(node)[-1] in "fF" else "double")
@@ -248,6 +246,3 @@ class Expressions(Walker):
     def on_return_statement(self, node: Node) -> None:
         for value in parts(node):
             self.returns(self.expecting(value, self.defs[self.scope].type))
-
-    def on_labeled_statement(self, node: Node) -> None:
-        self.walk(parts(node)[-1])

@@ -63,8 +63,7 @@ class Expressions(Annotations):
     on_nullsafe_member_access_expression = on_scoped_property_access_expression = on_member_access_expression
 
     def on_subscript_expression(self, node: Node) -> Expr:
-        values = self.walk_all(parts(node))
-        return self.argument(values[0], ITERABLE)
+        return self.argument(self.walk_all(parts(node))[0], ITERABLE)
 
     # Calls
 

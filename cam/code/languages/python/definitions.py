@@ -213,9 +213,7 @@ class Definitions(Expressions):
                 if shadowed is not None:
                     self.alias(name, shadowed)
                 definition.bases = tuple(self.base(each) for each in arguments if each.type != "keyword_argument")
-            for each in arguments:
-                if each.type == "keyword_argument":
-                    self.walk(each)
+            self.walk_all(each for each in arguments if each.type == "keyword_argument")
             self.scope = index
             self.children(node.child_by_field_name("body"))
             if any(last_name(each) == "NamedTuple" for each in arguments):

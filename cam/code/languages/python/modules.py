@@ -60,7 +60,7 @@ class PythonRules(Rules):
 
 
 def _package(world: World, folder: str) -> Bound | None:
-    return world.file(posixpath.join(folder, "__init__.py"), posixpath.join(folder, "__init__.pyi"))
+    return world.file(path := posixpath.join(folder, "__init__.py"), path + "i")
 
 
 def _regular(world: World, path: str) -> Bound | None:

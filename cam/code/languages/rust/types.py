@@ -32,6 +32,8 @@ class Types(Walker):
         | {"higher_ranked_trait_bound", "type_binding"}
     )
 
+    # `<T as Trait>`: the type's own impl if there is one to find, else the trait's.
+    type_qualified_type = Walker.intersection_type
     type_tuple_type = Walker.tuple_type
     bind_ref_pattern = bind_mut_pattern = bind_reference_pattern = bind_captured_pattern = Walker.pass_value
     bind_or_pattern = Walker.pass_value
@@ -86,10 +88,6 @@ class Types(Walker):
     def type_generic_type(self, node: Node) -> Expr:
         arguments = self.arguments_of(node)
         return self.applied(self.typed_field(node), arguments)
-
-    def type_qualified_type(self, node: Node) -> Expr:
-        """`<T as Trait>`: the type's own impl if there is one to find, else the trait's."""
-        return self.all_of(*self.part_types(node))
 
     def type_array_type(self, node: Node) -> Expr:
         self.field(node, "length")

@@ -136,8 +136,7 @@ class ScalaWalker(Expressions):
         body, named = child(node, "template_body"), first_part(node) or node
         if body is None and named.type != "compound_type":
             instance = self.type(named)
-            callee = self.name_of_type(instance)
-            self.retract(callee)
+            self.retract(callee := self.name_of_type(instance))
             result = self.apply(callee, named, self.arguments(child(node, "arguments")))
             return self.refine(instance, result)
         bases, index, owner = self._bases(node, declared=False), self.anonymous_type(node), self.owner

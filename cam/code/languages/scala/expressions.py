@@ -45,6 +45,8 @@ class Expressions(Kit):
     layout_blocks = {"indented_block", "indented_cases"}
     composites = {"throw_expression": "", "return_expression": ""}
 
+    type_generic_type = on_generic_type = Kit.generic_type
+    on_integer_literal = Kit.int_or_long
     type_type_identifier = on_type_identifier = Kit.named_type
     type_compound_type = Kit.intersection_type
     on_tuple_expression = Kit.tuple_literal
@@ -55,10 +57,6 @@ class Expressions(Kit):
 
     def type_stable_type_identifier(self, node: Node) -> Expr:
         return self.instance(self.access(self.walk(first_part(node)), last_part(node), ops.TYPE))
-
-    def type_generic_type(self, node: Node) -> Expr:
-        arguments = self.part_types(node.child_by_field_name("type_arguments"))
-        return self.applied(self.typed_field(node), arguments)
 
     def type_function_type(self, node: Node) -> Expr:
         params = self.part_types(node.child_by_field_name("parameter_types"))
@@ -71,7 +69,7 @@ class Expressions(Kit):
     def type_singleton_type(self, node: Node) -> Expr:
         return self.first(self.walk(first_part(node)))
 
-    on_generic_type, on_stable_type_identifier = type_generic_type, type_stable_type_identifier
+    on_stable_type_identifier = type_stable_type_identifier
 
     # Expressions
 
@@ -83,9 +81,6 @@ class Expressions(Kit):
 
     def on_wildcard(self, node: Node) -> Expr:
         return self.locals.get("_", NOTHING)
-
-    def on_integer_literal(self, node: Node) -> Expr:
-        return self.std("long" if text(node)[-1] in "lL" else "int")
 
     def on_interpolated_string_expression(self, node: Node) -> Expr:
         self.walk(last_part(node))

@@ -196,8 +196,7 @@ class Expressions(Kit):
     def on_constructor_expression(self, node: Node) -> Expr:
         written = first_part(node) or node
         instance = self.type(written)
-        callee = self.name_of_type(instance)
-        self.retract(callee)
+        self.retract(callee := self.name_of_type(instance))
         self.apply(callee, written, self._arguments(last_part(node)))
         return instance
 
