@@ -28,7 +28,7 @@ RETENTION_SHARE = 0.1
 MESSAGE_FACTOR = 0.75
 """Well under a faded memory's: a summary lengthens a written memory, which costs it relevance."""
 
-# Fitted by eval/longmemeval/tune.py.
+# Fitted. eval/longmemeval/tune.py refits these.
 
 
 class Ranking(NamedTuple):
@@ -67,7 +67,7 @@ class Ranking(NamedTuple):
     """What an everyday word counts for."""
 
 
-# Fitted by eval/nothing_fits/tune.py.
+# Fitted, but for `breadth` and `advice`, which were set by hand. eval/nothing_fits/tune.py refits them all.
 
 
 class Signals(NamedTuple):
