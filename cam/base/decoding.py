@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 # No encoding here reads ASCII as something else, as UTF-7, HZ, ISO-2022 and EBCDIC do. Each further code page would
-# claim some short Latin-1 texts.
+# claim some short Latin-1 texts: with cp1253, "café au lait" is Greek.
 _CANDIDATES = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be
-iso8859-1 iso8859-15 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 koi8-r
-cp932 shift_jis euc-jp cp949 euc-kr gb18030 big5""".split()
+iso8859-1 iso8859-15 cp1250 cp1251 cp1252 koi8-r cp932 shift_jis euc-jp cp949 euc-kr gb18030 big5""".split()
 
 
 def encoding_of(data: bytes) -> str | None:

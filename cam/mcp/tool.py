@@ -82,6 +82,9 @@ class Tool:
                 raise CamError("usage", f"{self.name} has no argument `{name}`; it takes {offered}")
             if value is not None and not arguments.get(parameter.declared.unless):
                 value = parameter.check(value)
+                if parameter.type is str:
+                    # Listed as text, so read as text: `since: 7` is refused, and not taken for a second in 1970.
+                    value = str(value)
                 given[parameter.name] = value if parameter.name == name else not value
         for name, parameter in self.arguments.items():
             if parameter.default is REQUIRED and name not in given:

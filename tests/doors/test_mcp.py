@@ -60,6 +60,7 @@ def test_a_time_from_an_answer_can_be_sent_back_as_it_is(project):
         (memory,) = await call("cam_mem_list")
         assert await call("cam_mem_list", since=memory["created_at"]) == [memory]
         assert await call("cam_mem_list", until=memory["created_at"]) == []
+        assert (await call("cam_mem_list", since=7, fails=True))["code"] == "usage"
 
     drive(script, project.root)
 
