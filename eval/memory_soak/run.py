@@ -20,6 +20,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from cam import Cam
+from cam.memory.maintenance import health
 from eval import harness
 from eval.memory_soak.worker import GROUP, WRITES
 
@@ -75,7 +76,7 @@ def check_backup(project: Path) -> None:
     with Cam(project) as memories:
         before = {record["id"] for record in memories.mem_export()}
         shutil.rmtree(project / ".cam")
-        memories._memory_repair()
+        health.repair(memories._workspace.library)
         if before != {record["id"] for record in memories.mem_export()}:
             raise harness.EvalError("the backup lacks a memory")
 
