@@ -191,7 +191,7 @@ class Spool:
         with self._store.reading() as db:
             return conversations.receipt(db, job_id, request)
 
-    def _locked(self, timeout: float = 60) -> AbstractContextManager[None]:
+    def _locked(self, timeout: float = 60) -> AbstractContextManager[object]:
         return file_lock(self._store.folder / "spool.lock", timeout)
 
     def _path(self, job_id: str) -> Path:
