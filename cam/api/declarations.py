@@ -72,6 +72,16 @@ class Parameter(NamedTuple):
 
     def check(self, value: Any) -> Any:
         """The value in its plain form, or a `CamError`."""
+        value, least, most = self.typed(value), self.declared.min, self.declared.max
+        if value is None or least is None:
+            return value
+        if not value >= least or (most is not None and value > most):
+            code = self.declared.over if value >= least else "usage"
+            raise CamError(code, f"`{self.name}` must be {self.bounds}, not {value!r:.60}")
+        return min(value, _LARGEST)
+
+    def typed(self, value: Any) -> Any:
+        """`check` without the bounds."""
         import msgspec
 
         value = self._plain(value)
@@ -82,13 +92,7 @@ class Parameter(NamedTuple):
             wanted = f"one of {', '.join(self.choices)}" if self.choices else _WANTED.get(kind, "a list")
             wanted += " of strings" * (self.type == list[str])
             raise CamError("usage", f"`{self.name}` must be {wanted}, not {value!r:.60}") from None
-        least, most = self.declared.min, self.declared.max
-        if value is None or least is None:
-            return value
-        if not value >= least or (most is not None and value > most):
-            code = self.declared.over if value >= least else "usage"
-            raise CamError(code, f"`{self.name}` must be {self.bounds}, not {value!r:.60}")
-        return min(value, _LARGEST)
+        return value
 
     def _plain(self, value: Any) -> Any:
         """Python and JSON have several spellings of one value."""

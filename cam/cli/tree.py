@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Any
+from contextlib import suppress
+from functools import partial
+from typing import Annotated, Any, NamedTuple
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
 from cam.api.declarations import REQUIRED, Parameter
+from cam.base.errors import CamError
 from cam.cli.commands import COMMANDS, GROUPS, describe, flag
 from cam.cli.streams import UsageError, flags
 
@@ -25,12 +28,38 @@ class VersionAsked(Exception):
     """`--version` ends the parsing, wherever it stands."""
 
 
-class _Help:
-    """Ends a help page with the global flags and the examples, which are not wrapped."""
+class _Conversion(NamedTuple):
+    """typer parses the words, and the declaration checks them, as for every door.
 
+    typer's own conversion would be a second validator, and importing its pydantic takes longer than a graph query.
+    """
+
+    parameter: Parameter | None
+
+    def coerce(self, value: Any, param: Any, ctx: Any) -> Any:
+        parameter = self.parameter
+        if value is None or parameter is None or not (parameter.choices or parameter.type in (int, float)):
+            return value
+        with suppress(ValueError):
+            value = value if parameter.choices else float(value)
+        try:
+            return parameter.typed(value)
+        except CamError as error:
+            raise typer.BadParameter(error.message, ctx, param) from error
+
+
+class _Base:
     epilog: str | None
+    declared: dict[str, Parameter]
+
+    def get_params(self, ctx: Any) -> Any:
+        params = super().get_params(ctx)  # type: ignore[misc]
+        for param in params:
+            param.get_runtime_param = partial(_Conversion, self.declared.get(param.name))
+        return params
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        """A help page ends with the global flags and the examples, which are not wrapped."""
         with formatter.section("Global options"):
             formatter.write_dl(GLOBAL_FLAGS)
         with formatter.section("Examples"):
@@ -38,11 +67,11 @@ class _Help:
                 formatter.write(f"  {line}\n")
 
 
-class _Command(_Help, TyperCommand):
+class _Command(_Base, TyperCommand):
     pass
 
 
-class _Group(_Help, TyperGroup):
+class _Group(_Base, TyperGroup):
     def _path(self, name: str = "") -> str:
         return f"{self.name or ''} {name}".lstrip()
 
@@ -130,7 +159,7 @@ def _ask_version(asked: bool) -> None:
 
 
 def _global_flags() -> list[inspect.Parameter]:
-    """Every group and command takes them. `_Help` lists them apart."""
+    """Every group and command takes them. A help page lists them apart."""
     version = typer.Option("--version", hidden=True, is_eager=True, callback=_ask_version)
     return [
         _parameter("project", Annotated[str | None, typer.Option(hidden=True)], None),
@@ -166,4 +195,6 @@ def _build(path: str, function: Callable[..., None], parameters: list[inspect.Pa
         app.callback(cls=_Group, invoke_without_command=True, subcommand_metavar="COMMAND [ARGS]...", **shared)(
             function
         )
-    return typer.main.get_command(app)
+    built: Any = typer.main.get_command(app)
+    built.declared = {each.name: each for each in COMMANDS[path].parameters} if path in COMMANDS else {}
+    return built

@@ -126,7 +126,7 @@ def test_a_graph_query_imports_nothing_heavy(project, words):
     done = project.run(*words, env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert (done.returncode, "sqlite3" in imported) == (0, True)
-    assert not imported & {"numpy", "model2vec", "mcp", "rich", "tree_sitter", "watchdog", "filelock"}
+    assert not imported & {"numpy", "model2vec", "mcp", "rich", "tree_sitter", "watchdog", "filelock", "pydantic"}
 
 
 def test_importing_cam_loads_no_door():

@@ -153,4 +153,5 @@ def test_an_unchanged_project_loads_no_parser(project, cam):
     settle(cam)
     script = "import sys, cam; cam.Cam().ref('f'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=project.root, text=True).split()
-    assert not {"tree_sitter", "msgspec", "watchdog", "numpy", "rich", "subprocess", "hashlib"} & set(loaded)
+    heavy = {"tree_sitter", "cam.code.model.facts", "chardet", "watchdog", "numpy", "rich", "subprocess", "hashlib"}
+    assert not heavy & set(loaded)

@@ -189,5 +189,5 @@ def test_a_server_does_not_grow_with_each_edit(project):
 
 def test_the_debounce_has_bounds(cam):
     for debounce in (99, 60_001):
-        with pytest.raises(CamError, match="100 to 60000"):
+        with pytest.raises(CamError, match="100 to 60,000"):
             cam.watch(debounce_ms=debounce)

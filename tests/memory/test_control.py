@@ -7,7 +7,6 @@ import pytest
 
 from cam import Cam
 from cam.hosts.hooks.conversation import Conversation
-from cam.memory.model.memory import Anchor
 from tests.memory.helpers import (
     conversation,
     database_held,
@@ -160,39 +159,29 @@ def test_a_bad_record_is_named_and_nothing_is_imported(cam, code, record):
     assert cam.mem_export() == []
 
 
-class Pinning(Cam):
-    """Sees code as a table of fingerprints."""
+def test_anchors_are_stored_carried_and_replaced(project, home, cam):
+    def edit(version):
+        padding = "".join(f"    step({n})\n" for n in range(900))
+        project.write({"src/a.py": f'def f():\n    {version}("db://app:Zx9fakepw@db.test")\n{padding}'})
 
-    code = "v1"
-
-    def _pin(self, about, text):
-        source = f'def {self.code}(): connect("db://app:Zx9fakepw@db.test")' + "#" * 9_000
-        return [Anchor("src/a.py", name, "function", self.code, "def f()", source) for name in about]
-
-    def _repin(self, anchors):
-        return self._pin([anchor.qualified_name for anchor in anchors], "")
-
-    def _anchor_states(self, anchors):
-        return [{"path": a.path, "state": "current" if a.fingerprint == self.code else "changed"} for a in anchors]
-
-
-def test_anchors_are_stored_carried_and_replaced(project, home):
-    with Pinning(project.root) as cam:
-        added = cam.add("Connects", "It connects lazily", about=["f", "f"])
-        cam.add("Unpinned", "u")
-        assert added["anchors"] == [{"path": "src/a.py/f", "state": "current"}]
-        assert len(cam.mem_export()[0]["anchors"][0]["source"]) == 4_000 and not holding("Zx9fakepw", cam.root, home)
-        assert [each.memory.id for each in cam._workspace.library.anchored(["src/a.py"])] == [added["id"]]
-        cam.code = "v2"
-        assert cam.recall("connects")[0]["drifted"] and ids(cam.mem_list(drifted=True)) == [added["id"]]
-        assert not cam.mem_confirm(added["id"])["drifted"]
-        cam.code = "v3"
-        folder = write_answer(cam.consolidate(drifted=True), {"op": "confirm", "target_id": added["id"]})
-        assert cam.mem_validate(folder)["valid"] and cam.mem_commit(folder) and cam.mem_list(drifted=True) == []
-        cam.code = "v4"
-        assert cam.add("Connects", "Eagerly now", supersedes=added["id"])["anchors"] == added["anchors"]
-        cam.mem_forget(added["id"], purge=True)
-        assert holding("def v3", cam.root, home) == []
+    edit("v1")
+    added = cam.add("Connects", "It connects lazily", about=["f", "f"])
+    cam.add("Unpinned", "u")
+    assert added["anchors"] == [{"path": "src/a.py/f", "state": "current"}]
+    exported = cam.mem_export()[0]["anchors"][0]["source"]
+    assert len(exported) == 4_000 and not holding("Zx9fakepw", cam.root / ".cam", home)
+    assert [each.memory.id for each in cam._workspace.library.anchored(["src/a.py"])] == [added["id"]]
+    edit("v2")
+    assert cam.recall("connects")[0]["drifted"] and ids(cam.mem_list(drifted=True)) == [added["id"]]
+    assert not cam.mem_confirm(added["id"])["drifted"]
+    edit("version3")
+    folder = write_answer(cam.consolidate(drifted=True), {"op": "confirm", "target_id": added["id"]})
+    assert cam.mem_validate(folder)["valid"] and cam.mem_commit(folder) and cam.mem_list(drifted=True) == []
+    edit("v4")
+    assert cam.add("Connects", "Eagerly now", supersedes=added["id"])["anchors"] == added["anchors"]
+    assert holding("version3(", cam.root, home)
+    cam.mem_forget(added["id"], purge=True)
+    assert holding("version3(", cam.root, home) == []
 
 
 def test_a_purge_reaches_the_copy_in_the_users_store(cam, home):

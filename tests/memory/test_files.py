@@ -75,7 +75,7 @@ def test_the_rust_tools_memories_are_imported_once_with_their_ids_and_times(proj
     with closing(sqlite3.connect(project.root / ".cam" / "cam.db.old-1")) as kept:
         assert kept.execute("SELECT count(*) FROM solutions").fetchone() == (3,)
     with Cam(project.root) as again:
-        assert again._memory_status()["solutions"] == 3
+        assert again.status()["solutions"] == 3
 
 
 @pytest.mark.parametrize("memories_first", [False, True])

@@ -8,7 +8,7 @@ built, stored, compared after an edit and printed all follow from the types of i
 from collections.abc import Callable
 from functools import cache
 from itertools import count
-from typing import TYPE_CHECKING, Annotated, ClassVar, NewType, Union
+from typing import TYPE_CHECKING, Annotated, ClassVar, NewType, Union, dataclass_transform
 
 import msgspec
 
@@ -71,6 +71,7 @@ TRAILING = "{}"
 _TAGS = count()
 
 
+@dataclass_transform(frozen_default=True)
 class Operation(msgspec.Struct, array_like=True, frozen=True, gc=False, tag=lambda name: next(_TAGS)):
     """It is stored under its place in this file, so a change of their order needs a new version of the graph."""
 
