@@ -9,7 +9,7 @@ import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, Unpack, overload
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, Unpack, cast, overload
 
 from cam.api import parameters as shared
 from cam.api.declarations import Param, checked, operation
@@ -803,14 +803,7 @@ class Cam:
         """
         from cam.base import config
 
-        loaded = config.load()
-        return {
-            "stale_days": loaded.stale_days,
-            "embedding_model": loaded.embedding_model,
-            "language": loaded.language,
-            "extensions": loaded.extensions,
-            "aliases": loaded.aliases,
-        }
+        return cast("results.Settings", config.load()._asdict())
 
     @operation("setup")
     def config_set(
