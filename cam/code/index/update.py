@@ -8,12 +8,14 @@ so that workers can read the facts, and if it is killed there, the next sync fin
 from __future__ import annotations
 
 import sqlite3
+import threading
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from cam.base import progress
+from cam.base.decoding import decode
 from cam.base.errors import CamError
 from cam.code.index import stamps, store
 from cam.code.index.dependents import Dependents
@@ -51,6 +53,8 @@ class Update:
             jobs.append(Extract(self._root, path, language, file, self._stored(file), compare))
         if compare:
             self._remove(survey)
+        loading = threading.Thread(target=_load_linker, args=({job.language for job in jobs} if compare else (),))
+        loading.start()
 
         given_up = []
         for index, answer in _shown("Parsing", self._pool.map(jobs), len(jobs)):
@@ -62,6 +66,7 @@ class Update:
             if isinstance(answer, Failed):
                 raise CamError("error", f"cannot index {given_up[index].path} ({answer.reason}); run `cam index`")
             self._store(given_up[index], answer)
+        loading.join()
 
         for _, file in survey.removed:
             self._clear(file, keep=set())
@@ -175,6 +180,15 @@ class Update:
         for column, change in self._counts.items():
             self._db.execute(f"UPDATE state SET {column} = {column} + ?", (change,))
         self._counts.clear()
+
+
+def _load_linker(languages: Iterable[str]) -> None:
+    """A small update is linked in this process, which can load what that takes while a worker parses."""
+    for language in languages:
+        from cam.code.index import frontend, linking  # noqa: F401
+
+        frontend.rules(language)
+        decode(b"Manifests are decoded, which loads chardet's models.")
 
 
 def _shown(label: str, answers: Iterable[tuple[int, Any]], total: int) -> Iterator[tuple[int, Any]]:
