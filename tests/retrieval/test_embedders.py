@@ -10,11 +10,13 @@ import model2vec
 import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from cam import CamError
 from cam.base.embedding import embedders
 from cam.base.embedding.model_files import files_in
 from cam.base.embedding.static_model import StaticEmbedder
+from cam.base.embedding.vocabulary import open_vocabulary
 from eval.recall_speed import made_up
 
 DEFAULT = embedders.DEFAULT_MODEL
@@ -163,6 +165,12 @@ def test_vectors_equal_model2vecs_own(kind, model, tmp_path, home):
     folder = model if kind == "wordpiece" else tmp_path / "unigram"
     if kind != "wordpiece":
         made_up.write_model(folder, 1500, 8)
+    else:
+        spec = json.loads((folder / "tokenizer.json").read_bytes())
+        pieces = [*spec["model"]["vocab"], "lo", "##ck", "##c", "##k", "ca", "##che", "##s", "re", "##quest", "a"]
+        spec["model"]["vocab"] = {piece: token for token, piece in enumerate(pieces)}
+        (folder / "tokenizer.json").write_text(json.dumps(spec))
+        save_file({"embeddings": np.eye(len(pieces), dtype=np.float32)}, folder / "model.safetensors")
     rows = load_file(folder / "model.safetensors")["embeddings"]
     numbers = np.random.default_rng(0)
     tensors = {
@@ -193,3 +201,14 @@ def test_vectors_equal_model2vecs_own(kind, model, tmp_path, home):
     if kind == "bulk":
         np.testing.assert_allclose(ours.encode(texts * 2)[: len(texts)], expected, atol=1e-6)
     np.testing.assert_allclose([ours.encode([text])[0] for text in texts], expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("text", ["cars lock caches", "The CAR is faulty!", "request " * 900, "x" * 200 + " lock"])
+def test_a_trimmed_wordpiece_tokenizer_gives_the_same_tokens(tmp_path, text):
+    pieces = ["[UNK]", "car", "ca", "##r", "##s", "lo", "##ck", "##c", "##che", "re", "##quest", "x", "##x", "unused"]
+    whole = Tokenizer(models.WordPiece({piece: token for token, piece in enumerate(pieces)}, unk_token="[UNK]"))
+    whole.normalizer, whole.pre_tokenizer = normalizers.BertNormalizer(), pre_tokenizers.BertPreTokenizer()
+    whole.save(str(tmp_path / "tokenizer.json"))
+    trimmed, ids = open_vocabulary(tmp_path / "tokenizer.json").trimmed([text], None)
+    assert trimmed.token_to_id("unused") is None
+    assert [ids[token] for token in trimmed.encode(text).ids] == whole.encode(text).ids

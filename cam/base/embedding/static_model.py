@@ -24,6 +24,10 @@ from cam.base.embedding.vocabulary import open_vocabulary
 
 _BATCH = 16
 """A call with no more texts than this is one that somebody waits for, and never loads a large vocabulary."""
+_LARGE = 100_000
+"""Pieces. A smaller vocabulary loads in a fraction of a second."""
+_CALL_CHARS = 2_000
+"""What trimming costs for any call, as so many characters."""
 
 _DTYPES = {"F16": "<f2", "F32": "<f4", "F64": "<f8", "I8": "i1", "U8": "u1", "I16": "<i2", "I32": "<i4", "I64": "<i8"}
 _MAX_HEADER_BYTES = 1 << 20
@@ -59,8 +63,9 @@ class StaticEmbedder:
         texts = [text.encode(errors="replace").decode() for text in texts]
         with self._lock:
             # Trimming for a character costs about what loading a piece does.
-            self._chars += sum(map(len, texts))
-            if not self._is_whole and len(texts) > _BATCH and self._chars >= self._vocabulary.size:
+            self._chars += _CALL_CHARS + sum(map(len, texts))
+            size = self._vocabulary.size
+            if not self._is_whole and self._chars >= size and (len(texts) > _BATCH or size < _LARGE):
                 self._load_whole()
             if not self._is_whole:
                 tokenizer, ids = self._vocabulary.trimmed(texts, self._model.max_length)

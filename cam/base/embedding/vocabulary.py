@@ -1,8 +1,8 @@
 """A tokenizer for a short text, without loading a large vocabulary.
 
-Building a tokenizer of 500,000 pieces takes seconds. But a text can only be cut into pieces that occur in it, so the
-vocabulary is copied once into a SQLite file, and each short text gets a tokenizer of just those pieces: the same
-library, normalizer and scores, and so the same tokens.
+Building a tokenizer of 500,000 pieces takes seconds, and one of 30,000 longer than the rest of a recall. But a text
+can only be cut into pieces that occur in it, so the vocabulary is copied once into a SQLite file, and each short text
+gets a tokenizer of just those pieces: the same library, normalizer and scores, and so the same tokens.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from tokenizers import Tokenizer, models
 from cam.base.db import connect_frozen
 from cam.base.embedding.model_files import models_folder
 
-_FORMAT = 2
+_FORMAT = 3
 _SPACE = "▁"
 _PRIVATE_USE = 0xF0000
 
@@ -65,6 +65,9 @@ class Vocabulary:
             for start in range(len(chunk))
             for end in range(start + 1, min(len(chunk), start + facts.longest_chars) + 1)
         }
+        if word_pieces := isinstance(small.model, models.WordPiece):
+            prefix, longest = small.model.continuing_subword_prefix, small.model.max_input_chars_per_word
+            wanted |= {prefix + piece for piece in wanted}
         wanted.difference_update(piece for piece, _, _ in facts.kept)
         query = "SELECT piece, pieces.id, score FROM json_each(?) JOIN pieces ON piece = value"
         pieces = [*facts.kept, *self._pieces.execute(query, (json.dumps(list(wanted), ensure_ascii=False),))]
@@ -72,7 +75,12 @@ class Vocabulary:
         # model2vec cuts a text by the median length of the pieces. Fillers that no text holds keep it the whole's.
         fillers = (chr(_PRIVATE_USE + place).rjust(facts.median_chars, "\uffff") for place in range(len(pieces) + 1))
         pieces += [(filler, 0, 0.0) for filler in fillers]
-        small.model = models.Unigram([(piece, score) for piece, _, score in pieces], unknown, False)
+        if word_pieces:
+            places = {piece: place for place, (piece, _, _) in enumerate(pieces)}
+            settings = {"continuing_subword_prefix": prefix, "max_input_chars_per_word": longest}
+            small.model = models.WordPiece(places, unk_token=pieces[unknown][0], **settings)
+        else:
+            small.model = models.Unigram([(piece, score) for piece, _, score in pieces], unknown, False)
         return small, [token for _, token, _ in pieces]
 
 
@@ -113,14 +121,18 @@ def _read(path: Path) -> tuple[_Facts, list[tuple[str, int, float]]]:
     lengths = [len(piece) for piece in ids]
     words = 1 + max(piece.count(_SPACE, 1) for piece in ids)
     facts = _Facts(len(ids), unknown, max(1, int(median(lengths))), max(lengths), words, None, [])
-    if not unigram or unknown is None or model.get("byte_fallback") or not self_contained:
+    can_trim = not model.get("byte_fallback") if unigram else model.get("type") == "WordPiece"
+    if not can_trim or unknown is None or not self_contained:
         return facts, []
-    pieces = [(piece, token, model["vocab"][token][1]) for piece, token in ids.items()]
+    pieces = [(piece, token, model["vocab"][token][1] if unigram else 0.0) for piece, token in ids.items()]
     # The lowest score sets the penalty for an unknown character.
     needed = {unknown, min(pieces, key=lambda piece: piece[2])[1], *(token["id"] for token in added)}
     kept = [piece for piece in pieces if piece[1] in needed]
     places = {token: place for place, (_, token, _) in enumerate(kept)}
-    spec["model"] = {**model, "vocab": [(piece, score) for piece, _, score in kept], "unk_id": places[unknown]}
+    if unigram:
+        model.update(vocab=[(piece, score) for piece, _, score in kept], unk_id=places[unknown])
+    else:
+        model.update(vocab={piece: places[token] for piece, token, _ in kept})
     spec["added_tokens"] = [{**token, "id": places[token["id"]]} for token in added]
     return facts._replace(skeleton=json.dumps(spec), kept=kept), pieces
 
