@@ -240,6 +240,13 @@ class Sources:
         except (CamError, ValueError):
             return None
 
+    def plain_digest(self, path: str) -> str | None:
+        """A `Source.digest`, if the file is UTF-8. It tells an untouched file without the cost of a `Source`."""
+        try:
+            return short_hash([read_text(self.root, path, "utf-8")])
+        except (CamError, ValueError):
+            return None
+
     def read(self, path: str) -> Source:
         text = read_text(self.root, path)
         with self._lock:

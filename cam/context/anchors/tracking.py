@@ -40,9 +40,12 @@ class Tracker:
 
     def check(self, anchors: Sequence[Anchor], reading: Reading) -> list[Verdict]:
         """Looks at the anchors' own files. It opens the graph only for code that has left one."""
-        source_at = cache(self.sources.get)
+        source_at, digest_at = cache(self.sources.get), cache(self.sources.plain_digest)
         # File by file, so that each is parsed once.
-        verdicts = {each: _nearby(each, source_at) for each in sorted(set(anchors), key=lambda each: each.file_path)}
+        verdicts = {
+            each: _untouched(each, digest_at) or _nearby(each, source_at)
+            for each in sorted(set(anchors), key=lambda each: each.file_path)
+        }
         if lost := [anchor for anchor, verdict in verdicts.items() if verdict is None]:
             with reading() as db:
                 verdicts.update((anchor, self._elsewhere(db, anchor)) for anchor in lost if db)
@@ -135,6 +138,12 @@ def pinned_code(anchor: Anchor, source: Source, qualified_name: str | None) -> l
 
 def _origin(anchor: Anchor) -> Place:
     return Fingerprint.decode(anchor.fingerprint).origin or anchor.place
+
+
+def _untouched(anchor: Anchor, digest_at: Callable[[str], str | None]) -> Verdict | None:
+    pinned = Fingerprint.decode(anchor.fingerprint)
+    untouched = not pinned.origin and pinned.file and pinned.file == digest_at(anchor.file_path)
+    return Verdict("current", anchor.place) if untouched else None
 
 
 def _nearby(anchor: Anchor, source_at: Callable[[str], Source | None]) -> Verdict | None:
