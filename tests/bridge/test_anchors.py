@@ -181,7 +181,7 @@ def test_anchors_outlive_the_graph_and_recall_needs_it_only_for_code_that_left(p
         project.write({"shop/tax.py": RATE.replace("20", "5")})
         assert reopened.recall("default tax")[0]["drifted"]
         project.write({"shop/tax.py": "", "new.py": RATE})
-        assert [each["id"] for each in drifted_in(reopened._workspace, ["shop/tax.py"])] == [pinned]
+        assert [each["id"] for each in drifted_in(reopened._workspace.without_building(), ["shop/tax.py"])] == [pinned]
         assert not graph.exists()
         assert stands(reopened, pinned) == ("moved", "new.py/rate")
 

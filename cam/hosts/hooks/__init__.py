@@ -9,6 +9,7 @@ import threading
 from contextlib import suppress
 from typing import Any, NoReturn
 
+from cam.base.decoding import decode
 from cam.base.project import env
 from cam.hosts.hooks.events import Event
 
@@ -51,5 +52,5 @@ def _read() -> Any:
         data += chunk
         if chunk.rstrip(b"\0 \t\r\n").endswith(b"}"):
             with suppress(ValueError):
-                return json.loads(data.decode(json.detect_encoding(data), "replace"))
+                return json.loads(decode(data, json.detect_encoding(data)) or "")
     return None
