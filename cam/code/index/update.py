@@ -53,8 +53,9 @@ class Update:
             jobs.append(Extract(self._root, path, language, file, self._stored(file), compare))
         if compare:
             self._remove(survey)
-        loading = threading.Thread(target=_load_linker, args=({job.language for job in jobs} if compare else (),))
-        loading.start()
+        loading = threading.Thread(target=_load_linker, args=({job.language for job in jobs},))
+        if small := compare and 0 < len(jobs) <= LINK_HERE:
+            loading.start()
 
         given_up = []
         for index, answer in _shown("Parsing", self._pool.map(jobs), len(jobs)):
@@ -66,7 +67,8 @@ class Update:
             if isinstance(answer, Failed):
                 raise CamError("error", f"cannot index {given_up[index].path} ({answer.reason}); run `cam index`")
             self._store(given_up[index], answer)
-        loading.join()
+        if small:
+            loading.join()
 
         for _, file in survey.removed:
             self._clear(file, keep=set())
@@ -184,11 +186,11 @@ class Update:
 
 def _load_linker(languages: Iterable[str]) -> None:
     """A small update is linked in this process, which can load what that takes while a worker parses."""
-    for language in languages:
-        from cam.code.index import frontend, linking  # noqa: F401
+    from cam.code.index import frontend, linking  # noqa: F401
 
+    for language in languages:
         frontend.rules(language)
-        decode(b"Manifests are decoded, which loads chardet's models.")
+    decode(b"Manifests are decoded, which loads chardet's models.")
 
 
 def _shown(label: str, answers: Iterable[tuple[int, Any]], total: int) -> Iterator[tuple[int, Any]]:
