@@ -18,7 +18,7 @@ from cam.base.errors import CamError
 from cam.base.project import Project
 from cam.code.model.kinds import EdgeKind
 from cam.context.anchors.anchoring import pinner, viewer
-from cam.context.pack import BUDGET
+from cam.context.pack import BUDGET, MAX_ITEMS
 from cam.context.workspace import Workspace, rebuilding
 from cam.memory.model.results import Label, MemoryType
 
@@ -287,7 +287,7 @@ class Cam:
         budget: Annotated[
             int, Param("The most tokens to answer with, of four characters each.", min=1, max=200_000, hint="tokens")
         ] = BUDGET,
-        max_items: Annotated[int | None, Param("The most memories and symbols to show.", min=1, max=1000)] = None,
+        max_items: Annotated[int | None, Param("The most memories and symbols to show.", min=1, max=MAX_ITEMS)] = None,
         agent: Annotated[Label, Param("Whose working state comes first.")] = None,
         hash_embed: shared.HashEmbed = False,
         **filters: Unpack[shared.TimeFilters],

@@ -5,3 +5,4 @@
 
 BUDGET = 2000
 """Tokens, unless the caller names another."""
+MAX_ITEMS = 1000

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from cam.base import boundary
+from cam.context.pack import MAX_ITEMS
 from cam.context.pack.results import ContextItem, ContextPack
 
 CHARACTERS_A_TOKEN = 4
-_MAX_ITEMS = 1000
 _SHORT_NOTE = "Cut to fit: raise --budget."
 _NOTE_ROOM = 170
 
@@ -30,7 +30,7 @@ def shortened(text: str, most: int) -> str:
 class Sheet:
     def __init__(self, budget: int, max_items: int | None) -> None:
         self._capacity = budget * CHARACTERS_A_TOKEN - boundary.OVERHEAD
-        self._max_items = max_items or _MAX_ITEMS
+        self._max_items = max_items or MAX_ITEMS
         self._note_room = _NOTE_ROOM if self._capacity > 5 * _NOTE_ROOM else len(_SHORT_NOTE)
         self._lines: list[str] = []
         self._items: list[ContextItem] = []
