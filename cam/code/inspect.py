@@ -1,4 +1,4 @@
-"""Prints what cam makes of a file, for contributors: `python -m cam.code.inspect FILE [LINE]`. See docs/resolver.md."""
+"""Prints what cam makes of a file: `python -m cam.code.inspect FILE [LINE]`. See docs/internals/resolver.md."""
 
 from __future__ import annotations
 

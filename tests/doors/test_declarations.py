@@ -19,7 +19,7 @@ from cam.cli.commands import COMMANDS, flag
 from cam.cli.streams import flags
 from cam.mcp.tools import TOOLS
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[2] / "docs" / "reference"
 OPERATIONS = {name: method for name, method in vars(Cam).items() if hasattr(method, "area")}
 # They erase for good, or name a file to read.
 NOT_OVER_MCP = {("mem forget", "purge"), ("add", "batch"), ("add", "file"), ("ingest", "file")}
@@ -94,7 +94,7 @@ def test_help_has_examples_that_parse(command, capsys, monkeypatch):
 
 def test_the_reference_is_what_the_declarations_give():
     page = (DOCS / "commands.md").read_text("utf-8")
-    assert page == reference.page(), "run `python -m cam.cli.reference > docs/commands.md`"
+    assert page == reference.page(), "run `python -m cam.cli.reference > docs/reference/commands.md`"
     assert "| `--depth N` | Follow uses this many steps. From 1 to 10. | 1 |" in page
 
 

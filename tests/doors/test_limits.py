@@ -1,10 +1,10 @@
-"""docs/limits.md states the limits that the code enforces."""
+"""docs/reference/limits.md states the limits that the code enforces."""
 
 import re
 from pathlib import Path
 from pkgutil import resolve_name
 
-PAGE = Path(__file__).parents[2] / "docs/limits.md"
+PAGE = Path(__file__).parents[2] / "docs/reference/limits.md"
 UNITS = {" MB": 2**20, " KB": 2**10, " days": 86_400, "": 1}
 
 ROWS = {

@@ -50,7 +50,7 @@ def test_the_documented_module_takes_effect_by_being_there(project, tmp_path):
         return int(subprocess.check_output([sys.executable, "-c", script], cwd=project.root))
 
     assert uses() == 0
-    guide = (Path(__file__).parents[2] / "docs" / "languages.md").read_text("utf-8")
+    guide = (Path(__file__).parents[2] / "docs/internals/extending.md").read_text("utf-8")
     example = re.search(r"## Adding a framework.*?```python\n(.*?)```", guide, re.DOTALL)[1]
     (package / "code" / "frameworks" / "python_callbacks.py").write_text(IMPORTS + example)
     assert uses() == 1

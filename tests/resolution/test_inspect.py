@@ -10,7 +10,7 @@ import pytest
 from cam.code.model.expressions import OPERATIONS
 from tests.resolution.test_cases import check, sources
 
-PAGE = (Path(__file__).parents[2] / "docs" / "resolver.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/internals/resolver.md").read_text("utf-8")
 
 
 def inspect(folder, *words):
