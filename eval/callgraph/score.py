@@ -1,4 +1,14 @@
-"""Scores a call graph against a compiler's answers. docs/benchmarks.md gives the format and the rules."""
+"""Scores a call graph against a compiler's answers. `makers/gold_file.py` gives their format.
+
+pair         a calling function and a definition that it calls, however often; precision and recall count these
+right        the edge starts at a symbol that holds the call, and ends at the static target: an interface's method, not
+             its implementations. Java's overloads are distinct; Python's and TypeScript's are one
+wrong        the compiler placed every call of that name on that line, and none at the edge's target
+possible     the share of missed calls whose line `ref --possible` lists for their target
+site recall  the share of single calls found
+unjudged     the share of edges at calls that the compiler could not place, at most one a call
+stray        the share of edges to a function that no call on their line names, such as a route's to its handler
+"""
 
 from __future__ import annotations
 

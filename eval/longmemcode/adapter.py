@@ -1,4 +1,10 @@
-"""The benchmark's operations, answered by cam. It sees queries only, and knows no id that is not a node's."""
+"""The benchmark's operations, answered by cam. It sees queries only, and knows no id that is not a node's.
+
+callers       every incoming edge, imports included, and containment both ways
+callees       every outgoing edge, containment included
+implementors  `implements` edges, transitively
+orphans       every function or method that no edge calls or references
+"""
 
 from __future__ import annotations
 

@@ -93,9 +93,10 @@ def test_help_has_examples_that_parse(command, capsys, monkeypatch):
 
 
 def test_the_reference_is_what_the_declarations_give():
-    page = (DOCS / "commands.md").read_text("utf-8")
-    assert page == reference.page(), "run `python -m cam.cli.reference > docs/reference/commands.md`"
-    assert "| `--depth N` | Follow uses this many steps. From 1 to 10. | 1 |" in page
+    pages = reference.pages(DOCS)
+    for path, page in pages.items():
+        assert path.read_text("utf-8") == page, "run `python -m cam.cli.reference`"
+    assert "| `--depth N` | Follow uses this many steps. From 1 to 10. Default: 1. |" in pages[DOCS / "commands.md"]
 
 
 @pytest.mark.parametrize("name", TOOLS)

@@ -1,4 +1,4 @@
-"""The numbers that recall ranks and judges by, and where each comes from. docs/recall.md says how to refit them."""
+"""The numbers that recall ranks and judges by, and where each comes from. eval/README.md says how to refit them."""
 
 from __future__ import annotations
 

@@ -1,4 +1,10 @@
-"""What the makers share: their arguments, and the file that they write. docs/benchmarks.md gives its format."""
+"""What the makers share: their arguments, and the file that they write.
+
+It is gzipped JSON with `repo`, `commit`, `language`, `oracle` and `sites`, which maps a path to rows of
+`[line, first_line, scope, name, answer]`. `line` holds the called name, `first_line` starts the call, and `scope`
+starts the outermost function around it, or is 0. `answer` lists the acceptable `[path, line, name]`, or is `outside`
+(a library), `local` (a parameter or inner function) or `unknown`. An optional `without` names folders not to index.
+"""
 
 from __future__ import annotations
 
