@@ -1,4 +1,7 @@
-"""How long a warm `search`, `context` and `impact` take on Django, in a process that follows the disk."""
+"""How long a warm `search`, `context` and `impact` take on Django, in a process that follows the disk.
+
+A `report` is a task made into a bug report of about 4,000 characters, with a description, an example and a traceback.
+"""
 
 from __future__ import annotations
 
@@ -10,6 +13,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from cam import Cam
 from eval import harness, recalling
+from eval.speed.reports import report
 
 TASKS = (
     "where is the CSRF token rotated",
@@ -60,9 +64,12 @@ def main() -> None:
                     symbols.append(hit["id"])
             if not symbols:
                 raise harness.EvalError(f"no task matches any code in {source}")
+            reports = [report(cam, task) for task in TASKS]
             asks: dict[str, tuple[Callable[[str], object], Sequence[str]]] = {
                 "search": (cam.search, TASKS * ROUNDS),
                 "context": (cam.context, TASKS * ROUNDS),
+                "search, report": (cam.search, reports * ROUNDS),
+                "context, report": (cam.context, reports * ROUNDS),
                 "impact": (lambda symbol: cam.impact([symbol]), symbols),
             }
             for name, (ask, questions) in asks.items():

@@ -147,7 +147,8 @@ def _modules(db: sqlite3.Connection, root: Path, wanted: Parts) -> list[Node]:
     if not wanted:
         return []
     where = "n.name > ?1 || '.' COLLATE NOCASE AND n.name < ?1 || '/' COLLATE NOCASE AND instr(f.path, ?2)"
-    files = [node for stem in {wanted[-1], *_FOLDER_MODULES} for node in nodes.select(db, where, (stem, wanted[-1]))]
+    in_path = dict.fromkeys(_FOLDER_MODULES, f"{wanted[-1]}/") | {wanted[-1]: wanted[-1]}
+    files = [node for pair in in_path.items() for node in nodes.select(db, where, pair)]
     return [node for node in files if _is_source(node) and _ends(_module_parts(root, node.path), wanted)]
 
 

@@ -102,10 +102,12 @@ def _for_task(workspace: Workspace, page: Sheet, task: str, filters: Filters, re
             found.add_to(page)
     used = [hit["id"] for hit in hits if hit["id"] in shown and "via" not in hit["ranking"] and not hit["needs_update"]]
     if request.refresh and used:
+        from cam.memory.library import locate
         from cam.memory.recall.hits import refresh
 
         with suppress(CamError):
-            refresh([workspace.library.locate(each) for each in used], workspace.clock())
+            stores = workspace.library.stores()
+            refresh([locate(stores, each) for each in used], workspace.clock())
 
 
 def _orientation(workspace: Workspace, page: Sheet, filters: Filters) -> None:

@@ -9,7 +9,7 @@ from functools import partial
 from cam.code.model.kinds import PROSE
 from cam.code.query.arguments import Filters
 from cam.code.query.uses import Uses
-from cam.code.search import occurrences, ranking
+from cam.code.search import occurrences, ranking, sections
 from cam.code.search.documents import SYMBOLS
 from cam.context.pack import further, guides, routing, selection, siblings, weights
 from cam.context.pack.code import Source
@@ -49,8 +49,8 @@ class Findings:
         self._fits, self._is_report = True, "\n" in task
         if is_searched:
             subject = Subject(task, partial(occurrences.counts, index, db))
-            sections = ranking.rank(index, db, subject.title, Filters(kind="section"), guides.SHORTLIST, "docs")
-            self._guides = guides.choose(self._uses, subject, (node for node, _ in sections))
+            shortlist = sections.holding(index, db, subject.title, guides.SHORTLIST)
+            self._guides = guides.choose(self._uses, subject, shortlist)
             self._sibling = siblings.find(db, subject.title, dict(files), partial(occurrences.holders, index, db))
             self._unknown = subject.unknown
             # A report says more than its title, and a project without files has nothing to miss.

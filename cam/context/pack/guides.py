@@ -15,7 +15,7 @@ from cam.code.query.uses import Uses
 from cam.context.pack.instructions import is_instructions
 from cam.context.pack.subject import Subject, addition
 
-SHORTLIST = 20
+SHORTLIST = 16
 SHOWN, NAMED = 0.62, 0.5
 """The fit from which the best section is shown, and from which one is named. Set by hand, by reading packs."""
 HOW_TO = 1.0

@@ -28,6 +28,7 @@ _MAX_NEIGHBOURS = 30
 _TEST_NAME = re.compile(r"test_|Test[A-Z]\w*\.test")
 _OF_TESTS = re.compile(r"(?i)\b(?:add|write|fix|update|which|failing|flaky|the) (?:\w+ )?(?:tests?|specs?)\b")
 _URL = re.compile(r"(?<![\w./:])(?:(?:GET|POST|PUT|PATCH|DELETE) +)?/[\w{<:][\w/{}<>:.-]*(?<![.:])")
+_FRAME = re.compile(r"(?:/[^/]+){3}\.\w+(?::\d+)*$")
 _MAX_URLS, _PROSE_LEAD = 5, 1.5
 _SPECIFIC, _ALL = 3, 0.999
 """A task of fewer words is met by chance, and so is a question, which is put in other words than its answer."""
@@ -59,7 +60,9 @@ def choose(
 ) -> list[Pick]:
     """The best first. `anchored` are the paths that the pack's memories are about."""
     searched = {node: score for node, score in hits if not is_instructions(node.path)}
-    words = [*mentions(task), *_URL.findall(task)[:_MAX_URLS]]
+    # The paths of a stack trace are no URLs.
+    urls = [url for url in dict.fromkeys(_URL.findall(task)) if not _FRAME.search(url) or "\n" not in task]
+    words = [*mentions(task), *urls[:_MAX_URLS]]
     named = list(dict.fromkeys(node for word in words for node in _meant(db, root, word, searched)))
     remembered = [node for path in anchored for node in _meant(db, root, path, searched)]
     scorer.weigh([*searched, *named])

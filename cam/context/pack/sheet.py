@@ -13,7 +13,7 @@ _MAX_NAME = 160
 
 
 def cost(*lines: str) -> int:
-    return sum(len(line) + 1 for line in lines)
+    return sum(map(len, lines)) + len(lines)
 
 
 def one_line(text: str, most: int) -> str:

@@ -66,7 +66,9 @@ def find(
             max(likelihoods.get(path, 0) for path in members[name]),
         ),
     )
-    elsewhere = [path for path in files if not path.startswith(folder) and _is_named_for(path, name)]
+    spelled = re.compile(r"[\W_]*".join(map(re.escape, _bare(name))), re.IGNORECASE)
+    elsewhere = [path for path in filter(spelled.search, files) if _is_named_for(path, name)]
+    elsewhere = [path for path in elsewhere if not path.startswith(folder)]
     own = [path for path in members[name] if not path.endswith("/__init__.py")] + (elsewhere if name in telling else [])
     own.sort(key=lambda path: (is_test(path), files[path] != CODE))
     counts = Counter(path for each in telling for path in held[each])
@@ -81,7 +83,7 @@ def _family(files: Mapping[str, int], kind: str, said: set[str]) -> tuple[str, d
     families: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     named: dict[str, bool] = {}
     for path, content in files.items():
-        parts = path.split("/")
+        parts = path.split("/") if kind[:-1] in path.lower() else []
         for at, part in enumerate(parts[:-1]):
             if part not in named:
                 stems = terms.stems(part)
@@ -103,9 +105,7 @@ def _bare(name: str) -> str:
 
 
 def _is_named_for(path: str, name: str) -> bool:
-    return _bare(name) in _bare(path) and any(
-        _bare(name) in (*word.forms, "".join(word.forms)) for word in terms.words(path)
-    )
+    return any(_bare(name) in (*word.forms, "".join(word.forms)) for word in terms.words(path))
 
 
 def add(sheet: Sheet, sibling: Sibling) -> None:
