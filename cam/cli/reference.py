@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from textwrap import dedent
@@ -26,6 +27,8 @@ _AREAS: dict[Area, str] = {
     "continuity": "Working state and conversations\n\nSee [conversations](conversations.md).",
     "setup": "Set-up\n\nSee [hosts](hosts.md), [the MCP server](mcp.md) and [the web UI](ui.md).",
 }
+_WORTH_A_LINK = 3
+"""So many flags that an earlier command has too are linked to, and not described again."""
 _GENERATED = re.compile(r"(<!-- generated: (.+?) -->\n).*?(?=<!-- end -->)", re.DOTALL)
 
 
@@ -56,16 +59,16 @@ def _commands() -> str:
 
 
 def _command(path: str, command: Command, first_in: dict[tuple[str, str], str]) -> Iterator[str]:
-    """`first_in` has the command under which each flag was described, so that later ones only refer to it."""
+    """`first_in` has the command under which each row first stood."""
     text, _, examples = command.doc.partition("Examples:\n")
     yield f"### cam {path}\n\n{text.strip()}"
-    rows: dict[str, list[tuple[str, str]]] = {}
-    for row in (_row(each) for each in command.parameters if each.declared.cli != "hidden"):
-        rows.setdefault(first_in.setdefault(row, path) if row[0].startswith("`--") else path, []).append(row)
-    if own := rows.pop(path, None):
+    rows = [_row(each) for each in command.parameters if each.declared.cli != "hidden"]
+    counts = Counter(first_in.setdefault(row, path) for row in rows)
+    others = [other for other, count in counts.items() if other != path and count >= _WORTH_A_LINK]
+    if own := [row for row in rows if first_in[row] not in others]:
         yield _table(("Argument", "Meaning"), own)
-    for other, repeated in rows.items():
-        flags = ", ".join(f"`{spelling.strip('`').split()[0]}`" for spelling, _ in repeated)
+    for other in others:
+        flags = ", ".join(f"`{row[0].strip('`').split()[0]}`" for row in rows if first_in[row] == other)
         yield f"As in [{other}](#cam-{other.replace(' ', '-')}): {flags}."
     yield f"```sh\n{dedent(examples)}\n```"
 
