@@ -63,7 +63,8 @@ def value_text(value: Type) -> str:
 
 def dump(world: World, unit: Unit, only: int | None) -> Iterator[str]:
     """The file's facts and what each comes to; `only` keeps to one line."""
-    facts, links = unit.facts, Links([], [], world.memo.start_file())
+    facts, links = unit.facts, Links()
+    world.memo.start_file()
     linker = FileLinker(world, unit, links)
 
     def edge_text(edge: Link) -> str:

@@ -71,6 +71,7 @@ class Builder:
         self.results: list[Expr] | None = None
         """What the function being walked returns; None outside any."""
         self._interned: dict[ops.Operation, Expr] = {ops.Unknown(): NOTHING, ops.Null(): NO_VALUE}
+        self._plain: dict[str, Expr] = {}
         self._shadowed: list[tuple[str, Expr | None]] = []
         self._names: dict[tuple[str, int, int], Expr] = {}
         self._inner_names: list[Expr] = []
@@ -79,9 +80,17 @@ class Builder:
 
     def intern(self, operation: ops.Operation) -> Expr:
         """The expression that is this operation. Walkers use the constructors below."""
-        value = self._interned.setdefault(operation, new := Expr(len(self.exprs)))
-        if value == new:
+        value = self._interned.get(operation)
+        if value is None:
+            value = self._interned[operation] = Expr(len(self.exprs))
             self.exprs.append(operation)
+        return value
+
+    def plain(self, name: str) -> Expr:
+        """The same as `std` without arguments, which every literal asks for."""
+        value = self._plain.get(name)
+        if value is None:
+            value = self._plain[name] = self.std(name)
         return value
 
     name_in = _constructor(ops.Name)

@@ -13,8 +13,9 @@ from cam.code.model.web import BY_NAME, EVENT, VERB, Request
 
 _LEAD = re.compile(rb"""["'`](?:/|https?://(?:localhost|testserver|127\.)|(?:[$#]?\{[^{}\n]{0,80}\}|%s)/)""")
 _NAMED = re.compile(rb"""\(\s*["']([\w.:-]{1,100})["']\s*[,)]""")
-_NAMING = re.compile(rb"(?i:reverse(?:_lazy)?|redirect|url(?:_path)?_for|resolve_url|route)\Z")
-_EMITTING = re.compile(rb"(?:emit\w*|invoke|executeCommand|trigger|publish|dispatch)\Z")
+_NAMING = b"reverse", b"reverse_lazy", b"redirect", b"url_for", b"url_path_for", b"resolve_url", b"route"
+_EMITTING = b"invoke", b"executeCommand", b"trigger", b"publish", b"dispatch"
+_EMIT = re.compile(rb"emit\w*\Z")
 _CALLING = re.compile(
     rf"(?i:(?:\b|_)({VERB})(?:_?json|(?:As|From)?(?:Json|String)?Async|For\w+)?)\s*(?:<.*>)?\s*\Z", re.S
 )
@@ -67,8 +68,9 @@ def _urls(root: Node, source: bytes, skipped: set[int]) -> Iterator[tuple[Node, 
 def _names(root: Node, source: bytes) -> Iterator[tuple[Node, str, str, bool]]:
     for named in _NAMED.finditer(source):
         callee = source[max(0, named.start() - 20) : named.start()]
-        naming = _NAMING.search(callee)
-        if (naming or _EMITTING.search(callee)) and (node := string_at(root, named.start(1) - 1)):
+        naming = callee.lower().endswith(_NAMING)
+        known = naming or callee.endswith(_EMITTING) or _EMIT.search(callee)
+        if known and (node := string_at(root, named.start(1) - 1)):
             if naming:
                 holder = _arguments_around(node)
                 call = holder.parent if holder is not None else None

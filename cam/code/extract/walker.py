@@ -189,12 +189,12 @@ class Walker(Definer):
 
     def _literal(self, node: Node) -> Expr:
         name = self.literals[node.type]
-        return self.intern(ops.Std(name)) if name else NO_VALUE
+        return self.plain(name) if name else NO_VALUE
 
     def _composite(self, node: Node) -> Expr:
         self.children(node)
         name = self.composites[node.type]
-        return self.std(name) if name else NO_VALUE
+        return self.plain(name) if name else NO_VALUE
 
     # Handlers that several languages share
 

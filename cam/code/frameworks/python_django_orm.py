@@ -37,8 +37,8 @@ class OrmWalker(PythonWalker):
         if bases and self.scope == FILE and "models" in self.path:
             self.offer(_MODEL + self.defs[index].name, self.defined(index))
 
-    def call(self, callee: Expr, name: Node, arguments: Sequence[Node]) -> Expr:
-        result, word = super().call(callee, name, arguments), text(name)
+    def invoke(self, callee: Expr, name: Node, word: str, arguments: Sequence[Node]) -> Expr:
+        result = super().invoke(callee, name, word, arguments)
         if word in _RELATIONS and self.in_type():
             return self._relation(word, arguments) or result
         if word == "get_object_or_404" and arguments and arguments[0].type in ("identifier", "attribute"):

@@ -31,20 +31,21 @@ class SettingsWalker(PythonWalker):
                     self.offer(_SETTING + name, self.defined(index))
 
     def on_attribute(self, node: Node) -> Expr:
-        name = node.child_by_field_name("attribute")
-        if self._settings and name is not None and node.children[0].text == self._settings and text(name).isupper():
+        about = self._settings and self.source.startswith(self._settings, node.start_byte)
+        name = node.child_by_field_name("attribute") if about else None
+        if name is not None and node.children[0].text == self._settings and text(name).isupper():
             self.walk(node.child(0))
             return self._setting(text(name), name)
         return super().on_attribute(node)
 
-    def call(self, callee: Expr, name: Node, arguments: Sequence[Node]) -> Expr:
-        if name.text in (b"override_settings", b"settings", b"modify_settings"):
+    def invoke(self, callee: Expr, name: Node, word: str, arguments: Sequence[Node]) -> Expr:
+        if word in ("override_settings", "settings", "modify_settings"):
             for each in arguments:
                 if each.type == "keyword_argument":
                     self._setting(text(each.child(0)), each)
-        elif name.text in (b"getattr", b"hasattr") and len(arguments) > 1 and arguments[0].text == self._settings:
+        elif word in ("getattr", "hasattr") and len(arguments) > 1 and arguments[0].text == self._settings:
             self._setting(literal(arguments[1]) or "", arguments[1])
-        return super().call(callee, name, arguments)
+        return super().invoke(callee, name, word, arguments)
 
     def _setting(self, name: str, node: Node) -> Expr:
         return self.use(ops.REFERENCES, self.offered(_SETTING + name), node)

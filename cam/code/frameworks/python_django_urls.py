@@ -93,36 +93,36 @@ class UrlWalker(PythonWalker, Routing):
 
     # Calls
 
-    def call(self, callee: Expr, name: Node, arguments: Sequence[Node]) -> Expr:
-        word, member = text(name), self.exprs[callee]
+    def invoke(self, callee: Expr, name: Node, word: str, arguments: Sequence[Node]) -> Expr:
+        member = self.exprs[callee]
         if len(arguments) >= 2 and word in ("path", "re_path", "url") and name.parent is not None:
-            return self._path(callee, name, arguments)
-        if isinstance(member, ops.Member) and name.parent is not None:
+            return self._path(callee, name, word, arguments)
+        if word in ("append", "extend", "insert", "register") and isinstance(member, ops.Member) and name.parent:
             owner = text(name.parent.child_by_field_name("object"))
-            if word in ("append", "extend", "insert") and _LIST.search(owner):
+            if word != "register" and _LIST.search(owner):
                 with self.within(self.receiver(member.receiver)):
-                    return super().call(callee, name, arguments)
+                    return super().invoke(callee, name, word, arguments)
             if word == "register" and "router" in owner.lower() and (views := argument(arguments, 1, "viewset")):
                 base = literal(argument(arguments, 2, "basename")) or last_name(views).removesuffix("ViewSet").lower()
                 prefix = self._written(argument(arguments, 0, "prefix"), regex=True)
                 self.mount(self.receiver(member.receiver), self.router(self.reference(views)), prefix, name=f"{base}-")
-        return super().call(callee, name, arguments)
+        return super().invoke(callee, name, word, arguments)
 
     def _written(self, path: Node | None, *, regex: bool) -> str:
         source, whole = self.path_in(path), literal(path)
         return quoted(urls.from_regex(whole)) if regex and whole is not None else source
 
-    def _path(self, callee: Expr, name: Node, arguments: Sequence[Node]) -> Expr:
+    def _path(self, callee: Expr, name: Node, word: str, arguments: Sequence[Node]) -> Expr:
         view = argument(arguments, 1, "view")
-        path = self._written(argument(arguments, 0, "route"), regex=text(name) != "path")
+        path = self._written(argument(arguments, 0, "route"), regex=word != "path")
         if view is not None and (last_name(view) in ("include", "urls") or view.type == "tuple"):
             inner = self.group(name, held=False)
             with self.within(inner):
-                value = super().call(callee, name, arguments)
+                value = super().invoke(callee, name, word, arguments)
                 namespace = self._included(view)
             self.mount(self.here(), inner, path, name=namespace)
             return value
-        value = super().call(callee, name, arguments)
+        value = super().invoke(callee, name, word, arguments)
         if view is not None:
             given = self.given(value)[[view in (each, *each.named_children[-1:]) for each in arguments].index(True)]
             whole = next(

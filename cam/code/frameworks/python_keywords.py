@@ -11,14 +11,13 @@ from cam.code.model.facts import Expr
 
 
 class KeywordWalker(PythonWalker):
-    def call(self, callee: Expr, name: Node, arguments: Sequence[Node]) -> Expr:
-        result = super().call(callee, name, arguments)
-        if arguments and arguments[-1].type in ("keyword_argument", "dictionary_splat"):
-            word = text(name)
-            if word.lstrip("_")[:1].isupper() or word == "cls":
-                for each in arguments:
-                    if each.type == "keyword_argument":
-                        self.use(ops.REFERENCES, self.keyword_field(result, text(each.child(0))), each)
+    def invoke(self, callee: Expr, name: Node, word: str, arguments: Sequence[Node]) -> Expr:
+        result = super().invoke(callee, name, word, arguments)
+        constructs = word.lstrip("_")[:1].isupper() or word == "cls"
+        if constructs and arguments and arguments[-1].type in ("keyword_argument", "dictionary_splat"):
+            for each in arguments:
+                if each.type == "keyword_argument":
+                    self.use(ops.REFERENCES, self.keyword_field(result, text(each.child(0))), each)
         return result
 
 

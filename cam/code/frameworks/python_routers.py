@@ -45,8 +45,8 @@ class RouterWalker(PythonWalker, Routing):
                 name=literal(argument(arguments, None, "name", "endpoint")) or function.name,
             )
 
-    def call(self, callee: Expr, name: Node, arguments: Sequence[Node]) -> Expr:
-        value, word = super().call(callee, name, arguments), text(name)
+    def invoke(self, callee: Expr, name: Node, word: str, arguments: Sequence[Node]) -> Expr:
+        value = super().invoke(callee, name, word, arguments)
         if word == "APIRouter":
             return self.as_router(value, self.group(name, self.path_in(argument(arguments, None, "prefix"))))
         if word == "Blueprint":

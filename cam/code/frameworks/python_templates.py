@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from cam.code.extract.routing import literal
-from cam.code.extract.syntax import parts, text
+from cam.code.extract.syntax import parts
 from cam.code.frameworks._templates import FUNCTION
 from cam.code.languages.python.annotations import last_name
 from cam.code.languages.python.expressions import argument
@@ -30,11 +30,11 @@ class TemplateFunctionWalker(PythonWalker):
             name = literal(argument(parts(decorator.child_by_field_name("arguments")), position, "name"))
             self.offer(FUNCTION + (name or function.name), self.defined(self.index_of(function)))
 
-    def call(self, callee: Expr, name: Node, arguments: Sequence[Node]) -> Expr:
-        registers = text(name) in ("filter", "tag") and len(arguments) == 2 and arguments[1].type == "identifier"
+    def invoke(self, callee: Expr, name: Node, word: str, arguments: Sequence[Node]) -> Expr:
+        registers = word in ("filter", "tag") and len(arguments) == 2 and arguments[1].type == "identifier"
         if registers and (offered := literal(arguments[0])):
             self.offer(FUNCTION + offered, self.variable(arguments[1]))
-        return super().call(callee, name, arguments)
+        return super().invoke(callee, name, word, arguments)
 
 
 OVERRIDES = (TemplateFunctionWalker,)

@@ -44,7 +44,7 @@ class Link(NamedTuple):
 
 
 class Linked(NamedTuple):
-    edges: list[tuple[int, ...]]
+    edges: list[tuple[int, int, int, int, int, int]]
     unresolved: list[tuple[int, int, int, int, str, int]]
     lookups: bytes
     inputs: list[tuple[str, int, bytes | None]]

@@ -30,11 +30,11 @@ class StoredCorpus:
         self.root_name = os.path.basename(root)
         self.loaded = 0
         self.inputs: list[tuple[str, int, bytes | None]] = []
+        self.nodes = _Nodes(db)
         self._db = db
         self._root = root
         self._now_ns = now_ns
         self._texts: dict[str, str | None] = {}
-        self._slots: dict[str, tuple[int, array[int]]] = {}
 
     def facts(self, path: str) -> Facts | None:
         row = self._db.execute("SELECT facts FROM files JOIN facts ON file = id WHERE path = ?", (path,)).fetchone()
@@ -68,12 +68,20 @@ class StoredCorpus:
         return self._texts[path]
 
     def node(self, path: str, definition: int) -> int:
-        found = self._slots.get(path)
-        if found is None:
-            query = "SELECT id, slots FROM files JOIN facts ON file = id WHERE path = ?"
-            file, slots = self._db.execute(query, (path,)).fetchone()
-            found = self._slots[path] = file << SLOT_BITS, array("I", slots)
-        return found[0] | found[1][definition]
+        return self.nodes[path][definition]
+
+
+class _Nodes(dict[str, "array[int]"]):
+    """For each path, the ids of its definitions' nodes."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def __missing__(self, path: str) -> array[int]:
+        query = "SELECT id, slots FROM files JOIN facts ON file = id WHERE path = ?"
+        file, slots = self._db.execute(query, (path,)).fetchone()
+        ids = self[path] = array("q", [file << SLOT_BITS | slot for slot in array("I", slots)])
+        return ids
 
 
 class Linker:
@@ -94,14 +102,15 @@ class Linker:
         self._linked += 1
         if self._linked <= _WARM_UP:
             self._working_set = self._corpus.loaded
-        node = self._corpus.node
-        edges: list[tuple[int, ...]] = [
-            (node(path, source), seq, line, kind, node(target_path, target), int(certain))
-            for seq, (source, line, kind, target_path, target, certain) in enumerate(links.edges)
+        nodes = self._corpus.nodes
+        own = nodes[path] if links.edges or links.unresolved else ()
+        edges = [
+            (own[each.source], seq, each.line, each.kind, nodes[each.target_path][each.target], int(each.certain))
+            for seq, each in enumerate(links.edges)
         ]
         unresolved = [
-            (node(path, source), seq, line, kind, name, form)
-            for seq, (source, line, kind, name, form) in enumerate(links.unresolved)
+            (own[each.source], seq, each.line, each.kind, each.name, each.form)
+            for seq, each in enumerate(links.unresolved)
         ]
         inputs, self._corpus.inputs = self._corpus.inputs, []
         web = links.web or Web()

@@ -25,6 +25,7 @@ class Doubts:
         self._world, self._unit, self._exprs, self._found = world, unit, unit.facts.exprs, found
         self._labels: defaultdict[str, list[int]] = defaultdict(list)
         self._globals: set[str] = set()
+        self._in_subclasses: dict[tuple[Symbol, str], bool] = {}
         for line, name in unit.facts.labels:
             self._labels[name].append(line)
 
@@ -50,7 +51,10 @@ class Doubts:
         """Whether a member that a type is taken to have from a library's base may be one that a subclass defines."""
         if owner.unit.library or not owner.unit.rules.inference_steps:
             return False
-        return any(self._world.members.own(each, name, ops.ANY) for each in self._world.evidence.subclasses(owner))
+        if (key := (owner, name)) not in self._in_subclasses:
+            subclasses = self._world.evidence.subclasses(owner)
+            self._in_subclasses[key] = any(self._world.members.own(each, name, ops.ANY) for each in subclasses)
+        return self._in_subclasses[key]
 
     def _may_be_lent(self, member: ops.Member, found: Bound) -> bool:
         """Whether the receiver may be the project's own, which a library only holds, as it does the current user."""

@@ -34,7 +34,8 @@ class Resolver:
 
     def link(self, path: str) -> Links:
         """Resolve a file, once."""
-        links = Links([], [], self._world.memo.start_file())
+        links = Links()
+        self._world.memo.start_file()
         if unit := self._world.any_unit(path):
             linker = FileLinker(self._world, unit, links)
             linker.link(unit.facts.uses)
@@ -42,8 +43,9 @@ class Resolver:
             self._world.barrels.record(unit.root)
             linker.doubts.finish()
             if unit.facts.web:
-                links = links._replace(web=Wiring(self._world, unit, links).settled(unit.facts.web))
+                links.web = Wiring(self._world, unit, links).settled(unit.facts.web)
             unit.facts.uses = []  # Most of a file's facts, and no other file needs them.
+        links.lookups = self._world.memo.lookups()
         return links
 
 
@@ -65,12 +67,12 @@ class FileLinker:
 
     def _infer(self) -> None:
         """Try the calls that failed again, with what usage shows."""
-        second = FileLinker(self.world, self.unit, Links([], [], self.links.lookups))
+        second = FileLinker(self.world, self.unit, Links())
         with self.world.memo.stepping(self.unit.rules.inference_steps):
             for use, row in self._failed:
                 second._link([use])
-                self.links.unresolved.append(row._replace(form=words.GUESSED) if second.links.edges else row)
-                self.links.edges.extend(edge._replace(certain=False) for edge in second.links.edges)
+                self.links.unresolved.append(replace(row, form=words.GUESSED) if second.links.edges else row)
+                self.links.edges.extend(replace(edge, certain=False) for edge in second.links.edges)
                 second.links.edges.clear()
         self._failed.clear()
 

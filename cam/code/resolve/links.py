@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import Protocol
+
+from msgspec import Struct
 
 from cam.code.model.facts import Facts
 from cam.code.model.web import Web
@@ -50,7 +52,7 @@ class Languages(Protocol):
         """The facts of the file that `Rules.stub` names."""
 
 
-class Link(NamedTuple):
+class Link(Struct, gc=False):
     """One resolved use. `source` and `target` index `Facts.defs`, and both have nodes."""
 
     source: int
@@ -62,7 +64,7 @@ class Link(NamedTuple):
     certain: bool
 
 
-class Unresolved(NamedTuple):
+class Unresolved(Struct, gc=False):
     """A use that may mean any symbol of its name."""
 
     source: int
@@ -73,11 +75,11 @@ class Unresolved(NamedTuple):
     """How it is written; see `cam.code.model.words.NAME`."""
 
 
-class Links(NamedTuple):
+class Links(Struct):
     """All that one file's uses resolve to."""
 
-    edges: list[Link]
-    unresolved: list[Unresolved]
-    lookups: set[int]
+    edges: list[Link] = []
+    unresolved: list[Unresolved] = []
+    lookups: list[int] = []
     """Unsigned 32-bit keys of everything that was looked up, found or not. See `cam.code.resolve.changes`."""
     web: Web | None = None

@@ -15,8 +15,8 @@ from zlib import crc32
 
 MAX_DEPTH = 48
 
-_Entry = tuple[Any, tuple[int, ...], int]
-"""An answer, its lookups, and how deep it was to compute."""
+_Entry = tuple[Any, int, int]
+"""An answer, the token that stands for its lookups, and how deep it was to compute."""
 
 
 def key(*words: str) -> int:
@@ -31,7 +31,7 @@ class TooDeep(Exception):
 class Memo:
     def __init__(self) -> None:
         self.keys: set[int] = set()
-        """The lookups made so far for the answer being computed."""
+        """The lookups made so far for the answer being computed. A negative one is the token of another answer."""
         self.lasting: dict[Hashable, _Entry] = {}
         self.depth = 0
         self.reach = 0
@@ -43,12 +43,20 @@ class Memo:
         self._passing: dict[Hashable, _Entry] = {}
         self._active: set[Hashable] = set()
         self._cut = False
+        self._behind: list[tuple[int, ...]] = []
+        """The keys that each token stands for, at `~token`."""
 
-    def start_file(self) -> set[int]:
-        """Returns the set that will collect the file's lookups."""
+    def start_file(self) -> None:
         self._passing.clear()
         self.keys, self.asked = set(), False
-        return self.keys
+
+    def lookups(self) -> list[int]:
+        """All since `start_file`, with those that the answers used rest on."""
+        found, new = set(self.keys), self.keys
+        while new:
+            new = set().union(*[self._behind[~token] for token in new if token < 0]) - found
+            found |= new
+        return [each for each in found if each >= 0]
 
     def clear(self) -> None:
         self.lasting.clear()
@@ -70,14 +78,14 @@ class Memo:
         here = (self.steps, call) if self.steps else call
         if (entry := self._by_steps.get(here)) is not None and self.depth + entry[2] <= MAX_DEPTH:
             self.asked, self.reach = True, max(self.reach, self.depth + entry[2])
-            self.keys.update(entry[1])
+            self.keys.add(entry[1])
             return entry[0]
         if here in self._active:
             self._cut = True
             return in_cycle
         if (entry := self._passing.get(here)) is not None:
             self._cut = True
-            self.keys.update(entry[1])
+            self.keys.add(entry[1])
             return entry[0]
         if self.depth >= MAX_DEPTH:
             raise TooDeep
@@ -87,7 +95,7 @@ class Memo:
         self._active.add(here)
         try:
             answer = call[0](owner, *call[1:])
-            entry = answer, tuple(self.keys), self.reach - self.depth + 1
+            entry = answer, ~len(self._behind), self.reach - self.depth + 1
             if self._cut or self.asked:
                 (self._passing if self._cut else self._by_steps)[here] = entry
             else:
@@ -96,7 +104,8 @@ class Memo:
         finally:
             self._active.discard(here)
             self.depth -= 1
-            keys |= self.keys
+            keys.add(~len(self._behind))
+            self._behind.append(tuple(self.keys))
             self.keys, self.reach, self._cut = keys, max(reach, self.reach), cut or self._cut
             self.asked |= asked
 
@@ -125,7 +134,7 @@ def memoized(
                 return memo.compute(call, owner, in_cycle)
             if reach > memo.reach:
                 memo.reach = reach
-            memo.keys.update(entry[1])
+            memo.keys.add(entry[1])
             return entry[0]
 
         return cast("Callable[Concatenate[_Owner, _P], _R]", cached)

@@ -28,6 +28,11 @@ class Annotations(Walker):
 
     type_binary_operator = type_union_type = type_tuple = Walker.union_type
 
+    def word(self, node: Node) -> str:
+        """The same as `text`, in half the time."""
+        start, end = node.byte_range
+        return self.source[start:end].decode()
+
     def type_identifier(self, node: Node) -> Expr:
         name = text(node)
         if name == "Self":
@@ -59,8 +64,8 @@ class Annotations(Walker):
         root = Parser(grammar("python")).parse(content).root_node
         if root.has_error or root.named_child_count != 1:
             return NOTHING
-        start = len(self.uses)
-        value = self.type(root.named_children[0])
+        start, source, self.source = len(self.uses), self.source, content
+        value, self.source = self.type(root.named_children[0]), source
         line = node.start_point[0] + 1
         self.uses[start:] = [(kind, used, line, owner) for kind, used, _, owner in self.uses[start:]]
         return value

@@ -164,7 +164,8 @@ class Definitions(Variables):
 
     def _body(self, node: Node, variables: dict[str, Expr], params: list[Param]) -> tuple[Expr, list[Expr]]:
         """What the body returns, and what it yields if it is a generator."""
-        outer = self.declared, self.outer_names, self.yields
+        outer = self.declared, self.outer_names, self.yields, self.straight
+        self.straight = self.scope if self.results is None and not self._is_generic(self.scope) else None
         self.declared = {param.name: param.type for param in params if param.type and not param.rest}
         self.outer_names, self.yields = set(), []
         with self.function_body(hoisting=True) as results:
@@ -172,8 +173,11 @@ class Definitions(Variables):
                 self.bind(name, value)
             self.children(node.child_by_field_name("body"))
         yielded = [self.union(self.yields)] if self.yields else []
-        self.declared, self.outer_names, self.yields = outer
+        self.declared, self.outer_names, self.yields, self.straight = outer
         return self.union(results), yielded
+
+    def _is_generic(self, scope: int) -> bool:
+        return scope != FILE and (bool(self.defs[scope].type_params) or self._is_generic(self.defs[scope].scope))
 
     def _class(self, node: Node, whole: Node, decorators: list[Node]) -> int:
         arguments = parts(node.child_by_field_name("superclasses"))

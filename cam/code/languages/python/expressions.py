@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import cast
 
 from tree_sitter import Node
 
@@ -41,7 +42,7 @@ class Expressions(Annotations):
 
     def on_attribute(self, node: Node) -> Expr:
         name = node.child_by_field_name("attribute") or node
-        owner, word = self.walk(node.child(0)), text(name)
+        owner, word = self.walk(node.child(0)), self.word(name)
         if word == "__class__":
             return self.class_of(owner)
         value = self.use(ops.REFERENCES, self.member(owner, word, ops.VALUE), name)
@@ -52,7 +53,7 @@ class Expressions(Annotations):
             for each in node.named_children:
                 if each.type == "interpolation":
                     self.children(each)
-        return self.std("str")
+        return self.plain("str")
 
     def on_call(self, node: Node) -> Expr:
         function, holder = node.child_by_field_name("function"), node.child_by_field_name("arguments")
@@ -62,18 +63,18 @@ class Expressions(Annotations):
         name, kind = function, function.type
         if kind == "attribute":
             name = function.child_by_field_name("attribute") or function
-            word = text(name)
+            word = self.word(name)
             owner = self.walk(function.child(0))
             callee = self.member(owner, word, ops.CALLABLE)
         elif kind == "identifier":
-            word = text(function)
-            callee = self.variable(function, ops.CALLABLE)
+            word = self.word(function)
+            callee = self.locals[word] if word in self.locals else self.name(word, ops.CALLABLE)
         else:
             return self.result_of(self.walk(function), *self.walk_all(arguments))
         if word not in _SPECIAL_CALLS:
-            return self.call(callee, name, arguments)
+            return self.invoke(callee, name, word, arguments)
         if word == "append" and kind == "attribute" and len(arguments) == 1:
-            result = self.call(callee, name, arguments)
+            result = self.invoke(callee, name, word, arguments)
             if isinstance(call := self.exprs[result], ops.Call) and call.arguments:
                 self.put(function.children[0], owner, call.arguments[0])
             return result
@@ -90,7 +91,7 @@ class Expressions(Annotations):
                 value = self.type(arguments[0])
                 self.walk(arguments[1])
                 return value
-        return self.call(callee, name, arguments)
+        return self.invoke(callee, name, word, arguments)
 
     def put(self, node: Node, container: Expr, item: Expr) -> None:
         """An item is put into a list or a dict."""
@@ -101,18 +102,20 @@ class Expressions(Annotations):
         elif isinstance(member := self.exprs[container], ops.Member) and self.is_a(member.receiver, ops.This):
             self.items.setdefault(member.name, []).append(item)
 
-    def call(self, callee: Expr, name: Node, arguments: Sequence[Node]) -> Expr:
+    def invoke(self, callee: Expr, name: Node, word: str, arguments: Sequence[Node]) -> Expr:
         """Lambdas are walked last, since any other argument may tell their parameters' types."""
         values, waiting = [], []
         for position, node in enumerate(arguments):
-            named = node.type == "keyword_argument"
-            inner = node.child_by_field_name("value") if named else node
-            if inner is not None and inner.type == "lambda":
-                keyword = self.label(node.child_by_field_name("name")) if named else ""
+            keyword, inner, kind = "", cast("Node | None", node), node.type
+            if kind == "keyword_argument":
+                keyword, inner = self.label(node.child(0)), node.child_by_field_name("value")
+                kind = inner.type if inner is not None else ""
+            if kind == "lambda":
                 waiting.append((position, keyword, inner))
                 values.append(self.keyword(keyword))
             else:
-                values.append(self.walk(node))
+                value = self.walk(inner)
+                values.append(self.intern(ops.Keyword(keyword, value)) if keyword else value)
         for position, keyword, inner in waiting:
             value = self.expecting(inner, self.expected_by(callee, position, *values))
             values[position] = self.keyword(keyword, value)

@@ -29,10 +29,18 @@ class Variables(Expressions):
         self.outer_names: set[str] = set()
         self.yields: list[Expr] = []
         self.statement = root
+        self.straight: int | None = None
+        """The function whose body is being walked, outside loops and closures; see `name`."""
         self.children(root)
 
     def name(self, name: str, want: int = ops.VALUE) -> Expr:
-        """A class's body sees only the members above it, so `model = model` reads the outer one."""
+        """A class's body sees only the members above it, so `model = model` reads the outer one.
+
+        Only a loop or a closure can read a variable above its assignment. Elsewhere a function's free name is the
+        module's, and all functions share one expression for it, and for whatever they build on it.
+        """
+        if self.scope == self.straight:
+            return self.intern(ops.Name(name, FILE, want))
         scope, outer = self.defs[self.scope], self.scope
         if scope.kind in ("class", "enum") and not scope.type_params:
             member = self.variables.get((outer, name))
