@@ -17,7 +17,7 @@ from cam.hosts.install.table import HOSTS
 ROOT = Path(__file__).parents[2]
 PAGES = {
     path: path.read_text("utf-8")
-    for pattern in ("*.md", "docs/**/*.md", "eval/README.md", "eval/callgraph/makers/README.md")
+    for pattern in ("README.md", "docs/**/*.md", "eval/README.md", "eval/callgraph/makers/README.md")
     for path in ROOT.glob(pattern)
 }
 FENCE = re.compile(r"^```(\w*).*?\n(.*?)^```", re.MULTILINE | re.DOTALL)
