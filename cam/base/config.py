@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from cam.base.decoding import decode
 from cam.base.errors import CamError
 from cam.base.project import user_folder
+
+_decode = lru_cache(maxsize=1)(decode)
+"""A server reads the file for every answer."""
 
 
 class Config(NamedTuple):
@@ -28,7 +32,7 @@ def config_path() -> Path:
 def read_text() -> str:
     path = config_path()
     try:
-        text = decode(path.read_bytes())
+        text = _decode(path.read_bytes())
     except FileNotFoundError:
         return ""
     except OSError as error:
