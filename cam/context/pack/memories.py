@@ -12,7 +12,9 @@ Shown = RecallHit | MemoryDetail
 
 _STATE, _MEMORIES = "Working state", "Memories"
 _SUMMARY = 200
-_WEAK_SUMMARY = 120
+_WEAK_SUMMARY, _WEAK_PASSAGE = 120, 400
+_NEAR_MISS = 1 / 3
+"""A confidence, where one half fits. Set by hand."""
 _MOST_WEAK = 3
 _LEAST = 40
 """Characters. Less of a text than this says nothing."""
@@ -63,12 +65,25 @@ def add_memories(
 
 
 def add_weak(sheet: Sheet, hits: Sequence[RecallHit], share: int) -> None:
-    """A line each, for the agent to judge. One that does not fit in `share` characters is not worth a note."""
+    """A line each, for the agent to judge. One that does not fit in `share` characters is not worth a note.
+
+    A note's summary states its fact, but a conversation's cannot. So the nearest is quoted, if it only just missed.
+    """
     floor = max(sheet.room - share, 0)
-    for hit in hits[:_MOST_WEAK]:
-        line = f"- {hit['id']} {one_line(hit['summary'], _WEAK_SUMMARY)} [{', '.join(['weak', *_marks(hit)])}]"
-        if cost(line) <= sheet.room_in(_MEMORIES) - floor:
-            sheet.add(_MEMORIES, [line], {"type": "memory", "id": hit["id"], "weak": True})
+    for place, hit in enumerate(hits[:_MOST_WEAK]):
+        lines = [f"- {hit['id']} {one_line(hit['summary'], _WEAK_SUMMARY)} [{', '.join(['weak', *_marks(hit)])}]"]
+        left = sheet.room_in(_MEMORIES) - floor - cost(*lines)
+        if not place and left > _LEAST and _is_near_talk(hit):
+            lines.append(shortened(hit["ranking"]["passage"] or hit["body"], min(left - 1, _WEAK_PASSAGE)))
+        if left >= 0:
+            sheet.add(_MEMORIES, lines, {"type": "memory", "id": hit["id"], "weak": True})
+
+
+def _is_near_talk(hit: RecallHit) -> bool:
+    from cam.memory.storage.search.passages import is_transcript
+
+    is_worded = "bm25" in hit["ranking"]["ranks"]
+    return is_worded and hit["confidence"] >= _NEAR_MISS and is_transcript(hit["ranking"]["passage"] or hit["body"])
 
 
 def _lines(memory: Shown, room: int, told: set[str], *, bodies: bool) -> tuple[list[str], bool]:

@@ -18,6 +18,10 @@ class Cut(NamedTuple):
     """Whether it is all the assistant's words, and none of the user's."""
 
 
+def is_transcript(body: str) -> bool:
+    return _TURN.match(body.lstrip()) is not None
+
+
 def cut(body: str) -> list[Cut]:
     """Long turns are cut by themselves, and short ones that follow each other go together."""
     replies = {turn.start(): not turn[1] for turn in _TURN.finditer(body)}
