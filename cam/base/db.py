@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,9 @@ BUSY_SECONDS = 30.0
 
 OLDEST = (3, 35)
 """It brought `RETURNING`, and `ON CONFLICT` without a target."""
+
+AMONG = "IN (SELECT value FROM json_each(?))"
+"""Tests a column against one parameter made by `among`. The statement is prepared once, however many values come."""
 
 _EXTENSIONS = {"FTS5": "CREATE VIRTUAL TABLE probe USING fts5(text)", "JSON": "SELECT value FROM json_each('[]')"}
 
@@ -39,6 +43,10 @@ def require_sqlite() -> None:
             f"cam needs {OLDEST[0]}.{OLDEST[1]} or later, with FTS5 and JSON; "
             "install cam with another Python, such as one from uv or python.org",
         )
+
+
+def among(values: Iterable[str | int]) -> str:
+    return json.dumps(list(values))
 
 
 def connect(path: Path, *, timeout: float = BUSY_SECONDS, how: str = "") -> sqlite3.Connection:

@@ -11,6 +11,8 @@ from cam.base import db as base
 from cam.base.reading import Unreadable
 from cam.code.index.store import GraphFile
 
+_CACHE_KIB = 32_000
+"""The most that one connection keeps of the pages that it has read."""
 _IDLE_CONNECTIONS = 4
 
 
@@ -35,6 +37,7 @@ class Snapshots:
             try:
                 db = held.enter_context(file.read_only() if read_only else closing(db or file.connect()))
                 if not read_only:
+                    db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
                     db.execute("BEGIN")
                 sealed = file.is_sealed(db)
             except Unreadable:

@@ -6,7 +6,7 @@ import sqlite3
 
 from cam.code.model.kinds import IMPLEMENTS
 from cam.code.query import nodes
-from cam.code.query.nodes import TYPE_KINDS, Node, numbers
+from cam.code.query.nodes import TYPE_KINDS, Node
 
 _MAX_TYPES = 64
 
@@ -41,8 +41,7 @@ def inherited(db: sqlite3.Connection, owners: list[Node], name: str) -> list[Nod
     """The members of that name which these types have from their nearest ancestor that defines any."""
     found: list[Node] = []
     for owner in owners[:_MAX_TYPES]:
-        above = [each.row for each in ancestors(db, owner)] if owner.kind in TYPE_KINDS else []
-        members = nodes.named(db, name, f"AND n.parent IN {numbers(above)}") if above else []
-        nearest = next((row for row in above if any(member.parent == row for member in members)), None)
-        found += [member for member in members if member.parent == nearest]
+        above = ancestors(db, owner) if owner.kind in TYPE_KINDS else []
+        own = "AND n.id BETWEEN ? AND ? AND n.parent = ?"
+        found += next(filter(None, (nodes.named(db, name, own, (*each.file_rows, each.row)) for each in above)), [])
     return list(dict.fromkeys(found))

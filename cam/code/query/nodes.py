@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from cam.base.db import AMONG, among
 from cam.code.languages.declarations import Declaration, declaration_of
 from cam.code.model.kinds import CALLABLE_KINDS as CALLABLE_KINDS
 from cam.code.model.kinds import CODE
@@ -87,7 +88,7 @@ def named(db: sqlite3.Connection, name: str, rest: str = "", parameters: Sequenc
 
 
 def by_rows(db: sqlite3.Connection, rows: Iterable[int]) -> dict[int, Node]:
-    return {node.row: node for node in select(db, f"n.id IN {numbers(set(rows))}")}
+    return {node.row: node for node in select(db, f"n.id {AMONG}", (among(rows),))}
 
 
 def file_node(db: sqlite3.Connection, path: str) -> Node | None:

@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 import sqlite3
 from collections.abc import Collection, Iterable, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
+from cam.base.db import AMONG, among
 from cam.code.languages.declarations import DECLARATIONS
 from cam.code.model.kinds import CALLS, CONTAINS, IMPLEMENTS, IMPORTS, REFERENCES
-from cam.code.model.schema import SLOT_BITS, node_range
+from cam.code.model.schema import LAST_SLOT, SLOT_BITS, node_range
 from cam.code.query import lineage, nodes
 from cam.code.query.browse import members_of
 from cam.code.query.nodes import Node, numbers
@@ -55,7 +57,7 @@ class Uses:
         if CONTAINS in kinds:
             return [_containing(node, depth) for node in symbols if node.parent is not None]
         own = {node.row for node in symbols}
-        found = self._select(f"e.target IN {numbers(own)}", kinds, depth, "source")
+        found = self._to(own, kinds, depth)
         for node in symbols:
             if file := self._declared_file(node):
                 found += [use for use in self.into([file], [*kinds, IMPORTS], depth) if use.source != node.row]
@@ -71,13 +73,13 @@ class Uses:
         bases = {base: node for node in symbols for base in self.overridden(node) - self._asked}
         self._asked |= constructors | bases.keys()
         if constructors:
-            found += self._select(f"e.target IN {numbers(constructors)}", indirect, depth, "source")
+            found += self._to(constructors, indirect, depth)
         for node in symbols if CALLS in kinds else ():
             if classes := self._set_up_by(node):
-                calls = self._select(f"e.target IN {numbers(classes)}", [CALLS], depth, "source")
+                calls = self._to(classes, [CALLS], depth)
                 found += [use._replace(via=node.row) for use in calls if use.target not in own]
         if bases:
-            found += self._dispatched(self._select(f"e.target IN {numbers(bases)}", indirect, depth, "source"), bases)
+            found += self._dispatched(self._to(bases, indirect, depth), bases)
         return found
 
     def out_of(self, symbols: Sequence[Node], kinds: Collection[int], depth: int = 1) -> list[Use]:
@@ -90,8 +92,8 @@ class Uses:
         found: set[int] = set()
         level = {method.row} if method.kind == "method" and method.name not in _INITIALISERS else set()
         while level:
-            sql = f"SELECT target FROM edges WHERE source IN {numbers(level)} AND kind = {IMPLEMENTS}"
-            level = {row for (row,) in self._db.execute(sql)} - found
+            sql = f"SELECT target FROM edges WHERE source {AMONG} AND kind = {IMPLEMENTS}"
+            level = {row for (row,) in self._db.execute(sql, (among(level),))} - found
             found |= level
         return found - {method.row}
 
@@ -101,11 +103,15 @@ class Uses:
             self._lines[path] = self.texts.lines(path, *row)
         return self._lines[path]
 
-    def _select(self, where: str, kinds: Iterable[int], depth: int, far: str) -> list[Use]:
+    def _to(self, targets: Iterable[int], kinds: Iterable[int], depth: int) -> list[Use]:
+        return self._select(f"e.target {AMONG}", kinds, depth, "source", among(targets))
+
+    def _select(self, where: str, kinds: Iterable[int], depth: int, far: str, *parameters: object) -> list[Use]:
         rows = self._db.execute(
             f"""SELECT {depth:d}, n.test, f.path, e.line, e.seq, e.source, e.target, e.kind, e.certain, 0 FROM edges e
             CROSS JOIN nodes n ON n.id = e.{far} CROSS JOIN files f ON f.id = e.source >> {SLOT_BITS}
-            WHERE {where} AND e.kind IN {numbers(kinds)}"""
+            WHERE {where} AND e.kind IN {numbers(kinds)}""",
+            parameters,
         )
         return nodes.as_tuples(Use, rows)
 
@@ -143,22 +149,29 @@ class Uses:
         implicit = f"{method.name}()" in method.signature and is_constructor(method)
         if not (inherited or implicit) or method.parent is None:
             return []
-        found = [method.parent]
-        for row in found:
-            extends = f"n.id IN (SELECT source FROM edges WHERE target = ? AND kind = {IMPLEMENTS})"
-            for below in nodes.select(self._db, extends, (row,)):
-                if below.row not in found and self._leaves_it_to(below, method, inherited=inherited):
-                    found.append(below.row)
-        return found
+        found, level = {method.parent}, {method.parent}
+        while level:
+            extends = f"n.id IN (SELECT source FROM edges WHERE target IN {numbers(level)} AND kind = {IMPLEMENTS})"
+            below = [each for each in nodes.select(self._db, extends) if each.row not in found]
+            heirs = self._heirs(below, method) if inherited else filterfalse(self._constructors, below)
+            level = {each.row for each in heirs}
+            found |= level
+        return sorted(found)
 
-    def _leaves_it_to(self, subclass: Node, method: Node, *, inherited: bool) -> bool:
-        if not inherited:
-            return not self._constructors(subclass)
-        if self._members(subclass.row, method.name):
-            return False
-        sql = f"SELECT count(*) FROM edges WHERE source = ? AND kind = {IMPLEMENTS}"
-        (bases,) = self._db.execute(sql, (subclass.row,)).fetchone()
-        return bases == 1 or method in lineage.inherited(self._db, [subclass], method.name)
+    def _heirs(self, subclasses: list[Node], method: Node) -> list[Node]:
+        """Those that have this method, and no other of its name."""
+        sql = f"""SELECT c.id, (SELECT count(*) FROM edges WHERE source = c.id AND kind = {IMPLEMENTS}) FROM nodes c
+            WHERE c.id IN {numbers(each.row for each in subclasses)} AND NOT EXISTS (
+                SELECT 1 FROM nodes n INDEXED BY nodes_by_name WHERE n.name = ?1 COLLATE NOCASE AND n.name = ?1
+                AND n.id BETWEEN c.id & ~{LAST_SLOT} AND c.id | {LAST_SLOT} AND n.parent = c.id
+            )"""
+        bases = dict(self._db.execute(sql, (method.name,))) if subclasses else {}
+        return [
+            each
+            for each in subclasses
+            if each.row in bases
+            and (bases[each.row] == 1 or method in lineage.inherited(self._db, [each], method.name))
+        ]
 
     def _dispatched(self, uses: list[Use], overrides: dict[int, Node]) -> list[Use]:
         """Without an override's call to `super`, which runs the base method and no other override."""

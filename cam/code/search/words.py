@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 import sqlite3
 from collections.abc import Collection, Iterable
@@ -52,14 +53,15 @@ def holders(index: SearchIndex, graph: sqlite3.Connection, wanted: Collection[st
     """The files that hold each term. A term that none holds, or more than `most`, is left out."""
 
     def look_up(db: sqlite3.Connection) -> dict[str, list[str]]:
-        paths = dict(db.execute("SELECT id, path FROM words_files"))
+        listed = db.execute("SELECT json_group_array(id), json_group_array(path) FROM words_files").fetchone()
+        paths = dict(zip(*map(json.loads, listed), strict=True))
         found = {}
         # The name of a route or an operator is several terms, and the table has no phrases.
         for term in (term for term in wanted if len(_TERM.findall(term)) == 1):
-            sql = "SELECT rowid FROM words WHERE words MATCH ? LIMIT ?"
-            rows = db.execute(sql, (terms.quote(term), most + 1)).fetchall()
+            sql = "SELECT json_group_array(rowid) FROM (SELECT rowid FROM words WHERE words MATCH ? LIMIT ?)"
+            rows = json.loads(db.execute(sql, (terms.quote(term), most + 1)).fetchone()[0])
             if 0 < len(rows) <= most:
-                found[term] = [paths[file] for (file,) in rows]
+                found[term] = [paths[file] for file in rows]
         return found
 
     return index.ask(WORDS, graph, look_up)

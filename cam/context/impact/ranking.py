@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 import os
 import sqlite3
@@ -17,7 +18,7 @@ from cam.code.query.sources import Texts
 from cam.code.query.uses import Uses
 from cam.code.search.index import SearchIndex
 from cam.code.search.words import stems
-from cam.context.impact import graph_signals, history_signals, word_signals
+from cam.context.impact import graph_signals, history_signals, path_signals, word_signals
 from cam.context.impact.change import Change, repositories
 from cam.context.impact.evidence import Evidence
 from cam.context.impact.results import AffectedFile
@@ -26,7 +27,7 @@ from cam.context.impact.weights import CALIBRATION, WEIGHTS
 _MAX_REASONS = 2
 _RESOLVED = ("uses", "implements")
 _INDIRECT = ("uses_caller", "uses_indirectly")
-_ABOUT_THE_SYMBOL = (*_RESOLVED, "base", "shares_changed_name")
+_ABOUT_THE_SYMBOL = frozenset({*_RESOLVED, "base", "shares_changed_name"})
 """Where only symbols are named, a file needs one of these: its ties to the rest of their files do not count."""
 _NEAR_ENOUGH = 0.15
 _WORTH_A_LOOK, _WORTH_A_LOOK_IF_USING = 0.1, 0.03
@@ -42,15 +43,21 @@ def survey(
         return Evidence(), []
     seeds = graph_signals.seeds(change)
     topic = stems(" ".join([intent, *(node.name for node in seeds)]))
-    sizes = dict(db.execute("SELECT path, size FROM files WHERE indexed AND content = 0"))
+    sql = "SELECT json_group_object(path, size) FROM files WHERE indexed AND content = 0"
+    sizes: dict[str, int] = json.loads(db.execute(sql).fetchone()[0])
     evidence = Evidence()
     with ThreadPoolExecutor(1) as pool:
         past = pool.submit(history_signals.gather, root, repositories(db), list(change.files), topic)
         reached = graph_signals.users(db, Uses(db, texts), seeds)
         graph_signals.gather(db, change, reached, evidence)
-        word_signals.gather(db, index, change, seeds, intent, sizes, evidence)
+        spoken = word_signals.gather(db, index, change, seeds, intent, sizes, evidence)
+        if change.only_symbols:
+            for path in [path for path, signals in evidence.signals.items() if not _is_about_the_symbol(signals)]:
+                del evidence.signals[path]
+        path_signals.gather(change, spoken, sizes, evidence)
         for path, signals in past.result().signals.items():
-            if path in sizes or ("together" in signals and os.path.isfile(root / path)):
+            is_wanted = path in evidence.signals or not change.only_symbols
+            if is_wanted and (path in sizes or ("together" in signals and os.path.isfile(root / path))):
                 evidence.signals[path] |= signals
                 evidence.notes[path] |= past.result().notes[path]
     for path in change.files:
@@ -75,7 +82,7 @@ def chances(evidence: Evidence, change: Change) -> dict[str, float]:
     sums = {
         path: math.fsum(contributions(path, signals).values())
         for path, signals in evidence.signals.items()
-        if evidence.notes.get(path) and (not change.only_symbols or _is_about_the_symbol(signals))
+        if evidence.notes.get(path)
     }
     if change.only_symbols:
         # With no edit to go by, sums only compare files, and source that uses the symbol is what would break.
@@ -124,7 +131,7 @@ def _nearly_uses_it(signals: Mapping[str, float]) -> bool:
 
 
 def _is_about_the_symbol(signals: Mapping[str, float]) -> bool:
-    return _nearly_uses_it(signals) or any(name in signals for name in _ABOUT_THE_SYMBOL)
+    return not _ABOUT_THE_SYMBOL.isdisjoint(signals) or _nearly_uses_it(signals)
 
 
 def _reasons(path: str, evidence: Evidence) -> list[str]:

@@ -17,8 +17,8 @@ from cam.code.query.nodes import Node
 from cam.code.query.sources import Texts
 from cam.code.search.words import stems_of
 from cam.context.impact import operators, reach_weights
+from cam.context.impact.path_signals import subject
 from cam.context.impact.steps import Doubts, Step, Steps, is_case
-from cam.context.impact.word_signals import subject
 
 _ENOUGH_WORK, _MOST_WORK, _SIDE_WORK = 5000, 60_000, 1500
 """In steps looked at: where a walk ends once it has found a test, where it ends anyway, and for a class's makers."""

@@ -154,7 +154,9 @@ class Steps:
                 named += self._holders(reasons, (("named", 1),), owner if member else None)
             if not (member and named) and (unnamed := self._possible.unnamed(node)):
                 reasons += unnamed
-                named += self._holders([each for each in unnamed if each.why == "built name"], (("named", 1),), None)
+                built = [each for each in unnamed if each.why == "built name"]
+                if sum(batch.size for batch in built) <= _MAX_UNRESOLVED:
+                    named += self._holders(built, (("named", 1),), None)
         yield from named
         if member and (node.name in node.declaration.initialisers or is_constructor(node)):
             yield Step(owner, (("constructor" if is_constructor(node) else "initialiser", 1),), guess=True)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import Any
 
+from cam.base.db import AMONG as AMONG
+from cam.base.db import among as among
 from cam.memory.model.memory import Anchor, Event, Memory
 
 _COLUMNS = Memory._fields[: Memory._fields.index("supersedes")]
@@ -20,13 +21,7 @@ _INSERT = f"INSERT INTO memories ({', '.join(_OWN)}, changed) VALUES ({'?, ' * l
 _SELECT = "SELECT * FROM memories LEFT JOIN texts USING (seq)"
 _RELATIONS = {"supersedes": "supersedes", "link": "links", "source": "sources"}
 
-AMONG = "IN (SELECT value FROM json_each(?))"
-"""Tests a column against one parameter made by `among`, however many values there are."""
 LATEST = "NOT EXISTS (SELECT 1 FROM relations WHERE target = memories.id AND relations.kind = 'supersedes')"
-
-
-def among(values: Iterable[str | int]) -> str:
-    return json.dumps(list(values))
 
 
 def meta(db: sqlite3.Connection, key: str) -> Any:
