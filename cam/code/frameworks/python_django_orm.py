@@ -107,7 +107,7 @@ class OrmRules(PythonRules):
                 make(_query_set(world), [make(instance.symbol)]) if name in ("objects", "_default_manager") else found
             )
         key = f"{_RELATED}{instance.symbol.d.name}.{name}"
-        for unit in world.providers(key):
+        for unit in world.conventions.nearest(file.unit, key):
             world.note(unit, key)
             return world.declarations.result(unit.root.members[key][0])
         return found

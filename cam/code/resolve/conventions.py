@@ -21,7 +21,10 @@ class Conventions(Part):
 
     def offered(self, asking: Unit, key: str) -> Found:
         found = []
-        for unit in _nearest(asking, self.world.providers(key), exactly=False):
+        paths = self.world.provider_paths(key)
+        if len(chosen := _nearest(asking, paths, exactly=False)) > _MAX_ALIKE:
+            chosen = _nearest(asking, paths, exactly=True)
+        for unit in self._units(chosen):
             self.world.note(unit, key)
             found += [
                 held.symbols[0] for offer in unit.root.members[key] if (held := self.world.declarations.held(offer))
@@ -39,8 +42,8 @@ class Conventions(Part):
             rooted = [path for path, before in paths if before.endswith(_TEMPLATE_ROOTS) or not before]
             alone = [path for path, _ in paths if len(paths) == 1 and path.endswith(f"/{spelling}")]
             if chosen := [path for path, _ in paths if path.startswith(own)] or rooted or alone:
-                units = [unit for path in chosen if path != asking.path and (unit := self.world.any_unit(path))]
-                return _any_of([unit.root for unit in _nearest(asking, units, exactly=True)])
+                near = _nearest(asking, [path for path in chosen if path != asking.path], exactly=True)
+                return _any_of([unit.root for unit in self._units(near)])
         return OPAQUE
 
     @memoized(())
@@ -62,8 +65,15 @@ class Conventions(Part):
                 return imported
         if not name or name in asking.root.imports:
             return OPAQUE
-        units = self.world.providers(ops.component_key(name))
-        return _any_of([unit.root for unit in _nearest(asking, units, exactly=True)])
+        return _any_of([unit.root for unit in self.nearest(asking, ops.component_key(name))])
+
+    def nearest(self, asking: Unit, key: str) -> list[Unit]:
+        """Of the files that provide a key, those that share the most folders with the asker."""
+        return self._units(_nearest(asking, self.world.provider_paths(key), exactly=True))
+
+    def _units(self, paths: list[str]) -> list[Unit]:
+        """None is read if they are too many to mean anything."""
+        return [unit for path in paths if len(paths) <= _MAX_ALIKE and (unit := self.world.any_unit(path))]
 
     def field(self, owner: Type, name: str) -> Found:
         """The field that a keyword sets, unless a constructor of the project's takes that keyword itself."""
@@ -79,16 +89,12 @@ class Conventions(Part):
         return Bound(fields, owner, owner.guess or bool(made))
 
 
-def _nearest(asking: Unit, units: Sequence[Unit], *, exactly: bool) -> list[Unit]:
+def _nearest(asking: Unit, paths: Sequence[str], *, exactly: bool) -> list[str]:
     """Source takes nothing from tests. Of the rest, the nearest come first, or alone."""
-    here = asking.path.split("/")
-    near = {
-        unit: shared_depth(here, unit.path.split("/"))
-        for unit in units
-        if is_test(asking.path) or not is_test(unit.path)
-    }
+    here, tests = asking.path.split("/"), is_test(asking.path)
+    near = {path: shared_depth(here, path.split("/")) for path in paths if tests or not is_test(path)}
     best = max(near.values(), default=0)
-    return [unit for unit, depth in near.items() if depth == best or not (exactly or is_test(unit.path))]
+    return [path for path, depth in near.items() if depth == best or not (exactly or is_test(path))]
 
 
 def _any_of(symbols: list[Symbol]) -> Found:

@@ -6,6 +6,8 @@ All of it is a guess, and none of it is sought until a call has failed without i
 
 from __future__ import annotations
 
+import posixpath
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -13,9 +15,11 @@ from cam.code.model import expressions as ops
 from cam.code.model import usage
 from cam.code.model.facts import Expr
 from cam.code.model.paths import is_test, shared_depth
+from cam.code.model.schema import below
 from cam.code.resolve import changes
 from cam.code.resolve.calls import is_routine
 from cam.code.resolve.evaluator import Evaluator
+from cam.code.resolve.folders import folders_above
 from cam.code.resolve.memo import memoized
 from cam.code.resolve.overloads import Arguments, pair_up
 from cam.code.resolve.part import Part
@@ -127,11 +131,21 @@ class Evidence(Part):
 
     @memoized(())
     def _near(self, home: Unit, key: str) -> list[Unit]:
-        """The file itself, and the nearest of those that provide the key. Source takes nothing from tests."""
-        here = home.path.split("/")
-        paths = sorted(self.world.provider_paths(key), key=lambda path: -shared_depth(here, path.split("/")))
+        """The file itself, and the nearest of those that provide the key. Source takes nothing from tests.
+
+        Where the file's own package uses the name, other packages of a monorepo more likely mean a namesake.
+        """
+        here, paths = home.path.split("/"), self.world.provider_paths(key)
+        packages = self._packages(home.rules.packages)
+        first, last = below(next((folder for folder in folders_above(home.path) if folder in packages), ""))
+        paths = paths[bisect(paths, first) : bisect(paths, last)] or paths
+        paths = sorted(paths, key=lambda path: -shared_depth(here, path.split("/")))
         kept = (path for path in paths if path != home.path and (not is_test(path) or is_test(home.path)))
         return [home, *filter(None, map(self.world.unit, islice(kept, home.rules.inference_files)))]
+
+    @memoized(frozenset())
+    def _packages(self, manifests: tuple[str, ...]) -> frozenset[str]:
+        return frozenset(posixpath.dirname(path) for name in manifests for path in self.world.manifests(name))
 
     def callback(self, function: Symbol, position: int) -> Type:
         """The function type of a parameter without a declared type, from how its function calls it."""

@@ -65,6 +65,8 @@ class Rules:
     """The methods of built-in types. A call of one is so seldom the project's that no type is sought for it."""
     inference_files: ClassVar[int] = 6
     """Of the files that use a name, so many of the nearest are read for that."""
+    packages: ClassVar[tuple[str, ...]] = ()
+    """The manifests that mark a package, within which such files are sought first."""
     single_guesses: ClassVar[bool] = False
     """Whether a call on a guess stays unresolved if that leaves several methods, rather than going to each."""
     explicit_self: ClassVar[bool] = False

@@ -141,7 +141,7 @@ class Wiring:
     def _constant(self, names: list[str], scope: Symbol) -> Symbol | None:
         world, rules = self._world, scope.unit.rules
         if names[0] == SETTING:
-            offers = world.providers(key := ".".join(names))
+            offers = world.conventions.nearest(self._unit, key := ".".join(names))
             for unit in offers:
                 world.note(unit, key)
             return offers[0].root.members[key][0] if len(offers) == 1 else None

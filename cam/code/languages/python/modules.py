@@ -20,6 +20,7 @@ class PythonRules(Rules):
     family = "python"
     duck_typed = True
     inference_steps = 2
+    packages = "pyproject.toml", "setup.py"
     common_members = frozenset(name for kind in (str, bytes, list, dict, set) for name in dir(kind))
     stub = "python/builtins.stub"
     roles = {**ONE_NAMESPACE, "constant": ops.ANY}

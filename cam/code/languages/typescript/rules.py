@@ -47,6 +47,7 @@ class ScriptRules(Rules):
     family = "typescript"
     duck_typed = True
     inference_steps = 2
+    packages = ("package.json",)
     common_members = _COMMON | _OBJECT_MEMBERS
     stub = "typescript/lib.stub"
     roles = {**ONE_NAMESPACE, "trait": ops.TYPE, "type_alias": ops.TYPE}
