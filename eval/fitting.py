@@ -25,12 +25,23 @@ _FACTORS = (0.8, 1.25, 0.5, 2)
 
 
 def fit(
-    cases: Sequence[Case], free: Sequence[bool], *, decay: float, steps: int = 150, worth: Sequence[float] = ()
+    cases: Sequence[Case],
+    free: Sequence[bool],
+    *,
+    decay: float,
+    steps: int = 150,
+    worth: Sequence[float] = (),
+    start: Floats | None = None,
+    places: float = 1,
+    doubt: float = 0,
 ) -> Floats:
     """The weights under which each right candidate most often wins a softmax against its case's wrong ones.
 
     Only the `free` weights may fall below zero, so that more evidence never counts against a candidate. `worth` says
-    how much each case counts, if not the same.
+    how much each case counts, if not the same. The weights decay towards `start`, or else zero.
+
+    With several `places` to win, the wrong ones count that many times less. `doubt` is the power of its chance by which
+    a right candidate counts, so that those which nothing could lift, or are wrongly labelled, do not set the weights.
     """
     shares = np.array([each for each, (_, right) in zip(worth or [1] * len(cases), cases, strict=True) if right.any()])
     cases = [(signals, right) for signals, right in cases if right.any()]
@@ -39,15 +50,18 @@ def fit(
     sizes = [len(right) for _, right in cases]
     wanted *= np.repeat(shares / shares.mean(), sizes)
     starts = np.cumsum([0, *sizes[:-1]])
+    right = np.flatnonzero(wanted)
     floor = np.where(free, -np.inf, 0.0)
     weights, drift, spread = (np.zeros(signals.shape[1]) for _ in range(3))
+    weights = home = weights if start is None else start
     for step in range(1, steps + 1):
         odds = np.exp(signals @ weights.astype(np.float32), dtype=np.float64)
-        wrong = odds * (wanted == 0)
+        wrong = odds * (wanted == 0) / places
         rivals = np.repeat(np.add.reduceat(wrong, starts), sizes)
         stakes = wanted / (odds + rivals)
+        stakes[right] *= (odds[right] / (odds[right] + rivals[right])) ** doubt
         pull = wrong * np.repeat(np.add.reduceat(stakes, starts), sizes) - stakes * rivals
-        slope = pull.astype(np.float32) @ signals / len(cases) + decay * weights
+        slope = pull.astype(np.float32) @ signals / len(cases) + decay * (weights - home)
         # Adam, slowing to a stop.
         drift, spread = 0.9 * drift + 0.1 * slope, 0.99 * spread + 0.01 * slope**2
         pace = 0.1 * (1 - step / steps) * drift / (1 - 0.9**step) / (np.sqrt(spread / (1 - 0.99**step)) + 1e-9)

@@ -15,14 +15,14 @@ from cam import Cam
 from cam.code.query import nodes
 from cam.code.query.arguments import Filters
 from cam.code.search import ranking, scoring
-from cam.code.search.corpus import Corpus, Flags
+from cam.code.search.corpus import Corpus, Flags, Floats
 from cam.code.search.index import SearchIndex
 from eval import checkouts, harness
 from eval.code_search import mined
 from eval.searchgold import sets
 from eval.searchgold.sets import Project, Sample, Target
 
-_GROUPS = {"sympy/sympy": 33, "pytest-dev/pytest": 4, "healthchecks/healthchecks": 30, "louislam/uptime-kuma": 15}
+_GROUPS = {"sympy/sympy": 11, "pytest-dev/pytest": 4, "healthchecks/healthchecks": 30, "louislam/uptime-kuma": 15}
 """How many neighbouring commits share a checkout, where indexing is slow."""
 
 
@@ -43,11 +43,13 @@ def collect(project: Project) -> list[Case]:
     for root, samples in _visit(project):
         with harness.scratch(), Cam(root) as cam, cam._workspace.graph.reading() as graph:
             found += [case(cam._workspace.search_index, graph, project, sample) for sample in samples]
-    return found
+    return [each for each in found if len(each.findings.evidence.units)]
 
 
 def _visit(project: Project) -> Iterator[tuple[Path, list[Sample]]]:
-    if pinned := {"applications": mined.APPLICATIONS, "symbols": mined.LIBRARIES}.get(project.kind):
+    if pinned := {"applications": mined.APPLICATIONS, "symbols": mined.LIBRARIES, "edits": mined.EDITED}.get(
+        project.kind
+    ):
         yield checkouts.checkout(project.repo, pinned[project.repo]), project.samples
     else:
         yield from sets.visit(project, _GROUPS.get(project.repo, 5 if project.kind == "commits" else 1))
@@ -55,7 +57,9 @@ def _visit(project: Project) -> Iterator[tuple[Path, list[Sample]]]:
 
 def case(index: SearchIndex, graph: sqlite3.Connection, project: Project, sample: Sample) -> Case:
     """The history is that of the sample's own commit, though the checkout may be older."""
-    corpus, findings = ranking.look(index, graph, sample.text, Filters(), 10, "all", sample.commit)
+    corpus, findings = ranking.look(
+        index, graph, sample.text[: sets.LONGEST_QUERY], Filters(), 10, "all", sample.commit
+    )
     evidence = findings.evidence
     paths = [f"/{corpus.paths[file]}" for file in evidence.files]
     files = {each.path: np.array([path.endswith("/" + each.path) for path in paths], bool) for each in sample.targets}
@@ -68,7 +72,8 @@ def case(index: SearchIndex, graph: sqlite3.Connection, project: Project, sample
         if is_exact or sample.category == "symbol":
             named = target if is_exact else target._replace(name=re.split(r"::|\.", sample.text)[-1])
             best |= np.isin(evidence.units, _units(graph, corpus, named))
-    return Case(project.kind, project.repo, findings, list(files.values()), hits, best)
+    kind = "messages" if project.kind == "edits" and findings.query.is_report else project.kind
+    return Case(kind, project.repo, findings, list(files.values()), hits, best)
 
 
 def _units(graph: sqlite3.Connection, corpus: Corpus, target: Target) -> list[int]:
@@ -76,29 +81,26 @@ def _units(graph: sqlite3.Connection, corpus: Corpus, target: Target) -> list[in
     if top is None or target.path not in corpus.files:
         return []
     first, last = target.lines or (0, math.inf)
-    return [
-        unit
-        for unit, node in enumerate(nodes.in_file(graph, top), corpus.tops[corpus.files[target.path]] + 1)
-        if target.name in ("", node.name, node.qualified_name) and node.end_line >= first and node.start_line <= last
-    ]
+    members = list(enumerate(nodes.in_file(graph, top), corpus.tops[corpus.files[target.path]] + 1))
+    there = [(unit, node) for unit, node in members if node.end_line >= first and node.start_line <= last]
+    exact = [unit for unit, node in there if target.name in ("", node.qualified_name)]
+    return exact or [unit for unit, node in there if node.name == target.name.rpartition(".")[2]]
 
 
-def measures(case: Case) -> dict[str, float]:
-    """As the benchmarks score it, under the weights that are in force."""
+def measures(case: Case, weighed: tuple[Floats, Floats] | None = None) -> dict[str, float]:
+    """As the benchmarks score it, under the weights that are in force. `weighed` is what `scoring.weighed` gives."""
     evidence = case.findings.evidence
-    limit = 50 if case.kind in ("issues", "commits", "applications") else 10
-    order = (
-        np.argsort(-scoring.scores(case.findings, limit), kind="stable")[:limit]
-        if len(evidence.units)
-        else evidence.units
-    )
+    limit = 50 if case.kind in ("issues", "messages", "commits", "applications") else 10
+    scores = scoring.arranged(case.findings, *(weighed or scoring.weighed(case.findings)), limit)
+    order = np.argsort(-scores, kind="stable")[:limit]
     five = list(dict.fromkeys(evidence.homes[order].tolist()))[:5]
-    places = [int(np.argmax(each[order][:10])) if each[order][:10].any() else -1 for each in case.hits]
+    places = [int(np.argmax(each[order[:10]])) if each[order[:10]].any() else -1 for each in case.hits]
     if case.kind == "questions":
         gains = [1 / math.log2(place + 2) for place in range(10)]
         return {"ndcg@10": sum(gains[place] for place in set(places) - {-1}) / sum(gains[: len(places)])}
-    if case.kind == "issues":
+    if case.kind in ("issues", "messages"):
         return {"file@5": all(each[five].any() for each in case.files), "function@10": -1 not in places}
-    if case.kind == "symbols":
-        return {"mrr": max(1 / (place + 1) if place >= 0 else 0 for place in places)}
+    if case.kind in ("symbols", "edits"):
+        first = min((place + 1 for place in places if place >= 0), default=math.inf)
+        return {"mrr": 1 / first, "hit@3": first <= 3, "hit@10": first <= 10}
     return {"recall@5": harness.mean([bool(each[five].any()) for each in case.files])}

@@ -56,6 +56,10 @@ def symbols_by_file(cam: Cam) -> dict[str, list[ExportedNode]]:
     return found
 
 
+def is_telling(subject: str) -> bool:
+    return len(_DECORATION.sub("", subject).split()) >= _MIN_WORDS and not _UPKEEP.search(subject)
+
+
 def mine(root: Path, symbols: dict[str, list[ExportedNode]], most: int) -> list[Query]:
     """From the newest small commits. A symbol is gold if `git blame` still gives one of its lines to the commit."""
     log = harness.git(root, "log", f"-n{_COMMITS}", "--no-merges", "--name-only", "--format=%x01%H %s")
@@ -67,7 +71,7 @@ def mine(root: Path, symbols: dict[str, list[ExportedNode]], most: int) -> list[
         commit, _, subject = heading.partition(" ")
         text = _DECORATION.sub("", subject).strip()
         paths = [path for path in changed if path in symbols and not is_test(path)]
-        if len(found) >= most or len(paths) > _MAX_FILES or len(text.split()) < _MIN_WORDS or _UPKEEP.search(subject):
+        if len(found) >= most or len(paths) > _MAX_FILES or not is_telling(subject):
             continue
         for path in paths:
             if path not in blamed:

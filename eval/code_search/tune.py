@@ -1,23 +1,24 @@
 """Refit cam/code/search/weights.py, on repositories and commits that `code_search` does not report.
 
 The samples are the three sets of `searchgold`, and commits mined from applications and libraries. The weights of units
-are fitted first, then those of files, then the order of hits. `searchgold` reports the same samples, so the scores are
-also given with each repository held out of the fit.
+are fitted first, then those of files, then the order of hits. Each is fitted on all samples, and then for each form of
+query from there. `searchgold` reports the same samples, so the scores are also given with each repository held out.
 """
 
 from __future__ import annotations
 
-import json
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from cam.code.search import scoring, shapes, weights
-from cam.code.search.corpus import Flags
+from cam.code.search.corpus import Flags, Floats
+from cam.code.search.query import FORMS
 from cam.code.search.signals import Signals
 from eval import fitting, harness
 from eval.code_search import cases, mined
@@ -25,64 +26,74 @@ from eval.code_search.cases import Case
 from eval.searchgold import sets
 
 _PRIORS = frozenset(
-    {"size", "callable", "type", "is_file", "prose", "data", "test", "changelog", "translation", "aside"}
+    """size head_size callable is_constructor nested private type is_file
+    prose data test changelog translation aside""".split()
 )
 """What may count against a candidate. Evidence may not."""
-_UNIT_SHARES = {"questions": 0.4, "issues": 1, "symbols": 1.5}
-_FILE_SHARES = {"questions": 1, "issues": 0.8, "commits": 0.7, "applications": 0.7, "symbols": 0.4}
+_UNIT_SHARES = {"questions": 0.4, "issues": 1, "messages": 0.5, "symbols": 1, "edits": 0.7}
+_FILE_SHARES = _UNIT_SHARES | {"questions": 1.2, "commits": 0.7, "applications": 0.7, "symbols": 0.4, "edits": 0.3}
 """How much each set counts in a fit, whatever its size."""
-_ORDERS = {"trailing": (0.6, 1), "crowding": (3, 2), "crowding_in_task": (0.8, 0.4)}
+_DECAY, _FORM_DECAY = 0.001, 0.005
+"""How strongly the common weights are drawn to zero, and those of one form to the common ones."""
+_ORDERS = {"trailing": (0.6, 0.4, 0.8, 1), "crowding": (0.8, 0, 0.4, 1.5, 3)}
 _RIVALS = 4
+Weighed = tuple[Floats, Floats]
+Table = dict[str, tuple[float, ...]]
 
 
-def _fit(table: dict[str, float], found: Sequence[tuple[str, Signals, Flags]], shares: dict[str, float]) -> None:
-    found = [each for each in found if each[2].any()]
-    sizes = Counter(kind for kind, _, _ in found)
-    rows: list[fitting.Case] = [
-        (np.stack([signals[name] for name in table], 1).astype(float), right.astype(float))
-        for _, signals, right in found
-    ]
-    worth = [shares[kind] / sizes[kind] for kind, _, _ in found]
-    fitted = fitting.fit(rows, [name in _PRIORS for name in table], decay=0.001, worth=worth)
-    table.update(zip(table, fitted.round(2).tolist(), strict=True))
+def _fit(table: Table, found: Iterable[tuple[Case, Signals, Flags]], shares: dict[str, float]) -> None:
+    asked, rows = [], []
+    for each, signals, right in found:
+        if right.any():
+            asked.append(each)
+            rows.append((np.stack([signals[name] for name in table], 1, dtype=np.float32), right.astype(float)))
+    sizes = Counter(each.kind for each in asked)
+    worth = [shares[each.kind] / sizes[each.kind] for each in asked]
+    fit = partial(fitting.fit, free=[name in _PRIORS for name in table], steps=100)
+    common = fit(rows, decay=_DECAY, worth=worth)
+    columns = []
+    for form in range(len(FORMS)):
+        own = [at for at, each in enumerate(asked) if each.findings.query.form == form]
+        refitted = partial(fit, decay=_FORM_DECAY, worth=[worth[at] for at in own], start=common)
+        columns.append(refitted([rows[at] for at in own]) if own else common)
+    table.update(zip(table, map(tuple, np.transpose(columns).round(2).tolist()), strict=True))
 
 
 def refit(samples: Sequence[Case]) -> None:
-    """Replace the weights of units and of files, in this process."""
-    samples = [each for each in samples if len(each.findings.evidence.units)]
-    units, files = [], []
-    for each in (each for each in samples if each.best.any()):
-        query, evidence, _ = each.findings
-        # A unit is set against those of its own file, and of the few others that match best.
-        rivals = np.argsort(
-            -evidence.of_files["passage"] * (1 - evidence.of_files["test"]) * (1 - evidence.of_files["prose"])
-        )
-        kept = np.isin(evidence.homes, [*evidence.homes[each.best], *rivals[:_RIVALS]])
-        signals = scoring.unit_signals(evidence, query)
-        units.append((each.kind, {name: signals[name][kept] for name in weights.UNITS}, each.best[kept]))
-    _fit(weights.UNITS, units, _UNIT_SHARES)
-    for each in samples:
-        query, evidence, _ = each.findings
-        signals = scoring.file_signals(evidence, query, scoring.unit_scores(evidence, query))
-        files.append((each.kind, signals, np.any(each.files, axis=0)))
-    _fit(weights.FILES, files, _FILE_SHARES)
+    """Replace the weights of units and of files, in this process. Relations start from the weights in force."""
+
+    def units(each: Case) -> tuple[Case, Signals, Flags]:
+        """A unit is set against those of its own file, and of the few others that match best."""
+        of_files, homes = each.findings.evidence.of_files, each.findings.evidence.homes
+        rivals = np.argsort(-of_files["passage"] * (1 - of_files["test"]) * (1 - of_files["prose"]))
+        kept = np.isin(homes, [*homes[each.best], *rivals[:_RIVALS]])
+        signals = scoring.related_signals(each.findings)
+        return each, {name: signals[name][kept] for name in weights.UNITS}, each.best[kept]
+
+    def files(each: Case) -> tuple[Case, Signals, Flags]:
+        signals = scoring.related_signals(each.findings)
+        own = scoring.unit_scores(signals, each.findings.query)
+        return each, scoring.file_signals(each.findings.evidence, signals, own), np.any(each.files, axis=0)
+
+    _fit(weights.UNITS, (units(each) for each in samples if each.best.any()), _UNIT_SHARES)
+    _fit(weights.FILES, map(files, samples), _FILE_SHARES)
 
 
-def measured(samples: Sequence[Case]) -> dict[str, list[float]]:
+def _by_measure(samples: Sequence[Case], measures: Iterable[dict[str, float]]) -> dict[str, list[float]]:
     found = defaultdict(list)
-    for each in samples:
-        for name, value in cases.measures(each).items():
+    for each, own in zip(samples, measures, strict=True):
+        for name, value in own.items():
             found[f"{each.kind}:{name}"].append(value)
     return found
 
 
-def overall(samples: Sequence[Case]) -> float:
-    return harness.mean([harness.mean(values) for values in measured(samples).values()])
+def measured(samples: Sequence[Case]) -> dict[str, list[float]]:
+    return _by_measure(samples, map(cases.measures, samples))
 
 
 def held_out(samples: Sequence[Case], folds: int) -> dict[str, list[float]]:
-    """Each repository is scored with weights that were fitted without it."""
-    repos = list(dict.fromkeys(each.repo for each in samples))
+    """Each repository is scored with weights that were fitted without it. Those with reports are in different folds."""
+    repos = list(dict.fromkeys(each.repo for each in sorted(samples, key=lambda each: each.kind != "issues")))
     found: dict[str, list[float]] = defaultdict(list)
     for fold in range(folds):
         refit([each for each in samples if each.repo not in repos[fold::folds]])
@@ -92,18 +103,28 @@ def held_out(samples: Sequence[Case], folds: int) -> dict[str, list[float]]:
 
 
 def reorder(samples: Sequence[Case]) -> None:
-    def score(values: fitting.Values) -> float:
-        weights.ORDER.update(values)
-        return overall(samples)
+    """Choose `weights.ORDER` for each form of query, by the benchmarks' own measures."""
+    sizes = Counter(each.kind for each in samples)
+    for form in range(len(FORMS)):
+        own = [(each, scoring.weighed(each.findings)) for each in samples if each.findings.query.form == form]
 
-    weights.ORDER.update(fitting.climb(_ORDERS, score, least_gain=0.002))
+        def score(values: fitting.Values, form: int = form, own: list[tuple[Case, Weighed]] = own) -> float:
+            for name, value in values.items():
+                weights.ORDER[name] = (*weights.ORDER[name][:form], value, *weights.ORDER[name][form + 1 :])
+            return sum(
+                harness.mean([*cases.measures(each, weighed).values()]) * _FILE_SHARES[each.kind] / sizes[each.kind]
+                for each, weighed in own
+            )
+
+        score(fitting.climb(_ORDERS, score, least_gain=0.002))
 
 
 def source() -> str:
-    tables = (
-        f"{name} = {json.dumps(getattr(weights, name), indent=4)[:-2]},\n}}\n" for name in ("UNITS", "FILES", "ORDER")
-    )
-    return f'"""{weights.__doc__}"""\n\n' + "".join(tables)
+    def table(name: str) -> str:
+        rows = "".join(f'    "{signal}": {values},\n' for signal, values in getattr(weights, name).items())
+        return f"{name}: dict[str, tuple[float, ...]] = {{\n{rows}}}\n"
+
+    return f'"""{weights.__doc__}"""\n\n' + "".join(map(table, ("UNITS", "FILES", "ORDER")))
 
 
 def main() -> None:
@@ -116,6 +137,7 @@ def main() -> None:
     options = flags.parse_args()
     miners: list[tuple[Callable[[str], sets.Project], str]] = [(mined.application, repo) for repo in mined.APPLICATIONS]
     miners += [(mined.library, repo) for repo in mined.LIBRARIES]
+    miners += [(mined.edits, repo) for repo in mined.EDITED]
     projects = [project for kind in sets.KINDS for project in sets.load(kind, options.repo or ())]
     projects += [mine(repo) for mine, repo in miners if repo in (options.repo or [repo])]
 

@@ -13,11 +13,12 @@ import argparse
 import math
 import sys
 from collections import defaultdict
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
-from cam import Cam
+from cam import Cam, CamError
 from cam.code.query.results import SearchHit
 from eval import harness
 from eval.searchgold import sets
@@ -28,13 +29,15 @@ Scores = dict[str, float]
 
 def _covers(hit: SearchHit, target: Target) -> bool:
     first, last = target.lines or (0, math.inf)
-    is_there = f"/{hit['file_path']}".endswith("/" + target.path)
-    return (
-        is_there
-        and target.name in ("", hit["qualified_name"])
-        and hit["end_line"] >= first
-        and hit["start_line"] <= last
-    )
+    return f"/{hit['file_path']}".endswith("/" + target.path) and hit["end_line"] >= first and hit["start_line"] <= last
+
+
+def _lines(cam: Cam, target: Target) -> tuple[float, float]:
+    """Of a function. A label leaves out the functions around a nested one, so any of that name in the file will do."""
+    with suppress(CamError):
+        if (found := cam.read(f"{target.path}/{target.name.replace('.', '/')}"))["status"] == "ok":
+            return found["start_line"], found["end_line"]
+    return 0, math.inf
 
 
 def questions(cam: Cam, sample: Sample, _: bool) -> Scores:
@@ -46,17 +49,20 @@ def questions(cam: Cam, sample: Sample, _: bool) -> Scores:
 
 
 def issues(cam: Cam, sample: Sample, with_context: bool) -> Scores:
-    text = sample.text[:20_000]
-    hits = cam.search(text, limit=50)["hits"]
+    hits = cam.search(sample.text[: sets.LONGEST_QUERY], limit=50)["hits"]
     files = list(dict.fromkeys(hit["file_path"] for hit in hits))
+    wanted = [((target.path, target.name.rpartition(".")[2]), *_lines(cam, target)) for target in sample.targets]
+
+    def among(found: list[tuple[str, str, int]]) -> bool:
+        return all(any(each[:2] == name and first <= each[2] <= last for each in found) for name, first, last in wanted)
+
     scores: Scores = {f"file@{k}": all(target.path in files[:k] for target in sample.targets) for k in (5, 1)}
-    scores["function@10"] = all(any(_covers(hit, target) for hit in hits[:10]) for target in sample.targets)
+    scores["function@10"] = among([(hit["file_path"], hit["name"], hit["start_line"]) for hit in hits[:10]])
     if with_context:
-        packed = {item["id"] for item in cam.context(text)["items"]}
-        scores["in_context"] = all(
-            any(hit["id"] in packed and hit["qualified_name"] == name for hit in cam.find(name, file=path)["hits"])
-            for path, name, _ in sample.targets
-        )
+        packed = [
+            item["id"].split(":") for item in cam.context(sample.text[:20_000])["items"] if item["type"] == "symbol"
+        ]
+        scores["in_context"] = among([(each[0], each[-2], int(each[-1].partition("#")[0])) for each in packed])
     return scores
 
 

@@ -17,6 +17,8 @@ from typing import Any, NamedTuple
 from eval import checkouts, harness
 
 KINDS = ("questions", "issues", "commits")
+LONGEST_QUERY = 4096
+"""Characters of a report that `search` is given."""
 
 
 class Target(NamedTuple):

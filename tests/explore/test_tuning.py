@@ -76,7 +76,7 @@ def test_search_fits_every_weight(clone, tune, monkeypatch):
     report, module = tune(search, "--repo", HONO, "--folds", 0), {}
     exec(report[report.index('"""') :], module)
     assert all(module[name].keys() == table.keys() for name, table in shipped.items())
-    assert 0 < module["UNITS"]["name_title"] != shipped["UNITS"]["name_title"]
+    assert (0, 0, 0) < module["UNITS"]["name_title"] != shipped["UNITS"]["name_title"]
     assert rows(report.partition("\n\n")[0])["symbols:mrr"] == ["1.000", "1.000"]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sqlite3
 from collections import defaultdict
 from functools import cached_property
@@ -20,6 +21,8 @@ Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 
+_TEST_AFFIX = re.compile(r"^tests?[_-]|[._-](?:tests?|spec)$|Tests?$")
+_MAX_NAMESAKES = 20
 _PIECE = 1 << 15
 """Words that are scanned at once, which stay in the processor's cache while numpy widens them."""
 
@@ -51,6 +54,10 @@ class Corpus:
         self.lengths: Ints = (np.diff(self.ends, prepend=-1) - 1).reshape(-1, len(documents.FIELDS))
         self.file_lengths = np.bincount(self.file_of, self.lengths[:, documents.BODY], len(rows))
         self.is_document: Flags = self.roles["prose"] | self.roles["data"]
+        self.parents: Ints = np.arange(len(self.units)) - self.units[:, documents.ABOVE]
+        """A file is its own."""
+        self.linked: dict[tuple[int, bool], list[int]] = {}
+        """What each unit that has been asked about uses, or is used by."""
         self.users: dict[int, int] = {}
         """How many files use each file that has been asked about."""
 
@@ -67,6 +74,25 @@ class Corpus:
             found[documents.module_of(path)[-1].lower()].append(file)
         return dict(found)
 
+    @cached_property
+    def folders(self) -> Ints:
+        """A number for each file's folder."""
+        numbers: dict[str, int] = {}
+        return np.array([numbers.setdefault(path.rpartition("/")[0], len(numbers)) for path in self.paths], int)
+
+    @cached_property
+    def tested(self) -> tuple[Ints, Ints]:
+        """Files of tests, and beside each a file that it is named after."""
+        pairs = []
+        for test in np.flatnonzero(self.roles["test"]).tolist():
+            *folders, name = documents.module_of(self.paths[test])
+            named = self.modules.get(_TEST_AFFIX.sub("", name).lower(), ())
+            if sources := [file for file in named if not self.roles["test"][file]][:_MAX_NAMESAKES]:
+                shared = [len({*folders} & {*self.paths[file].split("/")}) for file in sources]
+                pairs += [(test, file) for file, count in zip(sources, shared, strict=True) if count == max(shared)]
+        tests, files = np.array(pairs, int).reshape(-1, 2).T
+        return tests, files
+
     def places(self, words: Ints, likely: Ints | None = None) -> Ints:
         """Where any of these words stands. The scan is spared if that is all among some `likely` places."""
         wanted = np.zeros(self.vocabulary_size, bool)
@@ -82,8 +108,8 @@ class Corpus:
         """The unit and the field of each place."""
         return np.divmod(np.searchsorted(self.ends, places), len(documents.FIELDS))
 
-    def of_kind(self, *kinds: str) -> Flags:
-        return np.array([kind in kinds for kind in NODE_KINDS])[self.units[:, documents.KIND]]
+    def of_kind(self, *kinds: str, units: Ints | slice = slice(None)) -> Flags:
+        return np.array([kind in kinds for kind in NODE_KINDS])[self.units[units, documents.KIND]]
 
     def unit_at(self, path: str, line: int) -> int | None:
         """The last unit of a file that starts on a line, or before it."""

@@ -25,6 +25,13 @@ class Counts(NamedTuple):
         pairs = packed[starts] >> 8
         return cls(pairs >> 8, pairs & 255, np.add.reduceat(packed & 255, starts) / 100, holders)
 
+    def distinctive(self, groups: Ints, worth: Floats, lengths: Floats, k1: float, b: float) -> Floats:
+        """`bm25`, in which a term counts for less the more holders of the same group have it."""
+        _, pair = np.unique(groups[self.holder] << 8 | self.term, return_inverse=True)
+        having, among = np.bincount(pair)[pair], np.bincount(groups)[groups[self.holder]]
+        rare = np.log((among + 1) / (having + 0.0)) / np.log(among + 1)
+        return self._sum(rare * worth[self.term] * self.times / (self.times + k1 * (1 - b + b * lengths[self.holder])))
+
     def share(self, worth: Floats) -> Floats:
         """How much of the query each holder has."""
         return self._sum(worth[self.term] * np.minimum(self.times, 1))

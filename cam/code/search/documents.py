@@ -2,26 +2,36 @@
 
 from __future__ import annotations
 
+import re
 import sqlite3
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import count
 
 from cam.code.model.kinds import NODE_KINDS
 from cam.code.model.words import parts_of
 from cam.code.query import nodes
 from cam.code.query.nodes import Node
+from cam.code.query.symbols import is_constructor
 from cam.code.search import vocabulary
 from cam.code.search.index import File, Part
 from cam.code.search.roles import roles_of
 
 FIELDS = NAME, OWNER, BODY = range(3)
 """Each ends with `vocabulary.BREAK`. A file's owner is its folder. Every line is in the body of just one unit."""
-COLUMNS = LINE, KIND, PARTS, TEST, SECONDARY, PRIVATE = range(6)
-"""What is kept of a unit: its first line (0 for the file), its kind, how many parts its name has, and three flags."""
+COLUMNS = LINE, KIND, PARTS, TEST, SECONDARY, PRIVATE, CONSTRUCTOR, ABOVE, HEAD = range(9)
+"""What is kept of a unit: its first line (0 for the file), its kind, how many parts its name has, four flags, how
+many units before it its parent is, and how many words of its body come before the code."""
 
 _NAMED_BY_FOLDER = frozenset({"__init__", "index", "mod", "init"})
+_MAKERS = frozenset({"new", "__new__"})
+"""Constructors by convention."""
+_DOCUMENTED = nodes.CALLABLE_KINDS | nodes.TYPE_KINDS
+_DOCSTRING = re.compile(r""":[ \t\r]*\n\s*[rRuU]?(\"{3}|'{3})""")
+_MAX_SIGNATURE = 1000
+"""Characters."""
 _KINDS: dict[str, int] = {kind: number for number, kind in enumerate(NODE_KINDS)}
 _TABLES = (
     "CREATE TABLE symbols (file INTEGER PRIMARY KEY, roles INTEGER NOT NULL, units BLOB NOT NULL, words BLOB NOT NULL)",
@@ -60,23 +70,44 @@ def _remove(db: sqlite3.Connection, file: int) -> None:
 
 
 def _units(graph: sqlite3.Connection, top: Node, text: str) -> tuple[array[int], list[str]]:
+    members = [top, *nodes.in_file(graph, top)]
+    places = {node.row: at for at, node in enumerate(members)}
+    lines = text.replace(vocabulary.BREAK, " ").split("\n")
+    *folders, module = module_of(top.path)
+    # An extension says what a document is, as `sql` does, and nothing of source.
+    folders.append(top.name.rpartition(".")[2] * top.is_document)
     units = array("i")
     fields: list[str] = []
-    for node, body in _bodies([top, *nodes.in_file(graph, top)], text):
-        name, line, owner = node.name, node.start_line, node.qualified_name.removesuffix(node.name)
-        if node is top:
-            *folders, name = module_of(top.path)
-            # An extension says what a document is, as `sql` does, and nothing of source.
-            line, owner = 0, " ".join([*folders, top.name.rpartition(".")[2] * top.is_document])
-        private = name.startswith("_") and not name.endswith("__")
-        units.extend((line, _KINDS[node.kind], len(parts_of(name)), node.test, node.secondary, private))
-        fields += name, owner, body
-    return units, [field.replace(vocabulary.BREAK, " ") for field in fields]
+    for at, (node, body) in enumerate(zip(members, _bodies(members, lines), strict=True)):
+        name, owner = (node.name, node.qualified_name.removesuffix(node.name)) if at else (module, " ".join(folders))
+        parts, privacy = _style(name)
+        head = _head(node, body) if node.kind in _DOCUMENTED else 0
+        above = at - places.get(node.parent or 0, 0)
+        made = name in _MAKERS or (node.kind == "method" and is_constructor(node))
+        units.extend(
+            (at and node.start_line, _KINDS[node.kind], parts, node.test, node.secondary, privacy, made, above, head)
+        )
+        fields += name.replace(vocabulary.BREAK, " "), owner.replace(vocabulary.BREAK, " "), body
+    return units, fields
 
 
-def _bodies(members: list[Node], text: str) -> Iterator[tuple[Node, str]]:
-    """Each node with the lines that are its own and no inner symbol's. A field takes none from a function."""
-    lines = text.split("\n")
+@lru_cache(maxsize=4096)
+def _style(name: str) -> tuple[int, bool]:
+    return len(parts_of(name)), name.startswith("_") and not name.endswith("__")
+
+
+def _head(node: Node, body: str) -> int:
+    """How many words come before a symbol's code: those of its doc comment and first line, or to its docstring's end."""
+    if node.test:
+        return 0
+    if node.language == "python" and (opening := _DOCSTRING.search(body, 0, _MAX_SIGNATURE)):
+        return len(vocabulary.split(body[: max(body.find(opening[1], opening.end()), 0)]))
+    lines = node.start_line - node.slice_line + 1
+    return len(vocabulary.split(" ".join(body.split("\n", lines)[:lines])))
+
+
+def _bodies(members: list[Node], lines: list[str]) -> Iterator[str]:
+    """For each node, the lines that are its own and no inner symbol's. A field takes none from a function."""
     owners = [0] * len(lines)
     for at, node in enumerate(members[1:], 1):
         first, last = node.slice_line - 1, min(node.end_line, len(lines))
@@ -85,7 +116,7 @@ def _bodies(members: list[Node], text: str) -> Iterator[tuple[Node, str]]:
     own: list[list[str]] = [[] for _ in members]
     for owner, line in zip(owners, lines, strict=True):
         own[owner].append(line)
-    return zip(members, map("\n".join, own), strict=True)
+    return map("\n".join, own)
 
 
 SYMBOLS = Part("symbols", _TABLES, _add, _remove, documents=True)

@@ -23,7 +23,7 @@ from cam.code.query.sources import indexed_text
 
 T = TypeVar("T")
 
-VERSION = 6
+VERSION = 7
 """Raise it when the tables of a part, or what goes into them, change."""
 _BATCH = 400
 """Files in one transaction, so that an interrupted build resumes."""

@@ -11,12 +11,17 @@ from cam.base.search.terms import STOP_WORDS
 from cam.code.search import vocabulary
 from cam.code.search.vocabulary import stem, whole_term
 
+FORMS = ("question", "change", "report")
 MAX_CHARS = 20_000
 _MAX_SHORT = 300
 """Characters. A longer query, or one of several lines, is a report, whose first line is its title."""
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _CLITIC = re.compile(r"(?<=[a-z])(?:n['’]t|['’](?:s|d|m|ll|re|ve))\b")
 _CODE = re.compile(r"`([^`\n]{1,80})`|\b(\w+)(?=\(|::|[.#]\w\w)|(?:[.#@]|::|->)(\w+)|(?<=[a-z,] )([A-Z]\w+)")
+_LISTING = re.compile(
+    r"^[ \t]*(```|~~~)(?s:.*?)(?:\1|\Z) | ^(?:\ {4}|\t|\ *(?:>>>|\$\ |In\ ?\[|Out\[|File\ \"|at\ \S+\ ?\()).*",
+    re.MULTILINE | re.VERBOSE,
+)
 _TEST_STEMS = frozenset({"test", "spec", "fixtur"})
 _CHANGE = re.compile(
     r"""\W*(?:[\w./-]+(?:\([^)]*\))?!?:\s | [a-z]+-\d+\b | (?:add|allow|avoid|bump|change|clean|correct|delete|deprecate
@@ -35,6 +40,8 @@ class Term(NamedTuple):
     """As it was first written, in lower case."""
     times: int
     in_title: bool
+    in_prose: int
+    """How many of those times are outside a report's code and output."""
     spellings: set[str]
     """The terms of the vocabulary that count as this one."""
 
@@ -63,6 +70,11 @@ class Query(NamedTuple):
     def is_task(self) -> bool:
         return self.is_report or self.is_change
 
+    @property
+    def form(self) -> int:
+        """Which of `FORMS` it has."""
+        return 2 if self.is_report else int(self.is_change)
+
 
 def parse(text: str) -> Query:
     text = text[:MAX_CHARS].replace(vocabulary.BREAK, " ").strip()
@@ -77,10 +89,15 @@ def parse(text: str) -> Query:
     written = [(stem(form), form) for form in telling]
     written += [(whole_term(parts[word]), "".join(parts[word])) for word in words if len(parts[word]) > 1]
     times = Counter(term for term, _ in written)
+    said = vocabulary.split(_LISTING.sub(" ", prose)) if is_report else words
+    in_prose = Counter(
+        term for word in said for term in (*map(stem, parts.get(word, ())), whole_term(parts.get(word, ())))
+    )
     found: dict[str, Term] = {}
     for term, form in written:
         if term not in found:
-            found[term] = Term(term, form, times[term], term in titled, {term, stem(form), whole_term([form])})
+            spellings = {term, stem(form), whole_term([form])}
+            found[term] = Term(term, form, times[term], term in titled, in_prose[term], spellings)
     for pair in dict.fromkeys(pairwise(forms)):  # "log in" should meet `login`.
         for form in pair:
             if stem(form) in titled and stem(form) in found:

@@ -12,16 +12,18 @@ import numpy as np
 from cam.code.model.kinds import Content
 from cam.code.query.arguments import Filters
 from cam.code.query.nodes import Node
-from cam.code.search import history, literals, scoring, signals
+from cam.code.search import history, literals, neighbours, scoring, signals
 from cam.code.search.corpus import Corpus, Flags, stamp
 from cam.code.search.documents import SYMBOLS
 from cam.code.search.index import Derived, SearchIndex
-from cam.code.search.query import parse
+from cam.code.search.neighbours import Links
+from cam.code.search.query import Query, parse
 from cam.code.search.scoring import Findings
+from cam.code.search.signals import Evidence
 
 SHORTLIST = 60
 """Files."""
-_HOLDERS = 20
+_HOLDERS, _SEEDS = 20, 16
 _FAINTEST = 1e-4
 
 
@@ -96,9 +98,27 @@ def look(
             units = [unit for units in islice(kept, max(limit, _HOLDERS)) for unit in units]
             held.append((literal, np.array(units, int)))
         demanded = np.concatenate([np.zeros(0, int), *(units for _, units in held)])
-        return corpus, Findings(query, survey.evidence(max(SHORTLIST, limit), demanded), held)
+        evidence = survey.evidence(max(SHORTLIST, limit), demanded)
+        return corpus, Findings(query, *_linked(graph, corpus, query, evidence, allowed), held)
 
     return index.ask(SYMBOLS, graph, gather)
+
+
+def _linked(
+    graph: sqlite3.Connection, corpus: Corpus, query: Query, evidence: Evidence, allowed: Flags
+) -> tuple[Evidence, Links]:
+    """The units that match, with the links from the best of them. For a report, what those lead to need not match."""
+    if not len(evidence.units):
+        return evidence, neighbours.NO_LINKS
+    chances = scoring.chances(evidence, query)
+    seeds = np.argsort(-chances, kind="stable")[:_SEEDS]
+    links = neighbours.links(graph, corpus, evidence.units, seeds[chances[seeds] > 0])
+    kept = evidence.matched.copy()
+    if query.is_report:
+        kept[links.other] |= allowed[evidence.units[links.other]]
+    relation, seed, other, share = (each[kept[links.other]] for each in links)
+    places = np.cumsum(kept) - 1
+    return evidence.only(kept), Links(relation, places[seed], places[other], share)
 
 
 def _allowed(corpus: Corpus, filters: Filters, content: Content) -> Flags:

@@ -14,6 +14,7 @@ from cam.code.search.corpus import Corpus, Flags, Floats, Ints
 from cam.code.search.counts import Counts, highest, scaled, shares
 from cam.code.search.documents import BODY, NAME, OWNER
 from cam.code.search.history import History
+from cam.code.search.matches import Matches
 from cam.code.search.mentions import mentions
 from cam.code.search.query import Query, Term
 
@@ -21,7 +22,8 @@ Signals = dict[str, Floats]
 
 _USUAL_BODY = 80
 """Words."""
-_SEEDS = 12
+_TESTS = 5
+"""So many of the tests that match best speak for what they use."""
 
 
 class Evidence(NamedTuple):
@@ -34,6 +36,15 @@ class Evidence(NamedTuple):
     of_units: Signals
     terms: dict[str, float]
     """Each term's share of the query."""
+    matched: Flags
+    """For each unit, whether it has some of the query, and passes the filters."""
+
+    def only(self, kept: Flags) -> Evidence:
+        """Without the other units."""
+        of_units = {name: values[kept] for name, values in self.of_units.items()}
+        return self._replace(
+            units=self.units[kept], homes=self.homes[kept], of_units=of_units, matched=self.matched[kept]
+        )
 
 
 class Survey:
@@ -60,16 +71,22 @@ class Survey:
         self._worth, among_files = (shares(stress * each.rarity(len(terms))) for each in (by_unit, by_file))
         self._file_worth = (self._worth + among_files) / 2
         self._titled = shares(self._worth * [term.in_title for term in terms])
+        self._told = shares(self._worth * [(term.in_prose / term.times) ** shapes.REPEATED for term in terms])
         lengths = corpus.lengths[:, BODY] / _USUAL_BODY
         file_lengths = corpus.file_lengths / max(corpus.file_lengths.sum() / max(files, 1), 1)
 
         named = mentions(graph, corpus, query.text)
         self._of_units = wording.names(corpus, query, self._numbers, found) | {
             "body": by_unit.bm25(self._worth, lengths, shapes.UNIT_K1, shapes.UNIT_B) * allowed,
-            "body_title": by_unit.bm25(self._titled, lengths, shapes.UNIT_K1, shapes.UNIT_B),
             "frame": highest(np.array(named.frames, int), np.arange(1, len(named.frames) + 1) ** -0.5, units),
             "copied": wording.copied(corpus, query, self._numbers, found),
         }
+        tests = self._of_units["body"] * corpus.units[:, documents.TEST]
+        self._of_units["tested"] = np.zeros(units)
+        for test in np.argpartition(-tests, min(_TESTS, units - 1))[:_TESTS].tolist() if units else ():
+            if tests[test] and (used := neighbours.linked(graph, corpus, test)):
+                self._of_units["tested"][used] += (tests[test] / tests.max()) ** 2 / len(used) ** 0.5
+        paths = Counts.of(in_file, found, is_top & (found.field <= OWNER), files)
         self._of_files = history.signals(
             corpus, [term.text for term in terms if term.in_title and not term.is_whole]
         ) | {
@@ -77,9 +94,15 @@ class Survey:
             "anywhere": by_file.share(self._file_worth),
             "passage": highest(file_of, self._of_units["body"], files),
             "named": highest(file_of, self._of_units["named"], files),
-            "path": Counts.of(in_file, found, is_top & (found.field <= OWNER), files).share(self._file_worth),
+            "path": paths.share(self._file_worth),
+            "path_title": paths.share(self._titled),
+            "text_prose": by_file.bm25(self._told, file_lengths, shapes.FILE_K1, shapes.FILE_B),
             "mentioned": highest(np.array([*named.files], int), np.array([*named.files.values()]), files),
         }
+        match = ((scaled(self._of_files["text"]) + scaled(self._of_files["passage"])) / 2) ** 3
+        self._of_files["own_tests"] = highest(corpus.tested[1], match[corpus.tested[0]], files)
+        in_folder = np.bincount(corpus.folders, match)[corpus.folders] - match
+        self._of_files["folder"] = in_folder / np.bincount(corpus.folders)[corpus.folders] ** 0.5
         self._possible = np.zeros(units, bool)
         self._possible[found.unit] = self._possible[named.frames] = True
         if not allowed[corpus.tops].any():  # Only one kind is wanted, so a file's path must speak for its symbols.
@@ -95,65 +118,95 @@ class Survey:
         """Roughly in order."""
         signals, roles = self._of_files, self._corpus.roles
         rough = scaled(signals["text"]) + scaled(signals["passage"]) + signals["path"] + signals["mentioned"]
-        rough += (signals["named"] + signals["changed_alike"] + signals["changed_often"]) / 2
+        rough += (signals["named"] + signals["changed_alike"] + signals["changed_often"] + signals["own_tests"]) / 2
         minor = roles["translation"] | roles["changelog"] | (roles["test"] & (not self._query.wants_tests))
         rough *= np.where(minor, 0.6, np.where(roles["prose"], 0.8, 1))
         return files[np.argsort(-rough[files], kind="stable")]
 
     def evidence(self, most: int, wanted: Ints) -> Evidence:
         """For the best files, and for those of the `wanted` units."""
-        corpus, query, worth, titled = self._corpus, self._query, self._worth, self._titled
-        files, units, file_of, tops = len(corpus.paths), len(corpus.units), corpus.file_of, corpus.tops
-        chosen = np.union1d(self.best(np.unique(file_of[self._possible]))[:most], file_of[wanted])
-        listed = np.isin(file_of, chosen)
+        corpus, query, file_of = self._corpus, self._query, self._corpus.file_of
+        is_possible = np.bincount(file_of[self._possible], minlength=len(corpus.paths))
+        chosen = np.union1d(self.best(np.flatnonzero(is_possible))[:most], file_of[wanted])
+        is_chosen = np.zeros(len(corpus.paths), bool)
+        is_chosen[chosen] = True
+        listed = is_chosen[file_of]
+        units = np.flatnonzero(listed)
+        homes = np.searchsorted(chosen, file_of[units])
         found = self._found.only(np.flatnonzero(listed[self._found.unit]))
-        is_source = corpus.units[:, documents.TEST] == 0
-        of_units: dict[str, NDArray[Any]] = dict(self._of_units)
-        leading = (scaled(of_units["body"]) ** 3 + of_units["named"] + of_units["frame"]) * is_source * listed
-        seeds = np.flatnonzero(leading)
-        seeds = seeds[np.argsort(-leading[seeds], kind="stable")[:_SEEDS]]
-        of_units["used"], of_units["using"] = neighbours.spread(self._graph, corpus, seeds, leading[seeds])
-        kept = np.union1d(np.flatnonzero((self._possible | (of_units["used"] > 0) & self._allowed) & listed), wanted)
+        found = found._replace(unit=(np.cumsum(listed) - 1)[found.unit])
+        of_units = self._unit_signals(units, homes, found)
 
-        is_part = np.array([not term.is_whole for term in self._terms], float)
-        name = Counts.of(found.unit, found, found.field == NAME, units)
-        in_name = name.share(titled)
-        parts = corpus.units[:, documents.PARTS]
-        titled_parts = np.minimum(name.share(is_part * (titled > 0)), parts) / np.maximum(parts, 1)
-        of_units |= {
-            "name_title": in_name,
-            "anywhere": Counts.of(found.unit, found, found.field >= 0, units).share(worth),
-            "name_covered": np.minimum(name.share(is_part), parts) / (parts + 1),
-            "name_is_query": (in_name * titled_parts) ** 2,
-            "phrases": wording.phrases(corpus, query, self._terms, found, worth),
-            "size": np.minimum(np.log1p(corpus.lengths[:, BODY]), 6) / 6,
-            "callable": corpus.of_kind(*CALLABLE_KINDS, "macro", "route"),
-            "type": corpus.of_kind(*TYPE_KINDS),
-            "is_file": corpus.of_kind("file", "module") & ~corpus.is_document[file_of],
-            "secondary": corpus.units[:, documents.SECONDARY],
-            "private": corpus.units[:, documents.PRIVATE],
-            "test": ~is_source & ~corpus.roles["test"][file_of] & (not query.wants_tests),
-        }
-        in_file = file_of[found.unit]
-        defines = Counts.of(in_file, found, (found.field == NAME) & (found.unit != tops[in_file]), files)
-        symbols = np.bincount(file_of, minlength=files)
-        of_files = self._of_files | {
-            "definitions": defines.bm25(self._file_worth, symbols / 30, 1, 0.4),
-            "file_name_covered": titled_parts[tops] ** 2,
+        tops = np.searchsorted(units, corpus.tops[chosen])
+        symbols = np.bincount(homes, minlength=len(chosen))
+        of_files = {name: values[chosen] for name, values in (self._of_files | corpus.roles).items()}
+        of_files |= {
+            "file_name_covered": of_units["name_covered_title"][tops] ** 2,
             "file_named": np.maximum(of_units["named"], of_units["spelled"])[tops],
             "symbols": np.log1p(symbols) / 5,
-            **corpus.roles,
-            "test": corpus.roles["test"] & (not query.wants_tests),
+            "test": of_files["test"] & (not query.wants_tests),
+            "users": np.log1p(neighbours.users(self._graph, corpus, chosen)) / 5,
         }
         return Evidence(
             chosen,
-            {key: values[chosen].astype(float) for key, values in of_files.items()}
-            | {"users": np.log1p(neighbours.users(self._graph, corpus, chosen)) / 5},
-            kept,
-            np.searchsorted(chosen, file_of[kept]),
-            {key: values[kept].astype(float) for key, values in of_units.items()},
-            {term.text: float(each) for term, each in zip(self._terms, worth, strict=True)},
+            {name: values.astype(np.float32) for name, values in of_files.items()},
+            units,
+            homes,
+            {name: values.astype(np.float32) for name, values in of_units.items()},
+            {term.text: float(each) for term, each in zip(self._terms, self._worth, strict=True)},
+            self._possible[units] | np.isin(units, wanted),
         )
+
+    def _unit_signals(self, units: Ints, homes: Ints, found: Matches) -> dict[str, NDArray[Any]]:
+        """`found` numbers the units by their places in `units`."""
+        corpus, query, worth, titled, told = self._corpus, self._query, self._worth, self._titled, self._told
+        columns, size = corpus.units[units].T, len(units)
+        length, head = corpus.lengths[units, BODY], columns[documents.HEAD]
+        code_length = np.maximum(length - head, 0)
+        code_start = corpus.ends[units * len(documents.FIELDS) + BODY] - code_length
+        in_code = found.place >= code_start[found.unit]
+        name, owner = (Counts.of(found.unit, found, found.field == field, size) for field in (NAME, OWNER))
+        code = Counts.of(found.unit, found, in_code, size)
+        anywhere = Counts.of(found.unit, found, found.field >= 0, size)
+        shape = (shapes.UNIT_K1, shapes.UNIT_B)
+        is_part = np.array([not term.is_whole for term in self._terms], float)
+        parts = columns[documents.PARTS]
+        in_name = name.share(titled)
+        covered = np.minimum(name.share(is_part), parts)
+        titled_parts = np.minimum(name.share(is_part * (titled > 0)), parts) / np.maximum(parts, 1)
+        is_callable = corpus.of_kind(*CALLABLE_KINDS, "macro", "route", units=units)
+        of_units = {name: values[units] for name, values in self._of_units.items()}
+        named = found.only(np.flatnonzero(found.field == NAME))
+        return of_units | {
+            "name_title": in_name,
+            "name_covered": covered / (parts + 1),
+            "name_covered_title": titled_parts,
+            "name_is_query": (in_name * titled_parts) ** 2,
+            "name_phrases": wording.phrases(query, self._terms, named, worth, size),
+            "owner": owner.share(worth),
+            "anywhere": anywhere.share(worth),
+            "anywhere_prose": anywhere.share(told),
+            "local": anywhere.distinctive(homes, worth, length / _USUAL_BODY, *shape),
+            "local_title": anywhere.distinctive(homes, titled, length / _USUAL_BODY, *shape),
+            "local_prose": anywhere.distinctive(homes, told, length / _USUAL_BODY, *shape),
+            "code_local": code.distinctive(homes, worth, code_length / _USUAL_BODY, *shape),
+            "phrases": wording.phrases(query, self._terms, found, worth, size),
+            "identifiers": wording.identifiers(corpus, query, self._numbers, found, size),
+            "size": np.minimum(np.log1p(length), 6) / 6,
+            "code_size": np.log1p(code_length) / 6 * is_callable,
+            "head_size": np.log1p(head) / 6,
+            "callable": is_callable,
+            "constructor_of_named": columns[documents.CONSTRUCTOR] * of_units["owner_named"],
+            "is_constructor": columns[documents.CONSTRUCTOR],
+            "nested": is_callable & corpus.of_kind(*CALLABLE_KINDS, units=corpus.parents[units]),
+            "type": corpus.of_kind(*TYPE_KINDS, units=units),
+            "is_file": corpus.of_kind("file", "module", units=units) & ~corpus.is_document[corpus.file_of[units]],
+            "secondary": columns[documents.SECONDARY],
+            "private": columns[documents.PRIVATE],
+            "test": (columns[documents.TEST] > 0)
+            & ~corpus.roles["test"][corpus.file_of[units]]
+            & (not query.wants_tests),
+        }
 
 
 def _stress(term: Term) -> float:

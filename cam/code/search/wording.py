@@ -25,7 +25,7 @@ def names(corpus: Corpus, query: Query, numbers: dict[str, int], found: Matches)
     own[own] = corpus.lengths[found.unit[own], NAME] == 1
     unit, first = np.unique(found.unit[own], return_index=True)
     word = words[own][first]
-    is_minor = (corpus.units[unit, documents.TEST] > 0) | corpus.of_kind("field", "section", "file")[unit]
+    is_minor = (corpus.units[unit, documents.TEST] > 0) | corpus.of_kind("field", "section", "file", units=unit)
     weight = np.where(is_minor, 0.3, 1)
     rare = weight / np.sqrt(np.maximum(np.bincount(word, weight)[word], 1))
     owners = found.field == OWNER
@@ -39,7 +39,17 @@ def names(corpus: Corpus, query: Query, numbers: dict[str, int], found: Matches)
     }
 
 
-def phrases(corpus: Corpus, query: Query, terms: list[Term], found: Matches, worth: Floats) -> Floats:
+def identifiers(corpus: Corpus, query: Query, numbers: dict[str, int], found: Matches, units: int) -> Floats:
+    """For units, how much they hold, in the same spelling, of the query's words that are written like code."""
+    asked = np.array([number for word, number in numbers.items() if word in query.names], int)
+    worth = np.zeros(corpus.vocabulary_size)
+    worth[asked] = shares(1 / np.sqrt(corpus.frequencies[asked] + 5))
+    words = corpus.words[found.place]
+    held = np.unique((found.unit << 32 | words)[(worth[words] > 0) & (found.field == BODY)])
+    return np.bincount(held >> 32, worth[held & 0xFFFFFFFF], units).astype(float)
+
+
+def phrases(query: Query, terms: list[Term], found: Matches, worth: Floats, units: int) -> Floats:
     """For units, the share of the query's neighbouring terms that stand close together there too."""
     numbers = {term.text: number for number, term in enumerate(terms)}
     pairs = sorted((numbers[a], numbers[b]) for a, b in query.pairs if a != b and a in numbers and b in numbers)
@@ -53,7 +63,7 @@ def phrases(corpus: Corpus, query: Query, terms: list[Term], found: Matches, wor
         near = (pair_at >= 0) & (found.place[step:] - found.place[:-step] <= shapes.NEAR)
         keys.append(found.unit[step:][near] << 16 | pair_at[near])
     held = np.unique(np.concatenate(keys))
-    return np.bincount(held >> 16, values[held & 0xFFFF], len(corpus.units)).astype(float)
+    return np.bincount(held >> 16, values[held & 0xFFFF], units).astype(float)
 
 
 def copied(corpus: Corpus, query: Query, numbers: dict[str, int], found: Matches) -> Floats:
