@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,11 +40,15 @@ class Case(NamedTuple):
 
 
 def collect(project: Project) -> list[Case]:
-    found = []
+    return [each for ask in askers(project) if len((each := ask()).findings.evidence.units)]
+
+
+def askers(project: Project) -> Iterator[Callable[[], Case]]:
+    """For each sample, what gathers its case for as long as its checkout stands."""
     for root, samples in _visit(project):
         with harness.scratch(), Cam(root) as cam, cam._workspace.graph.reading() as graph:
-            found += [case(cam._workspace.search_index, graph, project, sample) for sample in samples]
-    return [each for each in found if len(each.findings.evidence.units)]
+            for sample in samples:
+                yield partial(case, cam._workspace.search_index, graph, project, sample)
 
 
 def _visit(project: Project) -> Iterator[tuple[Path, list[Sample]]]:

@@ -104,7 +104,7 @@ def later_edits(root: Path, base: str, symbols: dict[str, list[Span]]) -> list[S
 
 
 def _edited(root: Path, commit: str, path: str, spans: list[Span]) -> list[Target]:
-    """The functions that a commit edited in a file. One without a name is an edit that the checkout has no place for."""
+    """The functions that a commit edited in a file. One has no name if the checkout has no place for an edit."""
     text, found = (root / path).read_text("utf-8", "replace"), set()
     for hunk in re.split(r"(?m)^@@.*\n", harness.git(root, "show", "-U2", "--format=", commit, "--", path))[1:]:
         lines = hunk.splitlines()

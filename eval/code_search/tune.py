@@ -16,12 +16,12 @@ from pathlib import Path
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
-from cam.code.search import scoring, shapes, weights
+from cam.code.search import scoring, weights
 from cam.code.search.corpus import Flags, Floats
 from cam.code.search.query import FORMS
 from cam.code.search.signals import Signals
 from eval import fitting, harness
-from eval.code_search import cases, mined
+from eval.code_search import cases, mined, reshaping
 from eval.code_search.cases import Case
 from eval.searchgold import sets
 
@@ -131,8 +131,10 @@ def main() -> None:
     flags = harness.described(__doc__)
     flags.add_argument("--repo", action="append", help="only this repository; repeats")
     flags.add_argument("--folds", type=int, default=3, help="for the held-out scores; 0 for none (default: 3)")
-    flags.add_argument("--shapes", action="store_true", help="try other values for shapes.py instead; it takes hours")
-    flags.add_argument("--write", action="store_true", help="replace weights.py")
+    flags.add_argument(
+        "--shapes", type=harness.positive, metavar="N", help="refit shapes.py instead, on every Nth sample"
+    )
+    flags.add_argument("--write", action="store_true", help="replace the file that is refitted")
     flags.add_argument("--workers", type=harness.positive, default=1)
     options = flags.parse_args()
     miners: list[tuple[Callable[[str], sets.Project], str]] = [(mined.application, repo) for repo in mined.APPLICATIONS]
@@ -141,13 +143,14 @@ def main() -> None:
     projects = [project for kind in sets.KINDS for project in sets.load(kind, options.repo or ())]
     projects += [mine(repo) for mine, repo in miners if repo in (options.repo or [repo])]
 
-    def collected(workers: int) -> list[Case]:
-        return [each for part in harness.each(cases.collect, projects, workers, "Repositories") for each in part]
-
     if options.shapes:
-        print(fitting.refit(shapes, lambda: overall(collected(1)), least_gain=0.005))
+        tries = harness.each(partial(reshaping.collect, options.shapes), projects, options.workers, "Repositories")
+        values, table = reshaping.chosen(each for part in tries for each in part)
+        print(table)
+        if options.write:
+            reshaping.write(values)
         return
-    samples = collected(options.workers)
+    samples = [each for part in harness.each(cases.collect, projects, options.workers, "Repositories") for each in part]
     columns = {"Shipped": measured(samples)} | ({"Held out": held_out(samples, options.folds)} if options.folds else {})
     refit(samples)
     reorder(samples)

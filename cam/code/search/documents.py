@@ -97,7 +97,7 @@ def _style(name: str) -> tuple[int, bool]:
 
 
 def _head(node: Node, body: str) -> int:
-    """How many words come before a symbol's code: those of its doc comment and first line, or to its docstring's end."""
+    """How many words come before a symbol's code: its doc comment and first line, or all to its docstring's end."""
     if node.test:
         return 0
     if node.language == "python" and (opening := _DOCSTRING.search(body, 0, _MAX_SIGNATURE)):

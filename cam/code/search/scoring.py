@@ -43,7 +43,7 @@ _POOLED = (
     "relative_identifiers",
 )
 _FLOOD = 8
-"""Hits from one file, beyond which each further one is much less likely."""
+"""Hits from one file, beyond which each further one is much less likely. For a question, half of the hits at most."""
 _RARE, _LIFT_IN_TASK = 10, 0.5
 """A word like code, among other words, lifts its holders if they are so few files; and in a task only by so much."""
 
@@ -135,7 +135,8 @@ def _merged(findings: Findings, of_files: Floats, own: Floats, limit: int, sprea
     places = np.empty(len(order))
     places[order] = np.arange(len(order)) - firsts
     crowding = weights.ORDER["crowding"][form] * np.log1p(places)
-    flooding = np.maximum(places + 1 - max(_FLOOD, limit / 5), 0)
+    most = min(max(_FLOOD, limit / 5), np.inf if findings.query.is_task else limit / 2)
+    flooding = np.maximum(places + 1 - most, 0)
     trailing = weights.ORDER["trailing"][form] * (own[order[firsts]] - own)
     found: Floats = of_files[homes] - trailing - spread * (crowding + flooding)
     return found
