@@ -131,14 +131,16 @@ def climb(grids: Mapping[str, Sequence[float]], score: Callable[[Values], float]
     return best
 
 
-def refit(module: ModuleType, score: Callable[[], float], *, least_gain: float) -> str:
-    """A report of `climb` over each of a module's upper-case numbers, from half to twice its value.
+def refit(
+    module: ModuleType, score: Callable[[], float], *, least_gain: float, factors: Sequence[float] = _FACTORS
+) -> str:
+    """A report of `climb` over each of a module's upper-case numbers, by default from half to twice its value.
 
     "Worst" is the lowest score with that number alone changed, which shows how much the data says about it.
     """
     shipped = {name: value for name, value in vars(module).items() if name.isupper()}
     grids = {
-        name: [value, *filter(None, (round(value * by, None if isinstance(value, int) else 3) for by in _FACTORS))]
+        name: [value, *filter(None, (round(value * by, None if isinstance(value, int) else 3) for by in factors))]
         for name, value in shipped.items()
     }
 

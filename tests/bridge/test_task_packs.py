@@ -56,6 +56,11 @@ APP = {
     "app/templates/sign_in.html": "<h1>Welcome</h1>\n",
     "app/templates/invoices.html": "<h1>Invoices</h1>\n",
     "app/templates/channels.html": "".join(f"<li>{kind.title()}</li>\n" for kind in KINDS),
+    "app/models.py": "class Category:\n    title = ''\n\n    def copy(self):\n        return Category()\n",
+    "app/migrations/0002_colour.py": "def add_colour_to_categories(schema):\n    schema.add('colour')\n",
+    "app/pagers.py": "def pager_rate_limit_email(to):\n    return to\n",
+    "app/forms.py": "def check(form):\n    return form  # The rate limit on a signup email.\n",
+    "pytest.ini": "[pytest]\n",
     "app/registry.py": f"TRANSPORTS = {KINDS}\n",
     **{f"app/reports/r{n}.py": f"def export_{n}(rows, limit):\n    return rows[:limit]\n" for n in range(12)},
     **{
@@ -120,3 +125,25 @@ def test_it_says_when_nothing_fits(context):
     for task in ("rotate the kubernetes certificates", "limit the kubernetes autoscaler replicas"):
         text = context(task)["context"]
         assert "No code or document clearly fits" in text and "kubernetes" in text and "###" not in text
+
+
+def test_a_match_that_lacks_a_word_of_a_whole_one_is_of_another_feature(context):
+    text = context("lower the signup email rate limit")["context"]
+    assert "def check(form)" in text and "pager" not in text
+    assert "def pager_rate_limit_email" in context("lower the email rate limit")["context"]
+
+
+def test_an_addition_gets_its_type_and_no_old_migration(context):
+    text = context("add a colour to categories")["context"]
+    assert "1 class Category:" in text and "used by: Category.copy" not in text and "### app/migrations" not in text
+    assert "### app/migrations" in context("fix the migration that adds a colour")["context"]
+
+
+def test_a_chore_gets_its_command_and_an_unknown_name_a_note(context):
+    assert context("How do I run the tests?")["context"].split("\n")[1:-1] == [
+        "## Commands",
+        "test: `pytest` (implied by pytest.ini)",
+    ]
+    assert "## Commands" not in context("run the tests of the login email limit twice")["context"]
+    text = context("render the Stripe invoices")["context"]
+    assert "No searched file has: Stripe." in text and "def invoices" in text

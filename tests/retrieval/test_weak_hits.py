@@ -89,3 +89,10 @@ def test_a_chance_word_does_not_outvote_the_meaning(cam, model, monkeypatch):
     cam.add("Noisy kitchen", "onion soup recipe")
     assert found(cam, "noisy faulty automobile motor", weak=True)[0] == "garage"
     assert found(cam, "noisy kitchen automobile", weak=True)[0] == "Noisy kitchen"
+
+
+def test_a_conversation_that_only_just_misses_is_quoted(cam, ruff):
+    talk = cam.add("Monday's session", "[user] the docker build fails on arm\n[assistant] I set the platform.")["id"]
+    near = cam.context("what was the multi-arch docker problem")["context"]
+    assert f"- {talk} Monday's session [weak]\n[user] the docker build fails on arm\n" in near
+    assert "[user]" not in cam.context("what linter or formatter do we use")["context"]

@@ -13,7 +13,7 @@ from cam.code.model.paths import is_test
 from cam.code.query.nodes import Node
 from cam.code.query.uses import Uses
 from cam.context.pack.instructions import is_instructions
-from cam.context.pack.subject import Subject, addition
+from cam.context.pack.subject import Subject, addition, asks_how
 
 SHORTLIST = 16
 SHOWN, NAMED = 0.62, 0.5
@@ -24,6 +24,7 @@ _TITLE, _SIGN = 0.45, 0.1
 _BLOCK, _MAX_LINES = 4, 60
 _MAKING = frozenset(terms.stems("add new create develop write implement build custom extend make contribute"))
 _FOR_DEVELOPERS = re.compile(r"(?i)contribut|develop|hacking|architect|(?:^|/)(?:dev|adrs?|internals?)/")
+_README = re.compile(r"(?i)(?:^|/)readme[^/]*$")
 _DATED = re.compile(r"(?i)(?:^|/)\.?(?:change(?:s|logs?|sets?)|history|news|release(?:s|[-_]?notes)|blog)(?:$|[./_-])")
 
 
@@ -54,6 +55,9 @@ def choose(uses: Uses, subject: Subject, sections: Iterable[Node]) -> list[Guide
             blocks = [subject.found_in(lines[at : at + _BLOCK]) for at in range(0, len(lines), _BLOCK)]
             best = max(subject.share(titled | one | other) for one, other in pairwise([set(), *blocks]))
             fit = (1 - _TITLE) * best + _TITLE * subject.share(titled)
+        is_manual = _FOR_DEVELOPERS.search(node.path) or _README.search(node.path)
+        if fit >= SHOWN and is_manual and asks_how(subject.title):
+            fit = HOW_TO + _SIGN * fit
         heading = set(terms.stems(node.name))
         if added in heading:  # How to add one more of a kind holds, whatever the new one is called.
             signs = bool(_MAKING & heading) + bool(_FOR_DEVELOPERS.search(node.path))

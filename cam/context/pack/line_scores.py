@@ -31,9 +31,13 @@ class LineScorer:
         self._weights = [0.0] * self.words
         self._members = cache(lambda words: [at for at in range(words.bit_length()) if words >> at & 1])
 
+    def held(self, node: Node) -> int:
+        """The words that it has anywhere."""
+        return reduce(or_, self._matches(node).values(), self._named(node))
+
     def weigh(self, among: Iterable[Node]) -> None:
         """A word counts the more, the fewer of these symbols hold it."""
-        held = [reduce(or_, self._matches(node).values(), self._named(node)) for node in among]
+        held = list(map(self.held, among))
         counts = Counter(word for words in held for word in self._members(words))
         rarity = {word: terms.rarity(counts[word], len(held), smoothing=(1, 0), base=1) for word in counts}
         total = math.fsum(rarity.values()) or 1

@@ -16,17 +16,19 @@ from cam.code.model.kinds import PROSE, REFERENCES, UNSEARCHED
 from cam.code.query import nodes, routes, symbols
 from cam.code.query.nodes import Node
 from cam.context.anchors.mentions import mentions
-from cam.context.pack import weights
+from cam.context.pack import features, weights
 from cam.context.pack.instructions import is_instructions
 from cam.context.pack.line_scores import LineScorer
-from cam.context.pack.subject import is_question
+from cam.context.pack.subject import is_question, receivers, title_of
 
-SHORTLIST = 50
 _NAMESAKES = 3
 """A name with more meanings than this points at none of them."""
-_MAX_NEIGHBOURS = 30
+_MAX_NEIGHBOURS, _MAX_READERS, _COMMON = 30, 4, 12
 _TEST_NAME = re.compile(r"test_|Test[A-Z]\w*\.test")
 _OF_TESTS = re.compile(r"(?i)\b(?:add|write|fix|update|which|failing|flaky|the) (?:\w+ )?(?:tests?|specs?)\b")
+_MIGRATION = re.compile(r"(?i)(?:^|/)(?:migrat(?:e|ions?)|versions)/(?:[^/]+/)?(?:[a-f]*\d[\da-f]{3,}|v?\d)[^/]*$")
+"""One that has been applied is never edited again."""
+_OF_MIGRATIONS = re.compile(r"(?i)migrat")
 _URL = re.compile(r"(?<![\w./:])(?:(?:GET|POST|PUT|PATCH|DELETE) +)?/[\w{<:][\w/{}<>:.-]*(?<![.:])")
 _FRAME = re.compile(r"(?:/[^/]+){3}\.\w+(?::\d+)*$")
 _MAX_URLS, _PROSE_LEAD = 5, 1.5
@@ -57,8 +59,11 @@ def choose(
     scorer: LineScorer,
     hits: Sequence[tuple[Node, float]],
     anchored: Iterable[str],
-) -> list[Pick]:
-    """The best first. `anchored` are the paths that the pack's memories are about."""
+) -> tuple[list[Pick], set[str]]:
+    """The best first, and the files that have only matches of another feature.
+
+    `anchored` are the paths that the pack's memories are about.
+    """
     searched = {node: score for node, score in hits if not is_instructions(node.path)}
     # The paths of a stack trace are no URLs.
     urls = [url for url in dict.fromkeys(_URL.findall(task)) if not _FRAME.search(url) or "\n" not in task]
@@ -75,10 +80,24 @@ def choose(
 
     rated = {node: float(score**weights.SEARCH) * worded(node) for node, score in searched.items()}
     code = [node for node in searched if node.declaration.content != PROSE]
-    # Where some code has all of the task's words together, what lacks one is likely of another feature.
+    # Where some code has all of the task's words together, what lacks one is of another feature, unless tied to it.
     is_specific = scorer.words >= _SPECIFIC and not is_question(task)
-    if is_specific and any(passage(node) > _ALL for node in code if not is_test(node)):
-        rated |= {node: weight * weights.PARTIAL for node, weight in rated.items() if passage(node) <= _ALL}
+    strays: set[Node] = set()
+    if is_specific and (whole := [node for node in code if passage(node) > _ALL and not is_test(node)]):
+        partial = sorted((node for node in rated if passage(node) <= _ALL), key=lambda node: -rated[node])
+        strays = features.strays(db, scorer, whole, partial)
+        rated |= {node: rated[node] * (weights.STRAY if node in strays else weights.PARTIAL) for node in partial}
+    rated |= {node: weight * weights.WORDLESS for node, weight in rated.items() if not scorer.held(node)}
+    for node in _receiving(db, task):
+        rated[node] = 1.01 * max(rated.values(), default=1)
+        code.append(node)
+    if not _OF_MIGRATIONS.search(title_of(task)):
+        past = [node for node in rated if _MIGRATION.search(node.path)]
+        cap = weights.MIGRATION * max((rated[node] for node in code if node not in past), default=math.inf)
+        rated |= {node: min(rated[node], cap + rated[node] / 1000) for node in past}
+    if is_question(task):
+        # What a long type or a config file shows of itself seldom says how anything behaves.
+        rated |= {node: weight * weights.OWNER_IN_QUESTION for node, weight in rated.items() if _is_container(node)}
     if not _OF_TESTS.search(task.partition("\n")[0]):
         rated |= {node: weight * weights.TEST for node, weight in rated.items() if is_test(node)}
     # Prose is worded like a task, which makes the code no less likely.
@@ -97,12 +116,27 @@ def choose(
         rated |= {handler: max(rated.get(handler, 0), rated[route]) for handler in routes.handlers(db, route)}
     best = max(map(worded, searched), default=1)
     for node, lead in _neighbours(db, scorer, rated).items():
-        is_value = node.kind in ("constant", "enum_variant")
+        is_value = node.kind in ("constant", "enum_variant", "field")
         lift = weights.VALUE if is_value else weights.LINKED * (worded(node) / best) ** weights.LINKED_WORDS
         own = rated.get(node, 0)
         rated[node] = max(own, min(own + lift * lead, 0.99))
     ranked = sorted(rated, key=lambda node: (-rated[node], node.path, nodes.position(node)))
-    return [Pick(node, rated[node], node in named, node in remembered) for node in ranked if rated[node]]
+    picks = [Pick(node, rated[node], node in named, node in remembered) for node in ranked if rated[node]]
+    kept = {node.path for node, weight, *_ in picks if weight >= weights.WEAKEST}
+    return picks, {node.path for node in strays} - kept
+
+
+def _is_container(node: Node) -> bool:
+    return node.declaration.content != PROSE and (node.kind == "file" or node.kind in nodes.TYPE_KINDS)
+
+
+def _receiving(db: sqlite3.Connection, task: str) -> list[Node]:
+    """The type that the task adds something to, which need share no word with what is added."""
+    for name in receivers(title_of(task)):
+        found = nodes.select(db, "n.name = ? COLLATE NOCASE AND n.kind IN ('class', 'struct') AND NOT n.test", (name,))
+        if found := [node for node in found if not node.secondary and not _MIGRATION.search(node.path)]:
+            return found if len(found) <= _NAMESAKES else []
+    return []
 
 
 def _meant(db: sqlite3.Connection, root: Path, text: str, rated: dict[Node, float]) -> list[Node]:
@@ -133,6 +167,27 @@ def _neighbours(db: sqlite3.Connection, scorer: LineScorer, rated: dict[Node, fl
             near = (matches.get(line + step, 0) * weights.DECAY ** abs(step) for step in range(-weights.WINDOW, 2))
             focus = 1 if is_short else math.sqrt(max(near) / top) if top else 0
             pulls[row] = max(pulls.get(row, 0), focus * rated[leader])
+        # What a value does is written where it is read.
+        if leader.kind in ("constant", "field") and (readers := _readers(db, leader)):
+            share = weights.READER * rated[leader] / len(readers)
+            pulls |= {row: max(pulls.get(row, 0), share) for row in readers}
     found = nodes.by_rows(db, sorted(pulls, key=lambda row: -pulls[row])[:_MAX_NEIGHBOURS])
-    skipped = ("field", "route", *nodes.TYPE_KINDS)
-    return {node: pulls[row] for row, node in found.items() if not is_test(node) and node.kind not in skipped}
+    return {node: pulls[row] for row, node in found.items() if not is_test(node) and _is_telling(db, scorer, node)}
+
+
+def _is_telling(db: sqlite3.Connection, scorer: LineScorer, node: Node) -> bool:
+    """Not a type, nor a value that is read everywhere and has none of the task's words. A field must be a setting."""
+    if node.kind == "constant" and not scorer.held(node):
+        sql = "SELECT count(*) FROM (SELECT DISTINCT source FROM edges WHERE target = ? LIMIT ?)"
+        return bool(db.execute(sql, (node.row, _COMMON)).fetchone()[0] < _COMMON)
+    if node.kind == "field":
+        return node.name.isupper() and scorer.held(node) > 0
+    return node.kind != "route" and node.kind not in nodes.TYPE_KINDS
+
+
+def _readers(db: sqlite3.Connection, value: Node) -> list[int]:
+    """None if it has too many to point at any."""
+    sql = f"""SELECT DISTINCT source FROM edges CROSS JOIN nodes n ON n.id = source
+        WHERE target = ? AND edges.kind <= {REFERENCES} AND NOT n.test AND n.kind IN ('function', 'method') LIMIT ?"""
+    rows = [row for (row,) in db.execute(sql, (value.row, _MAX_READERS + 1))]
+    return rows if len(rows) <= _MAX_READERS else []

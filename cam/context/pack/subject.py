@@ -22,6 +22,9 @@ _ACTIONS = frozenset(
 )
 """Words that say what is to be done, and not to what."""
 _QUESTION = re.compile(r"(?i)\?$|^(?:how|what|when|where|which|who|why|explain)\b")
+_PROPER = re.compile(r"(?<=\w )[A-Z][a-z]{2,}\b")
+_HOW_TO = re.compile(r"(?i)how (?:(?:do|can|should) (?:i|we|you)|to) ")
+_RECEIVER = re.compile(r"(?i) (?:to|on)(?: (?:the|an?|each|every|all))? (\w{3,}(?: \w{3,})?)")
 _ADDITION = re.compile(
     r"(?i)\b(?:add(?:s|ing)?|creat(?:e|ing)|implement(?:ing)?|writ(?:e|ing)|build(?:ing)?|new|introduce)"
     r"(?: support for)? (.+?)"
@@ -37,6 +40,10 @@ def is_question(task: str) -> bool:
     return "\n" not in task and _QUESTION.search(task) is not None
 
 
+def asks_how(title: str) -> bool:
+    return _HOW_TO.match(title) is not None
+
+
 def without_verb(task: str) -> str:
     """Less a first word that only says what is to be done, as in "lower the limit"."""
     first, _, rest = _PREFIX.sub("", task).lstrip(": \n").partition(" ")
@@ -47,6 +54,16 @@ def addition(title: str) -> str | None:
     """The stem of the kind of thing that a task asks to add: `integr` for "add a chat integration to the app"."""
     found = _ADDITION.search(title)
     return next(reversed(terms.subject_stems(found[1])), None) if found else None
+
+
+def receivers(title: str) -> list[str]:
+    """How a type may be named that the task adds something to: `category` for "add a colour to categories"."""
+    added = _ADDITION.search(title)
+    words = found[1].split() if added and (found := _RECEIVER.match(title, added.end())) else []
+    names = []
+    for each in dict.fromkeys(["".join(words), words[0]] if words else ()):
+        names += [each, each[:-1], each[:-2], each[:-3] + "y"] if each.endswith("s") else [each]
+    return names
 
 
 class Subject:
@@ -61,6 +78,7 @@ class Subject:
         self._names = [word for word in mentions(self.title) if len(word) > 4]
         self.unknown = [form for form in forms.values() if not counts[form]]
         """The words that no file has."""
+        self.unknown_names = [word for word in _PROPER.findall(self.title) if word.lower() in self.unknown]
         rarity = {stem: terms.rarity(counts[form], size, smoothing=(5, 1), base=1) for stem, form in forms.items()}
         self._shares = {stem: value / sum(rarity.values()) for stem, value in rarity.items()}
 

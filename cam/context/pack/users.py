@@ -8,7 +8,7 @@ from cam.code.model.kinds import CALLS, IMPLEMENTS, IMPORTS, REFERENCES
 from cam.code.model.schema import FIRST_HANDLER, FIRST_REQUEST, SLOT_BITS
 from cam.code.query import nodes
 from cam.code.query.nodes import Node
-from cam.code.query.uses import Uses
+from cam.code.query.uses import Use, Uses
 from cam.context.pack.sheet import listing
 
 _MAX_NAMED = 40
@@ -19,7 +19,7 @@ def lines(db: sqlite3.Connection, uses: Uses, node: Node, width: int) -> list[st
     if node.test or (node.kind == "file" and not node.is_document):
         return []
     kinds = (CALLS, REFERENCES, IMPORTS) if node.is_document else (CALLS, REFERENCES, IMPLEMENTS)
-    found = [use for use in uses.into([node], kinds) if use.source != node.row]
+    found = [use for use in uses.into([node], kinds) if use.source != node.row and not _is_within(use, node)]
     found = [use for use in found if not FIRST_HANDLER <= use.seq < FIRST_REQUEST]
     found.sort(key=lambda use: (use.target != node.row, not use.certain, use.path != node.path, use.path, use.line))
     callable_ = node.kind in nodes.CALLABLE_KINDS
@@ -46,6 +46,10 @@ def templates(db: sqlite3.Connection, node: Node) -> list[str]:
         WHERE e.source = ? AND e.seq < {FIRST_HANDLER} AND f.path != ?
         AND (f.language = 'template' OR f.path LIKE '%.blade.php') GROUP BY 1 ORDER BY min(e.seq)"""
     return [path for (path,) in db.execute(sql, (node.row, node.path))]
+
+
+def _is_within(use: Use, node: Node) -> bool:
+    return node.kind in nodes.TYPE_KINDS and use.path == node.path and node.start_line <= use.line <= node.end_line
 
 
 def _name(node: Node) -> str:

@@ -1,12 +1,18 @@
-"""The numbers that decide which code a pack shows. `eval/llm_multiturn/tune.py` fits every one."""
+"""The numbers that decide which code a pack shows. `eval/llm_multiturn/tune.py` refits every one."""
 
 SPREAD, TEST = 0.25, 0.4
 """How much of search's bias towards different files is kept, and the factor for a test, unless tests are asked for."""
 SEARCH, PASSAGE, OWNER = 0.4, 2.0, 0.85
 """A match weighs its likelihood to the power `SEARCH`, times e to the `PASSAGE` times the share of the task in its best
 passage. `OWNER` is the factor on that share for a long type or file."""
-PARTIAL = 0.3
-"""The factor for a passage that lacks some of the task's words, where another has them all."""
+PARTIAL, STRAY = 0.5, 0.05
+"""The factor for a passage that lacks some of the task's words, where another has them all: if it may still be of that
+feature, and if it is a stray."""
+MIGRATION, WORDLESS = 0.15, 0.2
+"""The most that a migration weighs beside other code, unless the task speaks of one; and the factor for a match that
+has none of the words of the task's subject."""
+OWNER_IN_QUESTION, READER = 0.5, 1.0
+"""The factor for a type or a file in a question, and how much of a value's weight its readers share."""
 NAMED, NAMED_IN_REPORT = 2.0, 1.0
 """Where the best match weighs 1: a symbol that the task names, and all those together that a report names."""
 SOURCE, QUOTED, WEAKEST = 0.2, 0.08, 0.04
