@@ -93,6 +93,7 @@ def test_a_chance_word_does_not_outvote_the_meaning(cam, model, monkeypatch):
 
 def test_a_conversation_that_only_just_misses_is_quoted(cam, ruff):
     talk = cam.add("Monday's session", "[user] the docker build fails on arm\n[assistant] I set the platform.")["id"]
-    near = cam.context("what was the multi-arch docker problem")["context"]
+    needs = "qemu emulation, buildx caches, manifests, signatures and provenance attestations"
+    near = cam.context(f"why do multi-arch docker images need {needs}")["context"]
     assert f"- {talk} Monday's session [weak]\n[user] the docker build fails on arm\n" in near
     assert "[user]" not in cam.context("what linter or formatter do we use")["context"]
