@@ -14,7 +14,9 @@ from cam.code.model.kinds import TYPE_KINDS
 from cam.code.model.paths import is_test
 from cam.code.model.web import Web
 
-_TEXT = re.compile(r"""(?<![=!<>])=>? ?((?:[\w.:$]+ ?[+.] ?)*[f$]?(["'`])[^\s"'`]*\2(?: ?[+.] ?\S+)*)(?: as const)?$""")
+_TEXT = re.compile(
+    r"""(?<![=!<>])=>? ?((?:[\w:$]++ ?[+.]++ ?)*[f$]?(["'`])[^\s"'`]*\2(?>(?:(?<=[+.])| ?[+.]) ?\S+)*)(?: as const)?$"""
+)
 """The end of a signature that sets a variable to a string without spaces."""
 
 

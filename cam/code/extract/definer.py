@@ -70,7 +70,7 @@ class Definer(Builder):
                 comments.append(comment)
         definition.slice_line = min(first, definition.start_line)
         if comments:
-            definition.doc = _COMMENT_MARKS.sub("", "\n".join(reversed(comments))).strip()[:MAX_DOC]
+            definition.doc = _COMMENT_MARKS.sub("", "\n".join(reversed(comments))[: 8 * MAX_DOC]).strip()[:MAX_DOC]
 
     def _without_comments(self, node: Node, begin: int, end: int) -> bytes:
         code = self.source[begin:end]

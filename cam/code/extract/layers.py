@@ -20,11 +20,11 @@ _ENGLISH = frozenset(
 )
 """Words that no template language and no command line has."""
 _COMMENT = re.compile(
-    rb"(<!--(?s:.{0,5000}?)-->|\{# .*?#\}|\{\{(?:!|--).*?\}\}|<%#.*?%>"
-    rb"|\n[ \t]*+(?:(?:#+|//+|--|;+) .*|/\*(?s:.{0,5000}?)\*/))"
+    rb"(<!--(?s:(?!<!--).){0,5000}?-->|\{# (?:(?!\{# ).)*?#\}|\{\{(?:!|--)(?:(?!\{\{[!-]).)*?\}\}|<%#(?:(?!<%#).)*?%>"
+    rb"|\n[ \t]*+(?:(?:#+|//+|--|;+) .*|/\*(?s:(?!\n[ \t]*+/\*).){0,5000}?\*/))"
 )
 _MARKUP = re.compile(
-    rb"""(>[^<>{}%$@\#=()|\[]*+(?=<) | <style\b(?s:(?!v-bind|\{[{%]).){0,20000}?</style>)""", re.VERBOSE
+    rb"""(>[^<>{}%$@\#=()|\[]*+(?=<) | <style\b(?s:(?!v-bind|\{[{%]|<style).){0,20000}?</style>)""", re.VERBOSE
 )
 """The text between tags, and styles."""
 _HTML = re.compile(

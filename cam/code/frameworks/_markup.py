@@ -14,18 +14,19 @@ from cam.code.model import expressions as ops
 from cam.code.model.facts import NOTHING, Expr
 
 _TOKEN = re.compile(
-    r"""(?P<text>'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|//[^\n]*|/\*.*?\*/|(?<![\w$])\d[\w.]*)
+    r"""(?P<text>'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|//[^\n]*|/\*.*?(?:\*/|\Z)|(?<![\w$])\d[\w.]*)
     | (?P<member>(?<!\.\.)[?!]?\.\s*)?(?P<name>[a-zA-Z_$][\w$]*)(?P<call>\s*\()?
     | (?P<pipe>(?<!\|)\|(?!\|)) | (?P<mark>[^\s])""",
     re.VERBOSE | re.DOTALL,
 )
 _TEMPLATE_TEXT = re.compile(r"`((?:\\.|[^`\\])*)`", re.DOTALL)
-_PARAMETERS = re.compile(r"(?:\(([^()]*)\)|([\w$]+))\s*=>")
+_PARAMETERS = re.compile(r"(?:\(([^()]*)\)|(?<![\w$])([\w$]++))\s*=>")
+_COLON = re.compile(r"\s*:")
 _KEYWORDS = frozenset(
     """true false null undefined typeof instanceof new in of as let const if else return await async void delete
     track then this""".split()
 )
-_HIDDEN = re.compile(r"<!--.*?-->|<(script|style)\b.*?</\1\s*>", re.DOTALL | re.IGNORECASE)
+_HIDDEN = re.compile(r"(?is)<!--.*?(?:-->|\Z)|<(script|style)(?=[\s>])(?![^<>]*/>).*?(?:</\1\s*>|\Z)")
 _TAG = re.compile(r"<([a-zA-Z][\w.:-]*)")
 _ATTRIBUTE = re.compile(r"""(?<=\s)([^\s=<>"'/]+)=(?:"([^"]*)"|'([^']*)')""")
 _MAX_DEPTH = 40
@@ -83,7 +84,7 @@ class Markup:
                     opened.append(builder.argument(value, "") if token[0] == "[" else NOTHING)
                 value = opened.pop() if token[0] in ")]" and opened else value if token[0] == "!" else NOTHING
             else:
-                is_key = before in ("{", ",") and source[token.end() :].lstrip().startswith(":")
+                is_key = before in ("{", ",") and _COLON.match(source, token.end())
                 want = ops.CALLABLE if token["call"] else ops.VALUE
                 if token["member"]:
                     value = builder.member(value, name, want) if before != "this" else self._lookup(name)
@@ -108,7 +109,7 @@ class Markup:
 
 def _without_text(template: re.Match[str]) -> str:
     """A template literal with all but its interpolations blanked."""
-    kept = re.sub(r"\$\{([^}]*)\}|[^\n]", lambda found: " " if found[1] is None else f" ({found[1]})", template[1])
+    kept = re.sub(r"\$\{((?:(?!\$\{)[^}])*)\}|[^\n]", lambda found: " " if found[1] is None else f" ({found[1]})", template[1])
     return f" {kept} "
 
 

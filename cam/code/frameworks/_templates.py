@@ -13,10 +13,18 @@ from cam.code.model.web import BY_NAME, Request
 FUNCTION = "template function "
 """Starts the key under which code offers a filter, a tag or a helper to templates."""
 
+
+
+def _enclosed(*marks: tuple[str, str]) -> str:
+    """A pattern for what stands between these pairs. It gives up where one opens again, so no text is read twice."""
+    return "|".join(f"{opening}(?:(?!{opening}).){{0,2000}}?{closing}" for opening, closing in marks)
+
+
+CODE = _enclosed((r"\{\{", r"\}\}"), (r"\{%", r"%\}"), ("<%", "%>"))
 _COMMENT = re.compile(
-    r"\{#.{0,2000}?#\}|\{\{--.{0,2000}?--\}\}|<%#.{0,2000}?%>|\{% *comment.{0,2000}?endcomment *%\}", re.DOTALL
+    _enclosed((r"\{#", r"#\}"), (r"\{\{--", r"--\}\}"), ("<%#", "%>"), (r"\{% *comment", r"endcomment *%\}")), re.DOTALL
 )
-_HOLE = re.compile(r"\{\{.{0,2000}?\}\}|\{%.{0,2000}?%\}|<%.{0,2000}?%>|[$*]\{[^}]*\}|__")
+_HOLE = re.compile(CODE + "|__|" + _enclosed((r"[$*]\{", r"\}")))
 _LINK = re.compile(r"""\b(href|action|src|hx-(?:get|post|put|patch|delete))=(?:"([^"]*)"|'([^']*)')""")
 _NAMED = re.compile(
     r"""(?:\{% *(?:\w+_)?url +|\b(?:url_for|url|path|route)\( *)["']([\w.:-]+)["']"""
@@ -41,7 +49,7 @@ def read_links(builder: Builder, text: str) -> None:
     """The routes that a template names, by URL or by name."""
     owners = owners_of(builder.defs)
     for line, link in lines_of(text, _LINK.finditer(text)):
-        written = re.sub(r"^@\{([^(]*).*\}$", r"\1", link[2] or link[3] or "")  # Thymeleaf's `@{/a/{id}(id=1)}`
+        written = re.sub(r"^@\{([^(]*)(?:\(.*)?\}$", r"\1", link[2] or link[3] or "")  # Thymeleaf's `@{/a/{id}(id=1)}`
         if url := urls.requested(_HOLE.sub(urls.HOLE, written)):
             method = link[1][3:].upper() if link[1].startswith("hx-") else _method_at(text, link.start())
             builder.web.requests.append(Request(owners.get(line, FILE), line, method, url, link[1] != "src"))

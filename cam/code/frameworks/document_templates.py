@@ -3,12 +3,12 @@
 import re
 
 from cam.code.extract.templates import refer_to_templates
-from cam.code.frameworks._templates import FUNCTION, lines_of, read_links, without_comments
+from cam.code.frameworks._templates import CODE, FUNCTION, lines_of, read_links, without_comments
 from cam.code.languages.documents.reader import Reader
 from cam.code.model import expressions as ops
 from cam.code.model.facts import FILE
 
-_CODE = re.compile(r"\{\{.{0,2000}?\}\}|\{%.{0,2000}?%\}|<%.{0,2000}?%>", re.DOTALL)
+_CODE = re.compile(CODE, re.DOTALL)
 _STRING = r"""  "[^"\n]*" | '[^'\n]*'  """
 _JINJA = re.compile(
     rf"{_STRING} | (?:\|\s*|\{{%-?\s*(?:filter\s+)?|\bis\s+(?:not\s+)?)(\w+) | (?<![\w.])(\w+)\(", re.VERBOSE

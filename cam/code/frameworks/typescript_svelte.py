@@ -10,7 +10,7 @@ from cam.code.languages.typescript.imports import ScriptWalker
 from cam.code.model.facts import Expr
 
 _DIRECTIVE = re.compile(r"\s(?:use|transition|in|out|animate):([\w$]+)|\s(?:bind|class):([\w$]+)(?![\w$=|-])")
-_EACH = re.compile(r"#each\s+(.+?)\s+as\s+([^(]+)(.*)", re.DOTALL)
+_EACH = re.compile(r"#each\s++(.*?\S)\s++as\s+([^(]+)(.*)", re.DOTALL)
 _BINDING = re.compile(r"(?::then|:catch|#snippet|@const)\s+([^=]*)(.*)", re.DOTALL)
 
 

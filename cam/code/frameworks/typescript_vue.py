@@ -14,7 +14,7 @@ from cam.code.model.facts import FILE, NOTHING, Expr
 _INSTANCE = "vue instance"
 """The hidden member of an options object that is its `this`."""
 _OPTIONS = re.compile(r"\b(?:methods|computed)\s*:\s*\{")
-_LOOP = re.compile(r"\s*(.+?)\s+(?:in|of)\s+(.+)", re.DOTALL)
+_LOOP = re.compile(r"\s*+(.*?\S)\s++(?:in|of)\s+(.+)", re.DOTALL)
 
 
 def applies(path: str, source: str) -> bool:

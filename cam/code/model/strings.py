@@ -10,7 +10,10 @@ from typing import NamedTuple
 
 MAX_SOURCE = 400
 
-_LITERAL = re.compile(r"""(?<![\w])([a-zA-Z$@]{0,2})(#*)("{3}|["'`])((?:\\.|(?!\3).)*)\3\2""", re.DOTALL)
+_LITERAL = re.compile(
+    r"""(?<![\w])([a-zA-Z$@]{0,2})(#*)("{3}|["'`])((?>(?:\\.|(?!\3).)*)|(?>(?:(?!\3).)*))\3\2""", re.DOTALL
+)
+"""With escapes, or else as a raw string, which may end in a backslash."""
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _DOLLARS = re.compile(r"[$#]\{([^{}]*)\}|\{(\$[^{}]*)\}|\$([a-zA-Z_]\w*(?:->\w+)*)")
 _JOINS = re.compile(r"\+|(?<!\w)\.|\.(?!\w)|\|\|")

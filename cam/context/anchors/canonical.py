@@ -15,7 +15,7 @@ _EITHER_QUOTE = _SCRIPTS | {"python", "ruby", "php", "lua", "dart"}
 _OPTIONAL_SEMICOLON = _SCRIPTS | {"python", "go", "ruby", "lua", "kotlin", "swift", "scala", "bash"}
 _QUOTE = re.compile(r"([A-Za-z]{0,2})('''|\"\"\"|'|\")")
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
-_NUMBER = re.compile(r"(\d*)\.(\d*?)0*(e[-+]?\d+)?")
+_NUMBER = re.compile(r"(\d*)\.((?:\d*[^\D0])?)0*(e[-+]?\d+)?")
 _LONGEST_LITERAL = 2000
 _WORD_OPERATORS = frozenset(
     {"and", "or", "not", "in", "is", "if", "else", "for", "lambda", "as", "await", "yield", "new", "typeof"}

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 MAX_TOUCHED = 6
 _MAX_TEXT = 20_000
-_TERM = re.compile(r"(?<![\w.])[vV]?(?P<number>\d[\d_]*(?:\.\d+)*)(?![\d_])|[^\W\d]\w*")
+_TERM = re.compile(r"(?<![\w.])[vV]?(?P<number>\d[\d_]*(?:\.\d+){0,9})(?![\d_])|[^\W\d]\w*")
 _QUOTED = re.compile(r"`([^`\n]+)`|\"([^\"\n]+)\"|(?<!\w)'([^'\n]+)'(?!\w)")
 _LITERAL = re.compile(r"\d|true|false|[\"']", re.IGNORECASE)
 _COUNTS = "two three four five six seven eight nine ten eleven twelve".split()
@@ -110,5 +110,5 @@ def _terms(text: str) -> Iterator[tuple[str, str]]:
 
 def _subject(line: str) -> str:
     """The name that a line assigns to."""
-    found = re.match(r"""[^=:(]{0,200}?(\w+)["'\]]*\s*[=:]""", line)
+    found = re.match(r"""[^=:(]{0,200}?(\w++)["'\]]*\s*[=:]""", line[:400])
     return found[1] if found else ""

@@ -32,8 +32,8 @@ _HUB, _OF_A_FILE = 600, 3
 _MAX_NESTING = 3
 _TEST_NAME = re.compile(r"(?i:test|example|fuzz|bench|should)")
 _FAILS = re.compile(r"\s*(?:raise|throw|panic)\b")
-_HANDLER = re.compile(r"\s*\}?\s*(?:except|catch|rescue|if err != nil)\b")
-_BRANCH = re.compile(r"\s*\}?\s*(?:if|elif|elsif|else|unless|case|when|default|switch|match|except|catch|rescue)\b")
+_HANDLER = re.compile(r"\s*+\}?\s*(?:except|catch|rescue|if err != nil)\b")
+_BRANCH = re.compile(r"\s*+\}?\s*(?:if|elif|elsif|else|unless|case|when|default|switch|match|except|catch|rescue)\b")
 _RETURN = re.compile(r"\s*return\b")
 _PASSED = r"(?:[=(,]|^)\s*(?:\w+\.)*{}\s*(?:[,)\]]|$)"
 

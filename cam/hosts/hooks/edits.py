@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 _EDITING_TOOL = re.compile("edit|write|replace|patch|delete|create", re.IGNORECASE)
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$\n?", re.MULTILINE)
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)\s*$\n?", re.MULTILINE)
 _HUNK = re.compile(r"^(?:@@|\*\*\* ).*\n?", re.MULTILINE)
 
 

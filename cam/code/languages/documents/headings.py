@@ -18,7 +18,7 @@ _MARKDOWN_MARKUP = re.compile(
     r"|\\(\W)|</?\w[^<>]*>|\{ *[#:][^{}]*\}|\*+|\s#+$"
 )
 _ADORNMENTS = frozenset(mark * 2 for mark in "=-`:'\"~^_*+#<>.")
-_RST_MARKUP = re.compile(r"(?::[\w:-]+:)?`+~?([^`<]*)(?:<[^`]*)?`+_{0,2}|\\(\W)|\*+")
+_RST_MARKUP = re.compile(r"(?::[\w:-]{1,40}:)?`+~?([^`<]*)(?:<[^`]*)?`+_{0,2}|\\(\W)|\*+")
 
 
 class Heading(NamedTuple):

@@ -12,7 +12,7 @@ from cam.code.languages import EXTENSIONS, NAMES
 _SOURCE_KEY = re.compile(r'(?<!\\)"source"\s*:\s*')
 _HASH_COMMENTS = ("python", "bash", "ruby", "data")
 _TIMED = re.compile(r"(\s*)(%(?:time|timeit|prun|memit))(?: +-\w ?\d*)* +(.+)")
-_MAGIC = re.compile(r"(\s*)([\w, ]+= *)?((?:%{1,2}[A-Za-z]|![^=]|\?).*|[\w.]+\?{1,2}$)")
+_MAGIC = re.compile(r"(\s*+)([\w, ]++= *+)?((?:%{1,2}[A-Za-z]|![^=]|\?).*|[\w.]+\?{1,2}$)")
 _FOREIGN_CELL = re.compile(r"%%(?!time|capture|prun|memit|px)")
 
 

@@ -80,7 +80,7 @@ def _modules(world: World) -> list[tuple[str, str]]:
     """Each module's path and folder, the longest paths first."""
     found = []
     for manifest in world.manifests("go.mod"):
-        if match := re.search(r'^\s*module\s+"?([^\s"]+)', world.read(manifest) or "", re.MULTILINE):
+        if match := re.search(r'^[ \t]*module\s+"?([^\s"]+)', world.read(manifest) or "", re.MULTILINE):
             found.append((match[1], posixpath.dirname(manifest)))
     return sorted(found, key=lambda module: -len(module[0]))
 

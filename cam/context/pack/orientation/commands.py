@@ -91,7 +91,7 @@ _IMPLIED = (
     (r"pubspec\.yaml", r"(?m)^  test:", ("dart test",)),
     (r"Package\.swift", "testTarget", ("swift test",)),
     (r"mix\.exs", "", ("mix test",)),
-    (r"(?:docker-)?compose\.ya?ml", r"(?m)^\s+build:", ("docker compose up",)),
+    (r"(?:docker-)?compose\.ya?ml", r"(?m)^[ \t]+build:", ("docker compose up",)),
 )
 """A file's name, what its text must hold, and the commands that its tool then defines."""
 _ECOSYSTEMS = {
@@ -111,7 +111,8 @@ def rows(tree: Tree, manifests: Sequence[Manifest]) -> Iterator[Row]:
     chosen: dict[str, dict[str, Command]] = {purpose: {} for purpose in _BY_NAME}
     stated = [*statements.in_guides(tree), *_scripts(manifests), *statements.in_ci(tree)]
     for command in [*stated, *_implied(tree), *_processes(tree)]:
-        if (purpose := _purpose(command.text)) and _is_usable(tree, manifests, command):
+        purpose = _purpose(command.text) if len(command.text) <= _MAX_WIDTH else None
+        if purpose and _is_usable(tree, manifests, command):
             program = _bare(command.text).split()[0]
             # A task of the project's own may do more than the tool's plain command, which it stands in for.
             if not command.source.startswith(_BY) or not chosen[purpose].keys() & {"make", "just"}:
@@ -146,7 +147,7 @@ def _purpose(text: str) -> str | None:
 def _is_usable(tree: Tree, manifests: Sequence[Manifest], command: Command) -> bool:
     """Whether it can be run as it stands: guides outlive the scripts and files that they name."""
     text, folder, _ = command
-    if len(text) > _MAX_WIDTH or _UNUSABLE.search(text) or is_aside(f"{folder}/"):
+    if _UNUSABLE.search(text) or is_aside(f"{folder}/"):
         return False
     files = [word for word in text.split() if _FILE.fullmatch(word)]
     if " " not in text and not text.startswith("vendor/") and "/" in text:

@@ -25,8 +25,8 @@ _CHORES = re.compile(
     r"(?:^|/)(?:scripts?|tools?|extra|contrib|hack|build|dev|util\w*|migrations?|static)/|build\.rs$|setup\.py$"
 )
 _COMMAND = re.compile(r"(?:.*/)?(?:management/commands|Console/Commands|lib/tasks)/(?!_)([^/]+)\.\w+")
-_SCRIPT_FILE = re.compile(r"\b(?:node|nodemon|tsx|ts-node|bun)(?: -\S+)* ([\w./-]+\.[cm]?[jt]s)")
-_NAMED_APP = re.compile(r"(?:gunicorn|uvicorn|hypercorn|daphne)\b.*?\s([A-Za-z_][\w.]*):[a-z]\w+|FLASK_APP=([\w./]+)")
+_SCRIPT_FILE = re.compile(r"\b(?:node|nodemon|tsx|ts-node|bun)(?: -\S+){0,20} ([\w./-]+\.[cm]?[jt]s)")
+_NAMED_APP = re.compile(r"(?:gunicorn|uvicorn|hypercorn|daphne)\b.{0,400}?\s([A-Za-z_][\w.]*):[a-z]\w+|FLASK_APP=([\w./]+)")
 
 
 def rows(tree: Tree, manifests: Sequence[Manifest]) -> Iterator[Row]:

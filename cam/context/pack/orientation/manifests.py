@@ -112,7 +112,7 @@ def _pyproject(text: str) -> Manifest:
 
 
 def _setuptools(text: str) -> Manifest:
-    return Manifest(programs=dict(re.findall(r"""(?m)(?:^\s+|["'])([\w.-]+) ?= ?([\w.]+):\w+(?:$|["'])""", text)))
+    return Manifest(programs=dict(re.findall(r"""(?m)(?:^[ \t]+|["'])([\w.-]+) ?= ?([\w.]+):\w+(?:$|["'])""", text)))
 
 
 def _requirements(text: str) -> Manifest:

@@ -27,7 +27,8 @@ _WORKFLOW = re.compile(r"\.(?:github|forgejo|gitea)/workflows/[^/]+\.ya?ml")
 _PIPELINES = (".gitlab-ci.yml", ".travis.yml", ".woodpecker.yml", ".drone.yml", ".circleci/config.yml")
 _CHECKS = re.compile(r"\b(?:tests?|ci|checks?|lint\w*|build|main|valid\w+|py\w+|mypy|node\w*|go|rust|ruby|dotnet\w*)\b")
 _STEPS = ("run", "script", "commands", "command")
-_MAX_NODES = 3000
+_MAX_READ = 100_000
+"""Of one pipeline, in keys and characters. Aliases can make a small file a huge tree."""
 
 
 class Command(NamedTuple):
@@ -85,17 +86,16 @@ def in_ci(tree: Tree) -> Iterator[Command]:
             pending: list[tuple[object, str, bool]] = [(yaml.load(tree.text(path), yaml.BaseLoader), "", False)]
         except (yaml.YAMLError, RecursionError):
             continue
-        for _ in range(_MAX_NODES):  # Aliases can make a small file a huge tree.
-            if not pending:
-                break
+        room = _MAX_READ
+        while pending and room > 0:
             data, folder, is_step = pending.pop()
+            room -= 1 + len(data if isinstance(data, dict | list) or (is_step and isinstance(data, str)) else "")
             if isinstance(data, dict):
-                folder = str(
-                    data.get("working-directory") or field(data, "defaults", "run", "working-directory") or folder
-                )
+                stated = data.get("working-directory") or field(data, "defaults", "run", "working-directory")
+                folder = stated[:_MAX_WIDTH] if stated and isinstance(stated, str) else folder
                 pending += [(value, folder, key in _STEPS) for key, value in reversed(data.items()) if key != "with"]
             elif isinstance(data, list) and is_step and all(isinstance(each, str) for each in data):
-                pending.append(("\n".join(data), folder, True))
+                pending.append(("\n".join(dict.fromkeys(data)), folder, True))
             elif isinstance(data, list):
                 pending += [(value, folder, is_step) for value in reversed(data)]
             elif is_step and (folder := normpath(folder).removeprefix(".")) in tree.folders:
