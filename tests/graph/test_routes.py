@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from cam import Cam
+from cam import Cam, CamError
 from tests.index.helpers import fresh
 from tests.resolution.test_cases import sources
 
@@ -132,3 +132,51 @@ def test_a_sync_equals_a_fresh_index(project, seed):
                 return list(cam.export()), [cam.status()[key] for key in ("nodes", "edges")]
 
             assert whole(cam) == fresh(project.root, whole)
+
+
+def test_a_url_may_omit_the_optional_parts_of_a_route(project):
+    files = {
+        "server.js": """
+            const app = require("express")()
+            app.get("/users/:id?", (req, res) => {})
+            app.get("/files{/:name}/raw", (req, res) => {})
+            app.get("/tags/:tag?", (req, res) => {})
+            app.get("/tags", (req, res) => {})
+            app.get("/orders/:id", (req, res) => {})
+        """,
+        "config/routes.rb": """
+            Rails.application.routes.draw do
+              get "(/:locale)/books(/page/:page)(.:format)", to: "books#index"
+            end
+        """,
+        "routes/web.php": "<?php\nRoute::get('/posts/{post:slug?}', function () {});\n",
+        "package.json": '{"dependencies": {"next": "15"}}',
+        "app/docs/[[...slug]]/page.tsx": "export default function Page() {}\n",
+        "urls.py": r"""
+            from django.urls import re_path
+            def blog(request): pass
+            urlpatterns = [re_path(r"^blog/(?:page-(?P<n>\d+)/)?$", blog)]
+        """,
+        "test_web.py": 'def test_users(client):\n    client.get("/users")\n',
+    }
+    meant = {
+        "/users": "GET /users/{id}",
+        "/users/7": "GET /users/{id}",
+        "/files/raw": "GET /files/{name}/raw",
+        "/tags": "GET /tags",
+        "/books": "GET /{locale}/books/page/{page}",
+        "/de/books": "GET /{locale}/books/page/{page}",
+        "/books/page/2": "GET /{locale}/books/page/{page}",
+        "/posts": "GET /posts/{post}",
+        "/docs": "GET /docs/{slug}",
+        "/docs/a/b": "GET /docs/{slug}",
+        "/blog/": "ANY /blog/page-{n}/",
+        "/blog/page-2/": "ANY /blog/page-{n}/",
+    }
+    with Cam(project.write(files).root) as cam:
+        for url, route in meant.items():
+            assert cam.read(f"GET {url}")["path"].endswith(f"/{route}"), url
+        assert "test_users" in str(cam.ref("GET /users/{id}"))
+        for url in ("/orders", "/books/page"):
+            with pytest.raises(CamError):
+                cam.read(f"GET {url}")

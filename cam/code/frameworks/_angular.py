@@ -10,7 +10,9 @@ TEMPLATE, SELECTOR, PIPE = "angular template ", "angular selector ", "angular pi
 """What starts the keys under which a component, a directive or a pipe is offered."""
 
 _OPENING = r"@(?:if|else if|for|switch|case)\s*\("
-_BLOCK = re.compile(rf"{_OPENING}((?:(?!{_OPENING})[^{{}}]|\{{[^{{}}@]*\}})*?)\)\s*\{{|@let\s+(\w+)\s*=((?:(?!@let)[^;])*);")
+_BLOCK = re.compile(
+    rf"{_OPENING}((?:(?!{_OPENING})[^{{}}]|\{{[^{{}}@]*\}})*?)\)\s*\{{|@let\s+(\w+)\s*=((?:(?!@let)[^;])*);"
+)
 _LOOP = re.compile(r"\s*(?:let\s+)?(\w+)\s+of\s+(.+)", re.DOTALL)
 _OWN_NAMES = re.compile(r"(?:\bas|\blet)\s+(\w+)|\s(?:#|let-)(\w+)")
 

@@ -109,7 +109,9 @@ class Markup:
 
 def _without_text(template: re.Match[str]) -> str:
     """A template literal with all but its interpolations blanked."""
-    kept = re.sub(r"\$\{((?:(?!\$\{)[^}])*)\}|[^\n]", lambda found: " " if found[1] is None else f" ({found[1]})", template[1])
+    kept = re.sub(
+        r"\$\{((?:(?!\$\{)[^}])*)\}|[^\n]", lambda found: " " if found[1] is None else f" ({found[1]})", template[1]
+    )
     return f" {kept} "
 
 

@@ -14,7 +14,6 @@ FUNCTION = "template function "
 """Starts the key under which code offers a filter, a tag or a helper to templates."""
 
 
-
 def _enclosed(*marks: tuple[str, str]) -> str:
     """A pattern for what stands between these pairs. It gives up where one opens again, so no text is read twice."""
     return "|".join(f"{opening}(?:(?!{opening}).){{0,2000}}?{closing}" for opening, closing in marks)

@@ -157,7 +157,7 @@ class RailsWalker(RubyWalker, Routing):
         folders = filter(None, (owner if owner.startswith("/") else f"{module}/{owner}").split("/"))
         constant = ".".join(each.title().replace("_", "") for each in folders) + "Controller"
         handler = self.member(self.instance(self.name(ROOT + constant, ops.TYPE)), action, ops.CALLABLE)
-        path = re.sub(r"\(\.:format\)|[()]", "", path).rstrip("/")
+        path = path.replace("(.:format)", "").rstrip("/").replace("(", urls.OPEN).replace(")", urls.CLOSE)
         route = self.route(self.here(), methods, quoted(path), node, [handler], name=name)
         if block := node.child_by_field_name("block"):
             route.end_line, route.signature = block.start_point[0] + 1, text(node).partition("\n")[0]

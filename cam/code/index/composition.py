@@ -36,6 +36,8 @@ class Composition:
         self._groups: dict[Router, Group] = {}
         self._mounts: defaultdict[Router, list[tuple[str, Mount]]] = defaultdict(list)
         self._known: dict[tuple[Router, str], list[Mounting]] = {}
+        self.overmounted: set[str] = set()
+        """The files that have or mount a router with over `MAX_MOUNTINGS`, among those asked about so far."""
         for file, web in sorted(files.items()):
             self._groups |= {group.router: group for group in web.groups}
             for mount in web.mounts:
@@ -51,6 +53,7 @@ class Composition:
             for mounting in self._mountings(route.router, file, ()):
                 path = urls.joined(mounting.path, urls.pattern(route.path))
                 for parameter, value in route.values.items():
+                    path = path.replace(f"{urls.OPEN}{{{parameter}}}{urls.CLOSE}", value)
                     path = path.replace(f"{{{parameter}}}", value)
                 for method in route.methods:
                     key = method, path, route.router if route.implied else route.start_line, route.body
@@ -76,7 +79,10 @@ class Composition:
                     Mounting(urls.joined(outer.path, own), outer.name + group.name, outer.mounted)
                     for outer in self._mountings(home, file, inner)
                 ]
-            self._known[router, file] = list(dict.fromkeys(found))[:MAX_MOUNTINGS]
+            found = list(dict.fromkeys(found))
+            if len(found) > MAX_MOUNTINGS:
+                self.overmounted.add(file)
+            self._known[router, file] = found[:MAX_MOUNTINGS]
         return self._known[router, file]
 
     def _mounts_of(self, router: Router, file: str) -> list[tuple[str, Mount]]:
@@ -86,5 +92,6 @@ class Composition:
         ]
         if mounts and "\0" not in str(router[0]):
             nearness = [shared_depth(place.split("/"), file.split("/")) for place, _ in mounts]
-            return [each for each, near in zip(mounts, nearness, strict=True) if near == max(nearness)]
+            nearest = max(nearness)
+            return [each for each, near in zip(mounts, nearness, strict=True) if near == nearest]
         return mounts

@@ -10,7 +10,7 @@ from itertools import islice
 
 import msgspec
 
-from cam.code.index.composition import Composed, Composition
+from cam.code.index.composition import MAX_MOUNTINGS, Composed, Composition
 from cam.code.model import schema, urls
 from cam.code.model.kinds import CALLS, REFERENCES
 from cam.code.model.paths import is_test, shared_depth
@@ -19,6 +19,7 @@ from cam.code.model.web import ANY_METHOD, BY_NAME, EVENT, Request, Web
 
 _decode = msgspec.msgpack.Decoder(Web).decode
 _ADD_NODE = "INSERT INTO nodes SELECT ?, file, id, 'route', ?, ?, ?, ?, ?, ?, '', 0, test, 0 FROM nodes WHERE id = ?"
+_LEFT_OUT = "some routes are left out: "
 _MAX_TARGETS = 4
 """A request that fits more routes equally well gets no edge."""
 
@@ -64,8 +65,16 @@ class Routes:
         before = set(db.execute("DELETE FROM routes RETURNING *"))
         for file in {row[0] >> schema.SLOT_BITS for row in before} - {file for file, _ in files.values()}:
             self._store(file, [])
+        reasons = {}
         for path, (file, _) in sorted(files.items()):
-            self._store(file, list(islice(composition.routes_in(path), schema.ROUTE_SLOTS)))
+            routes = list(islice(composition.routes_in(path), schema.ROUTE_SLOTS + 1))
+            self._store(file, routes[: schema.ROUTE_SLOTS])
+            if len(routes) > schema.ROUTE_SLOTS:
+                reasons[path] = f"it has over {schema.ROUTE_SLOTS:,}"
+        reasons |= dict.fromkeys(composition.overmounted, f"a router is mounted in over {MAX_MOUNTINGS} places")
+        db.execute("UPDATE files SET problem = NULL WHERE problem GLOB ?", (_LEFT_OUT + "*",))
+        for path, reason in reasons.items():
+            db.execute("UPDATE files SET problem = coalesce(problem, ?) WHERE path = ?", (_LEFT_OUT + reason, path))
         return set(db.execute("SELECT * FROM routes")) != before
 
     def _store(self, file: int, routes: list[Composed]) -> None:
@@ -108,6 +117,7 @@ class Targets:
         self._table = urls.Table(entry for entry in entries if entry.method != EVENT)
         self._by_name: defaultdict[tuple[bool, str], list[Entry]] = defaultdict(list)
         self._fitting: dict[tuple[str, bool], list[tuple[urls.Fit, Entry]]] = {}
+        self._meant: dict[tuple[str, str, bool, str], list[Entry]] = {}
         for entry in entries:
             if entry.method == EVENT:
                 self._by_name[True, entry.path].append(entry)
@@ -117,6 +127,11 @@ class Targets:
                     self._by_name[False, BY_NAME + name].append(entry)
 
     def of(self, request: Request, file: str) -> list[Entry]:
+        if (key := (request.method, request.target, request.sure, file)) not in self._meant:
+            self._meant[key] = self._best(request, file)
+        return self._meant[key]
+
+    def _best(self, request: Request, file: str) -> list[Entry]:
         folders, test = file.split("/"), is_test(file)
         ranked: defaultdict[tuple[object, ...], list[Entry]] = defaultdict(list)
         for fit, entry in self._candidates(request):

@@ -5,12 +5,19 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import islice
+from typing import NamedTuple
 
 from cam.code.model.schema import Entry
 
 HOLE = "\x01"
 """Stands in a URL for a value that is not known."""
+
+OPEN, CLOSE = "\x02", "\x03"
+"""Stand in a route's path around a part that a URL may omit."""
+_MAX_FORMS = 16
+"""Of one route, with and without its optional parts."""
 
 _NESTED = r"(?:[^()\\]|\\.|\((?:[^()\\]|\\.)*\))*"
 _PARAMETER = re.compile(
@@ -19,19 +26,27 @@ _PARAMETER = re.compile(
     | <(?:(?P<converter>\w+)(?:\([^)]*\))?:)?(?P<angled>\w+)>           # <int:id>
     | \{{(?P<stars>\**)(?P<braced>\w+)(?P<rule>(?:[^{{}}]|\{{[^{{}}]*\}})*)\}}  # {{id:int}} {{*rest}} {{rest...}}
     | \[\[?(?P<dots>\.\.\.)?(?P<bracketed>\w+)\]\]?(?=/|$)              # [id] [...rest]
-    | (?<![\w:]):(?P<colon>[a-zA-Z_]\w*)(?:\({_NESTED}\)|\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}})?(?P<repeat>[?*+])?
-    | (?<![^/])(?:\(\.\*\)|\*+(?P<splat>\w*))                           # * *rest
+    | (?<![\w:])(?<!\(\?):(?P<colon>[a-zA-Z_]\w*)(?:\({_NESTED}\)|\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}})?(?P<repeat>[?*+])?
+    | (?<![^/{OPEN}])(?:\(\.\*\)|\*+(?P<splat>\w*))                     # * *rest
     """,
     re.VERBOSE,
 )
 _PLACEHOLDER = re.compile(rf"%(?:\(\w+\))?[sdvi]|\{{\w*\}}|(?<=/):[a-zA-Z_]\w*|{HOLE}+")
 _OWN_HOST = re.compile(rf"(?:https?|wss?)://(?:localhost|testserver|127\.0\.0\.1|{HOLE})[^/]*")
 _URL = re.compile(rf"{HOLE}?/(?![/*])[\w/.~%@:,+={HOLE}-]*")
+_OPTIONAL_RULE = re.compile(r"(?::\w+(?:\([^)]*\))?)*(?:\?|=[^*]*)")
+"""`{id?}`, `{id:int?}` and `{page=1}`."""
+_OPTIONAL_BRACES = re.compile(r"\{([/.][^{}]*)\}")
+"""Express's `{/:id}`."""
+_OPTIONAL = re.compile(f"{OPEN}([^{OPEN}{CLOSE}]*){CLOSE}")
 _BRACED = re.compile(r"\{\*?\w*\}")
 
 
 def pattern(path: str) -> str:
-    """A route's path with each parameter as `{name}`, or as `{*name}` if it takes the rest of the URL."""
+    """A route's path with each parameter as `{name}`, or as `{*name}` if it takes the rest of the URL.
+
+    What is optional stands between `OPEN` and `CLOSE`.
+    """
 
     def spelled(found: re.Match[str]) -> str:
         name = next(filter(None, map(found.group, ("group", "angled", "braced", "bracketed", "colon", "splat"))), "")
@@ -44,14 +59,21 @@ def pattern(path: str) -> str:
             or found["splat"] is not None
             or not name
         )
-        return "{" + "*" * rest + (name or "path") + "}"
+        optional = (
+            found["repeat"] in ("?", "*") or found[0].startswith("[[") or _OPTIONAL_RULE.fullmatch(found["rule"] or "")
+        )
+        parameter = "{" + "*" * rest + (name or "path") + "}"
+        return OPEN + parameter + CLOSE if optional else parameter
 
-    return _PARAMETER.sub(spelled, path)
+    return _PARAMETER.sub(spelled, _OPTIONAL_BRACES.sub(rf"{OPEN}\1{CLOSE}", path)).replace(f".{OPEN}{{", f"{OPEN}.{{")
 
 
 def from_regex(regex: str) -> str:
     """The same for a path that is a regular expression."""
     named = re.sub(rf"\((?!\?){_NESTED}\)", "{arg}", pattern(regex.removeprefix("^").removesuffix(r"\Z")))
+    named, count = re.sub(r"(\{\*?\w+\})\?", rf"{OPEN}\1{CLOSE}", named), 1
+    while count:
+        named, count = re.subn(r"\(\?:([^()]*)\)\?", rf"{OPEN}\1{CLOSE}", named)
     return re.sub(r"\\(.)|\(\?:|[)?$^]", lambda found: found[1] or "", named)
 
 
@@ -61,7 +83,16 @@ def joined(*paths: str) -> str:
 
 
 def shown(path: str) -> str:
-    return path.replace("{*", "{")
+    return re.sub("//+", "/", path.replace("{*", "{").replace(OPEN, "").replace(CLOSE, ""))
+
+
+def _forms(path: str) -> Iterator[str]:
+    """A path with all its optional parts, and then without some. The last is the first to go."""
+    if (part := _OPTIONAL.search(path)) is None:
+        yield path
+        return
+    for kept in (part[1], ""):
+        yield from _forms(path[: part.start()] + kept + path[part.end() :])
 
 
 def requested(url: str) -> str | None:
@@ -76,13 +107,41 @@ Fit = tuple[int, ...]
 """How well a route fits; the greater, the better."""
 
 
+class _Form(NamedTuple):
+    entry: Entry
+    segments: list[str]
+    words: set[str]
+    is_whole: bool
+
+
 class Table:
     def __init__(self, entries: Iterable[Entry]) -> None:
-        self._by_word: defaultdict[str, list[tuple[Entry, list[str]]]] = defaultdict(list)
+        self._forms: list[_Form] = []
+        self._at: defaultdict[tuple[int, str], list[int]] = defaultdict(list)
+        """The forms by a segment's distance from their end, and its word, or `{` for a parameter."""
+        self._endless: list[int] = []
         for entry in entries:
-            segments = _segments(entry.path)
-            for word in {each for each in segments if "{" not in each} or {""}:
-                self._by_word[word].append((entry, segments))
+            for number, path in enumerate(islice(_forms(entry.path), _MAX_FORMS)):
+                segments = _segments(path)
+                if "{*" in path:
+                    self._endless.append(len(self._forms))
+                else:
+                    for distance, segment in enumerate(reversed(segments)):
+                        self._at[distance, "{" if "{" in segment else segment].append(len(self._forms))
+                self._forms.append(_Form(entry, segments, {each for each in segments if "{" not in each}, not number))
+
+    def _candidates(self, wanted: list[str]) -> Iterator[_Form]:
+        """Those that the URL's rarest word allows, and that share a word with it or have none."""
+        places = [(distance, word) for distance, word in enumerate(reversed(wanted)) if HOLE not in word]
+        choices = [(self._at.get(place, []), self._at.get((place[0], "{"), [])) for place in places]
+        same, open_ = min(choices, key=lambda pair: sum(map(len, pair)), default=([], []))
+        numbers = sorted((*same, *open_, *self._endless)) if places else self._wordless
+        forms = map(self._forms.__getitem__, numbers)
+        return (form for form in forms if not form.words or not form.words.isdisjoint(wanted))
+
+    @cached_property
+    def _wordless(self) -> list[int]:
+        return [number for number, form in enumerate(self._forms) if not form.words]
 
     def fitting(self, url: str, *, sure: bool, greedy: bool = False) -> Iterator[tuple[Fit, Entry]]:
         """The routes that a URL can mean. A sure one may be relative to a base, as one that starts with a hole is.
@@ -94,15 +153,18 @@ class Table:
         words = [each for each in wanted if HOLE not in each]
         if not words and not (sure and (not based or not wanted)):
             return
-        candidates = {entry: segments for word in (*words, "") for entry, segments in self._by_word.get(word, ())}
-        for entry, segments in candidates.items():
+        best: dict[Entry, Fit] = {}
+        for entry, segments, _, is_whole in self._candidates(wanted):
             skipped = max(len(segments) - len(wanted), 0)
             if skipped and not (words and (based or sure) and not any("{" in each for each in segments[:skipped])):
                 continue
             scores = _scores(segments[skipped:], wanted)
             # A route of parameters alone fits too much for that to be evidence.
             if scores is not None and (_SAME in scores or (sure and not skipped and (greedy or _REST not in scores))):
-                yield (scores.count(_SAME), -skipped, sum(scores), entry.path.endswith("/") == url.endswith("/")), entry
+                same_end = entry.path.rstrip(CLOSE).endswith("/") == url.endswith("/")
+                fit = scores.count(_SAME), -skipped, sum(scores), is_whole, same_end
+                best[entry] = max(fit, best.get(entry, fit))
+        yield from ((fit, entry) for entry, fit in best.items())
 
 
 _REST, _VALUE, _ALIKE, _SAME = range(4)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -30,14 +33,28 @@ class Wiring:
         self._links = links
         self._evaluator = Evaluator(world, unit)
         self._groups: dict[Expr | str, str] = {}
+        self._replaced: set[int] = set()
+        """The positions of the edges that a route's takes the place of."""
+
+    @cached_property
+    def _naming(self) -> dict[tuple[str, int], list[tuple[int, int]]]:
+        """By its target, the line and the position of each edge that may name a handler."""
+        found = defaultdict(list)
+        for position, edge in enumerate(self._links.edges):
+            if edge.kind in _NAMING:
+                found[edge.target_path, edge.target].append((edge.line, position))
+        return {target: sorted(places) for target, places in found.items()}
 
     def settled(self, web: Web) -> Web:
         for group in web.groups:
             own, variable = group.router[0], self._unit.symbols[group.variable]
             if not isinstance(own, str):
                 self._groups[own] = _key(variable) if group.variable else f"{self._unit.path}\0{own}"
+        routes = [settled for route in web.routes for settled in self._route(route)]
+        if self._replaced:
+            self._links.edges[:] = (edge for at, edge in enumerate(self._links.edges) if at not in self._replaced)
         return Web(
-            [settled for route in web.routes for settled in self._route(route)],
+            routes,
             [
                 replace(
                     group,
@@ -116,12 +133,11 @@ class Wiring:
         if target.unit.library or not target.d.kind or target.is_module:
             return
         # The route's edge takes the place of the reference that names its handler, or the call that makes it.
-        line, edges = route.start_line, self._links.edges
-        for position, edge in enumerate(edges):
-            same = edge.kind in _NAMING and (edge.target_path, edge.target) == (target.unit.path, target.index)
-            if same and route.start_line <= edge.line <= route.end_line and not route.implied:
-                line = edges.pop(position).line
-                break
+        line, naming = route.start_line, self._naming.get((target.unit.path, target.index), [])
+        first = bisect_left(naming, (line,))
+        if not route.implied and first < len(naming) and naming[first][0] <= route.end_line:
+            line, position = naming.pop(first)
+            self._replaced.add(position)
         yield line, self._world.node(target.unit.path, target.index), not (found.guess or route.implied)
 
     def _prefix(self, source: str, scope: int) -> str:

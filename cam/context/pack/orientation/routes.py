@@ -20,7 +20,7 @@ _ROOM, _LEAST_ROOM, _MOST_ROOM = 1200, 90, 400
 def rows(tree: Tree) -> Iterator[Row]:
     own = [entry for entry in schema.routes(tree.db) if not entry.test and not is_aside(entry.file)]
     entries = [entry for entry in own if entry.method != EVENT]
-    if all(entry.path.startswith("/{") for entry in entries):
+    if all(urls.shown(entry.path).startswith("/{") for entry in entries):
         entries = []  # A framework's own calls, with paths that its users give.
     if len(entries) <= _FEW:
         found = nodes.by_rows(tree.db, (entry.node for entry in entries))
