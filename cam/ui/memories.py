@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Iterator, Mapping
-from itertools import groupby
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from cam.api import Cam
@@ -88,23 +87,8 @@ def _code_now(cam: Cam, anchor: results.AnchorState) -> Answer:
         return {"message": error.message}
     if found["status"] != "ok":
         return found
-    return {**listing(found, size=ANCHOR_LINES), "marked": list(_added(found["source"], anchor.get("detail", "")))}
-
-
-def _added(source: str, change: str) -> Iterator[int]:
-    """The lines of the source that a change added. It gives no numbers, so each run of them is looked for."""
-    lines: list[str | None] = [line.strip() for line in source.split("\n")[:ANCHOR_LINES]]
-    for added, signed in groupby(change.split("\n"), lambda line: line.startswith("+")):
-        run = [line[1:].strip() for line in signed]
-        starts = (
-            at
-            for at, line in enumerate(lines)
-            if line == run[0] and lines[at : at + len(run)] == run[: len(lines) - at]
-        )
-        if added and (start := next(starts, None)) is not None:
-            for at in range(start, min(start + len(run), len(lines))):
-                lines[at] = None
-                yield at
+    shown = listing(found, size=ANCHOR_LINES)
+    return {**shown, "marked": [line - shown["first_line"] for line in anchor.get("changed_lines", ())]}
 
 
 def review(cam: Cam, query: Query) -> Answer:

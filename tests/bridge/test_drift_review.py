@@ -74,9 +74,9 @@ def test_every_edited_line_is_in_the_change():
     hunks = changes.between(
         Anchor("a", None, "file", "", None, "\n".join(rows)), "\n".join(edited), indented=False
     ).hunks
-    assert hunks == [([row], [f"{row} edited"]) for row in rows[9::10]]
+    assert hunks == [([row], [f"{row} edited"], [at]) for at, row in [*enumerate(rows)][9::10]]
     anchor = Anchor("a.py", None, "file", "", None, "n = 1\nif a:\n    f()\n    g()")
-    assert changes.between(anchor, "n = 2\nif a:\n    f()\ng()", indented=True).hunks[1] == (["    g()"], ["g()"])
+    assert changes.between(anchor, "n = 2\nif a:\n    f()\ng()", indented=True).hunks[1] == (["    g()"], ["g()"], [3])
 
 
 @pytest.fixture

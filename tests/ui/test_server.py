@@ -5,6 +5,9 @@ import socket
 import sys
 from urllib.parse import urlsplit
 
+from cam import Cam
+from cam.ui import memories
+
 
 def ask(url, path, *, method="GET", body=None, **headers):
     connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=60)
@@ -49,3 +52,15 @@ def test_a_port_in_use_is_named(project):
         error = project.error("ui", "--no-open", "--port", port)
     assert error["code"] == "io"
     assert f"port {port}: it is in use" in error["message"]
+
+
+def test_a_change_is_marked_at_its_own_lines(project):
+    code = "# Rates.\ndef rate(a):\n    log()\n    # log()\n\n    if a:\n        step()\n%s    return 1\n"
+    files = {"a.py": (code, "        log()\n"), "a.yaml": ("# Top\nkey:\n  - x\n\n  - y\n%s", "  - x\n")}
+    project.write({path: text % "" for path, (text, _) in files.items()})
+    with Cam(project.root) as cam:
+        pinned = cam.add("A fact", "Why", about=["a.py/rate", "a.yaml/key"])["id"]
+        project.write({path: text % added for path, (text, added) in files.items()})
+        assert [each["changed_lines"] for each in cam.mem_show(pinned)["anchors"]] == [[8], [6]]
+        shown = memories.memory(cam, {"id": pinned})["code"]
+        assert [[each["first_line"] + at for at in each["marked"]] for each in shown] == [[8], [6]]

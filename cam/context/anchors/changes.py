@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import groupby, takewhile
+from itertools import count, groupby, takewhile
 from operator import eq
 from typing import NamedTuple
 
@@ -29,6 +29,8 @@ _LAYOUT = re.compile(r"[\s'\"]|[,;]\s*$")
 class Hunk(NamedTuple):
     went: list[str]
     came: list[str]
+    places: Sequence[int]
+    """Where those that came are among the new lines, from 0."""
 
 
 class Change(NamedTuple):
@@ -68,7 +70,8 @@ def between(anchor: Anchor, text: str, *, indented: bool) -> Change:
         unseen = f"only the first {ANCHOR_TEXT:,} characters could be compared"
     before, after = old.split("\n"), new.split("\n")
     hunks = list(_hunks(before, after, indented=indented))
-    return Change(old, new, hunks or [Hunk(before[a:b], after[c:d]) for a, b, c, d in _edits(before, after)], unseen)
+    hunks = hunks or [Hunk(before[a:b], after[c:d], range(c, d)) for a, b, c, d in _edits(before, after)]
+    return Change(old, new, hunks, unseen)
 
 
 def _restored(start: str, marks: list[str], text: str, safe: str) -> tuple[str, str]:
@@ -89,11 +92,11 @@ def _hunks(before: list[str], after: list[str], *, indented: bool) -> Iterator[H
     keys = [[_LAYOUT.sub("", line) for line in side] for side in (before, after)]
     old_at = new_at = 0
     for old_start, old_end, new_start, new_end in [*_edits(*keys), (len(before),) * 2 + (len(after),) * 2]:
-        same = zip(before[old_at:old_start], after[new_at:new_start], strict=True) if indented else ()
+        same = zip(before[old_at:old_start], after[new_at:new_start], count(new_at)) if indented else ()
         for shifted, run in groupby(same, lambda pair: _indent(pair[0]) != _indent(pair[1])):
             if shifted:
                 yield Hunk(*map(list, zip(*run, strict=True)))
-        hunk = _differing(before[old_start:old_end], after[new_start:new_end])
+        hunk = _differing(before[old_start:old_end], after[new_start:new_end], new_start)
         if any(hunk):
             yield hunk
         old_at, new_at = old_end, new_end
@@ -135,16 +138,16 @@ def _landmarks(old: list[str], new: list[str]) -> list[tuple[int, int]]:
     return found[::-1]
 
 
-def _differing(before: list[str], after: list[str]) -> Hunk:
+def _differing(before: list[str], after: list[str], first: int) -> Hunk:
     """Without the lines that were only rewrapped, which comparing words looks past."""
     if len(before) == len(after):
-        pairs = [pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]]
-        return Hunk([line for line, _ in pairs], [line for _, line in pairs])
+        places = [at for at, line in enumerate(after) if line != before[at]]
+        return Hunk([before[at] for at in places], [after[at] for at in places], [first + at for at in places])
     old, new = (
         [(at, found) for at, line in enumerate(side) for found in _WORD.findall(line)] for side in (before, after)
     )
     if len(old) + len(new) > _MAX_WORDS:
-        return Hunk(before, after)
+        return Hunk(before, after, range(first, first + len(after)))
     went: set[int] = set()
     came: set[int] = set()
     for old_start, old_end, new_start, new_end in _edits([text for _, text in old], [text for _, text in new]):
@@ -153,7 +156,9 @@ def _differing(before: list[str], after: list[str]) -> Hunk:
         right = _splits_a_line(old, old_end) or _splits_a_line(new, new_end)
         went |= _lines(old, old_start, old_end, left, right)
         came |= _lines(new, new_start, new_end, left, right)
-    return Hunk([before[at] for at in sorted(went)], [after[at] for at in sorted(came)])
+    return Hunk(
+        [before[at] for at in sorted(went)], [after[at] for at in sorted(came)], [first + at for at in sorted(came)]
+    )
 
 
 def _splits_a_line(words: list[tuple[int, str]], at: int) -> bool:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from functools import cached_property
-from textwrap import dedent
 
 from cam.context.anchors import settings
 from cam.context.anchors.canonical import Token
 from cam.context.anchors.fingerprint import Fingerprint, mark
 from cam.context.anchors.settings import Index, Path, Setting
-from cam.context.anchors.sources import Part, Source
+from cam.context.anchors.sources import MAX_PARSED, Part, Source, dedented
 
 _SEPARATORS = re.compile(r"""[./:\[\]"'\s]+""")
 
@@ -33,24 +33,26 @@ class Key(Part):
         return [Token(self.start_line, word, self.start_line) for word in words]
 
     @cached_property
-    def text(self) -> str:
+    def numbered(self) -> list[tuple[int, str]]:
         from cam.context.anchors.quoting import quoted
         from cam.memory.model.redaction import find
 
         # `password: {prod: …}` is a secret by the names above it.
         valued = (each for each in self._settings if each.value)
-        hidden = [
+        hidden = sorted(
             (max(self.source.text.rfind(each.value or "", each.start, each.end), each.start), each.end)
             for each in valued
             if any(find(f'{"_".join(filter(None, _shape(each.path)))} = "{each.value}"'))
-        ]
-        pieces, end = [], -1
+        )
+        lines: list[tuple[int, str]] = []
+        end = -1
         for each in self._settings:
             if each.start >= end:
                 lead = self.source.text[self.source.text.rfind("\n", 0, each.start) + 1 : each.start]
                 start, end = each.start - len(lead) * lead.isspace(), each.end
-                pieces.append(quoted(self.source, (start, end), hidden))
-        return dedent("\n".join(line for piece in pieces for line in piece.split("\n") if line.strip()))
+                own = hidden[bisect_left(hidden, (start,)) : bisect_left(hidden, (end,))]
+                lines += enumerate(quoted(self.source, (start, end), own).split("\n"), self.source.line_at(start))
+        return dedented(lines)
 
 
 def named(source: Source, spelling: str) -> list[Key]:
@@ -109,7 +111,7 @@ def _is_renumbered(path: Path, name: str) -> bool:
 
 
 def _settings(source: Source) -> list[Setting]:
-    return settings.read(source.path, source.text)
+    return settings.read(source.path, source.text) if len(source.text) <= MAX_PARSED else []
 
 
 def _by_path(source: Source) -> dict[Path, list[Setting]]:

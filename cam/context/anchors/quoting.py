@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from pathlib import Path
 
 from cam.context.anchors.sources import Source
@@ -32,7 +34,9 @@ def quoted(source: Source, span: Span, hidden: Iterable[Span] = ()) -> str:
         return ""
     at, end = span
     parts: list[str] = []
-    for start, stop in sorted(each for each in (*source.derived(_secrets), *hidden) if each[0] < end and each[1] > at):
+    secrets, reach = source.derived(_secrets)
+    near = secrets[bisect_right(reach, at) : bisect_left(secrets, (end,))]
+    for start, stop in sorted(each for each in (*near, *hidden) if each[0] < end and each[1] > at):
         if start >= at or not parts:
             parts += [source.text[at:start], redaction.MARK]
         parts.append("\n" * source.text.count("\n", max(start, at), min(stop, end)))
@@ -40,8 +44,10 @@ def quoted(source: Source, span: Span, hidden: Iterable[Span] = ()) -> str:
     return "".join([*parts, source.text[at:end]])
 
 
-def _secrets(source: Source) -> list[Span]:
-    return [*redaction.find(source.text), *(_sample_values(source.text) if source.is_sample else ())]
+def _secrets(source: Source) -> tuple[list[Span], list[int]]:
+    """In order; and for each, the furthest end so far."""
+    spans = sorted((*redaction.find(source.text), *(_sample_values(source.text) if source.is_sample else ())))
+    return spans, list(accumulate((end for _, end in spans), max))
 
 
 def _sample_values(text: str) -> Iterator[Span]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cam.context.anchors.canonical import Token
 from cam.context.anchors.fingerprint import LINE_MARK, MAX_LISTED, Fingerprint, line_mark, split_marks
-from cam.context.anchors.sources import Part, Source, short_hash
+from cam.context.anchors.sources import Part, Source, dedented, short_hash
 
 _CONTEXT = 3
 """Lines on each side."""
@@ -42,12 +42,12 @@ class Range(Part):
         return [Token(at, text, at) for at, text in zip(numbers, texts, strict=True)]
 
     @cached_property
-    def text(self) -> str:
+    def numbered(self) -> list[tuple[int, str]]:
         from cam.context.anchors.quoting import quoted
 
         starts = self.source.line_starts
         lines = quoted(self.source, (starts[self.start_line - 1], starts[self.end_line] - 1)).split("\n")
-        return dedent("\n".join(line.rstrip() for line in lines if line.strip()))
+        return dedented(enumerate(map(str.rstrip, lines), self.start_line))
 
     @property
     def marks(self) -> list[str]:

@@ -26,6 +26,8 @@ class _Compared(NamedTuple):
     hunks: list[Hunk]
     terms: ChangedTerms
     unseen: str
+    added: list[int]
+    """The lines of `Code.text` that came, from 0."""
 
 
 def _comparisons(_: Source) -> dict[object, _Compared]:
@@ -51,6 +53,9 @@ class Reporter:
                 state["detail_truncated"] = True
                 lines.append(f"… {cut}; `cam mem show {memory.id}` has the whole change")
             lines += filter(None, [change.unseen])
+            if self._most is None:
+                numbers = [at for code in verdict.codes for at, _ in code.numbered]
+                state["changed_lines"] = sorted({numbers[at] for at in change.added if at < len(numbers)})
         else:
             lines.append(verdict.note or "its code is not what it was")
             touches = _lost(statement, anchor) if verdict.state == "gone" or anchor.kind == "key" else []
@@ -70,7 +75,10 @@ class Reporter:
         known, key = source.derived(_comparisons), (anchor.source, anchor.rest or anchor.fingerprint, text)
         if key not in known:
             change = changes.between(anchor, text, indented=source.language in (None, "python"))
-            known[key] = _Compared(change.hunks, ChangedTerms.of(change), change.unseen)
+            # Where a secret has joined lines, their places are no longer known.
+            aligned = change.unseen or change.new.count("\n") == text.count("\n")
+            added = [at for hunk in change.hunks for at in hunk.places] if aligned else []
+            known[key] = _Compared(change.hunks, ChangedTerms.of(change), change.unseen, added)
         return known[key]
 
     def _listing(self, hunks: Sequence[Hunk], touches: list[str]) -> tuple[list[str], str]:
@@ -112,9 +120,9 @@ def _lost(statement: Statement, anchor: Anchor) -> list[str]:
 
 def _signed(hunk: Hunk) -> Iterator[tuple[str, str]]:
     """Each line after its sign, with the line that faces it. Indentation is shown only where it is the change."""
-    went, came = ([line.strip() for line in side] for side in hunk)
+    went, came = ([line.strip() for line in side] for side in hunk[:2])
     if went == came:
-        went, came = hunk
+        went, came = hunk[:2]
     for sign, lines, others in (("-", went, came), ("+", came, went)):
         for unknown, run in groupby(enumerate(lines), lambda pair: pair[1] == UNKNOWN):
             found = list(run)

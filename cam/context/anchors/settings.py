@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
+from zlib import crc32
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -19,6 +22,8 @@ _FORMATS = {
 }
 _SAMPLE = re.compile(r"\.(?:example|sample|template|tmpl|dist|defaults?)$")
 _MAX_DEPTH = 40
+_MAX_ALIASED = 200
+"""Characters of a value that each of its aliases repeats. A checksum stands for the rest."""
 
 _PAIRS = frozenset({"pair", "block_mapping_pair", "flow_pair"})
 _LISTS = frozenset({"array", "block_sequence", "flow_sequence"})
@@ -84,7 +89,7 @@ def _by_lines(text: str, found: str) -> Iterator[Setting]:
             yield Setting(section, match.start("section") - 1, match.end("section") + 1, None)
         else:
             name = match["name"].strip()
-            path = tuple(name.split(".")) if found == "properties" else (*section, name)
+            path = tuple(name.split(".", _MAX_DEPTH)) if found == "properties" else (*section, name)
             lines = match["value"].split("\n")
             kept = [line for at, line in enumerate(lines) if not (at and found == "ini" and line.lstrip()[0] in "#;")]
             value = _plain("\n".join(kept))
@@ -113,9 +118,11 @@ class _Tree:
     def below(self, node: Node, path: Path) -> Iterator[Setting]:
         inner = [each for each in node.named_children if each.type not in _ASIDES]
         for mark in (each for each in node.named_children if each.type == "anchor"):
-            self._anchored[self._of(mark)[1:]] = _plain(self._text[mark.end_byte : node.end_byte])
+            value = _plain(self._text[mark.end_byte : node.end_byte])
+            checksum = f"{crc32(value.encode(errors='replace')):x}" if len(value) > _MAX_ALIASED else ""
+            self._anchored[self._of(mark)[1:]] = value[:_MAX_ALIASED] + checksum
         if len(path) > _MAX_DEPTH or node.type not in _PAIRS | _LISTS | _TABLES | _WRAPPERS or not inner:
-            value = _plain(self._of(node))
+            value = _plain(self._respelled(node))
             if path:
                 yield self._setting(path, node, self._anchored.get(value[1:], value) if node.type == "alias" else value)
         elif node.type in _LISTS:
@@ -131,6 +138,14 @@ class _Tree:
             for each in values:
                 yield from self.below(each, path)
 
+    def _respelled(self, node: Node) -> str:
+        """A value as another program may have saved it: `"\\u00e9"` is `"é"`, and YAML's `True` is `true`."""
+        text = self._of(node)
+        if text.startswith('"') and "\\" in text:
+            with suppress(ValueError):
+                return json.dumps(json.loads(text), ensure_ascii=False)
+        return text.lower() if text in ("True", "TRUE", "False", "FALSE", "Null", "NULL") else text
+
     def _table(self, node: Node, name: Node) -> Path:
         path: Path = ()
         for part in self._names(name):
@@ -141,7 +156,8 @@ class _Tree:
         return (*path, Index(self._items[path] - 1))
 
     def _names(self, node: Node) -> list[str]:
-        return [name.strip("'\"") for name in (_TOML_NAME.findall(self._of(node)) if self._toml else [self._of(node)])]
+        names = [name.strip("'\"") for name in (_TOML_NAME.findall(self._of(node)) if self._toml else [self._of(node)])]
+        return [*names[:_MAX_DEPTH], ".".join(names[_MAX_DEPTH:])] if len(names) > _MAX_DEPTH else names
 
     def _setting(self, path: Path, node: Node, value: str | None) -> Setting:
         return Setting(path, node.start_byte, node.start_byte + len(self._of(node).rstrip()), value)

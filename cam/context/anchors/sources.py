@@ -12,6 +12,7 @@ from functools import cached_property
 from hashlib import blake2b
 from itertools import accumulate
 from pathlib import Path
+from textwrap import dedent
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from cam.base import config
@@ -117,10 +118,14 @@ class Code:
 
     @cached_property
     def text(self) -> str:
-        """Its lines that hold code, without the comments at their ends."""
+        return "\n".join(line for _, line in self.numbered)
+
+    @cached_property
+    def numbered(self) -> list[tuple[int, str]]:
+        """Its lines that hold code, without the comments at their ends, each after its number in the file."""
         lines, language = self.source.lines, self.source.language
         if self.source.is_private:
-            return ""
+            return []
         ends: dict[int, int] = {}
         for line, text, last_line in self.tokens:
             if line > len(lines):
@@ -132,7 +137,7 @@ class Code:
                 ends[line] = found + len(text)
         kept = [_before_comment(lines[at - 1], end) for at, end in sorted(ends.items())]
         indent = min((len(line) - len(line.lstrip()) for line in kept if line), default=0)
-        return "\n".join(line[indent:] for line in kept)
+        return [(at, line[indent:]) for at, line in zip(sorted(ends), kept, strict=True)]
 
 
 class Part(Code):
@@ -142,6 +147,12 @@ class Part(Code):
         super().__init__(source, None)
         self.kind, self.qualified_name = kind, name
         self.start_line, self.end_line = start_line, end_line
+
+
+def dedented(lines: Iterable[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Numbered lines without the blank ones, and without the indentation that all have."""
+    kept = [pair for pair in lines if pair[1].strip()]
+    return list(zip((at for at, _ in kept), dedent("\n".join(line for _, line in kept)).split("\n"), strict=False))
 
 
 def _line_tokens(lines: Sequence[str], first: int) -> list[Token]:

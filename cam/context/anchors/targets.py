@@ -18,7 +18,7 @@ from cam.code.query.nodes import Node
 from cam.code.query.routes import handlers
 from cam.context.anchors import keys, ranges, routes, settings
 from cam.context.anchors.fingerprint import MAX_MARKED_LINES, spell
-from cam.context.anchors.sources import Code, Source, Sources
+from cam.context.anchors.sources import MAX_PARSED, Code, Source, Sources
 
 _MAX_CONFIG_FILES = 500
 """Looked through for a key whose file is not named."""
@@ -67,6 +67,8 @@ def key_named(db: sqlite3.Connection, sources: Sources, text: str) -> keys.Key |
     for cut in re.finditer(r"(?<=\w)(?:/|::?|#)", text):
         path, name = text[: cut.start()], text[cut.end() :]
         if settings.format_of(path.replace("\\", "/")) and (source := _file(db, sources, path)):
+            if len(source.text) > MAX_PARSED:
+                raise CamError("limit", f"{source.path} has over {MAX_PARSED:,} characters; name its lines, not a key")
             if key := _only(keys.named(source, name), text):
                 return key
             similar = ", ".join(get_close_matches(name, keys.all_names(source)))

@@ -20,6 +20,8 @@ class AnchorState(TypedDict):
     """What changed."""
     detail_truncated: NotRequired[bool]
     """`mem show` has all of it."""
+    changed_lines: NotRequired[list[int]]
+    """In `mem show`: the numbers of the lines that are new or different, in the file as it is now."""
     touches: NotRequired[list[str]]
     """The names and values that the memory states and the change touches."""
     change: NotRequired[str]
