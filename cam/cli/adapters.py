@@ -57,7 +57,9 @@ def ref(**arguments: Any) -> None:
 
 def impact(**arguments: Any) -> None:
     if arguments["diff"] == "-":
-        diff = read_text(None, missing="--diff - reads a diff from stdin; pipe one in")
+        from cam.context.impact.diffs import MAX_DIFF_CHARS
+
+        diff = read_text(None, missing="--diff - reads a diff from stdin; pipe one in", limit=4 * MAX_DIFF_CHARS)
         arguments["diff"] = diff.removesuffix("\n") + "\n"
     perform("impact", **arguments)
 
@@ -145,4 +147,7 @@ def turn_commit(content: str | None, **arguments: Any) -> None:
 
 
 def _message(content: str | None) -> str:
-    return read_text(None, missing="there is no message; give --content, or pipe it in") if content is None else content
+    from cam.memory.model.limits import BODY
+
+    missing = "there is no message; give --content, or pipe it in"
+    return read_text(None, missing=missing, limit=4 * BODY) if content is None else content

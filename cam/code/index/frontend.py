@@ -46,7 +46,7 @@ def extract(path: str, text: str, language: str) -> Facts:
         extended = frameworks.extended(Reader, frameworks.applying(DocumentRules.family, path, text))
         reader = extended(path, language, rules(language), text.removesuffix("\n").count("\n") + 1)
         reader.read(text)
-        return reader.finish("")
+        return reader.finish(reader.problem)
     return facts_of(*_parsed(path, text, language))
 
 

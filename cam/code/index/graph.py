@@ -117,8 +117,8 @@ class Graph:
         with suppress(GraphDiscarded), self.reading(fresh=False) as db:
             if db is not None:
                 for path, reason, indexed in db.execute(
-                    f"""SELECT path, problem, indexed FROM files WHERE problem IS NOT NULL AND content = 0 UNION ALL
-                    SELECT path || '/', 'the folder cannot be read', 0 FROM seen
+                    f"""SELECT path, problem, indexed FROM files WHERE problem IS NOT NULL AND (content = 0 OR indexed)
+                    UNION ALL SELECT path || '/', 'the folder cannot be read', 0 FROM seen
                     WHERE kind = {store.FOLDER} AND digest IS NULL ORDER BY 1"""
                 ):
                     (partial if indexed else skipped).append({"path": path, "reason": reason})

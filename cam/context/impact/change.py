@@ -6,6 +6,7 @@ import os
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from cam.base.errors import CamError
@@ -134,14 +135,19 @@ class Change:
                     self._file(folder + path).whole = True
 
     def _add_diff(self, parsed: list[diffs.FileDiff], folder: str) -> None:
+        by_path: dict[str, list[diffs.Hunk]] = {}  # A series of patches names one file again and again.
+        path_of = cache(lambda *spellings: self._path_of(list(spellings), folder))
         for each in parsed:
-            file = self._file(self._path_of(each.paths, folder))
-            file.hunks += each.hunks
+            file = self._file(path_of(*each.paths))
             file.whole |= not each.hunks
+            by_path.setdefault(file.path, []).extend(each.hunks)
+        for path, hunks in by_path.items():
+            file = self.files[path]
+            file.hunks += hunks
             if file.node is None:
                 continue
             owners, lines = _owners(file), diffs.Lines(file.lines)
-            for hunk in each.hunks:
+            for hunk in hunks:
                 for first, last in hunk.touched(lines):
                     file.edited_lines.update((first, last))
                     around = [node for node in owners[min(max(first, 0), len(owners) - 1)] if last <= node.end_line]

@@ -18,10 +18,10 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 class Lines:
-    """A file's lines, in which a hunk is found without a scan."""
+    """A file's lines, in which a hunk is found without a scan. Editors and chats change the blanks at their ends."""
 
     def __init__(self, text: list[str]) -> None:
-        self.text = text
+        self.text = [line.rstrip() for line in text]
 
     @cached_property
     def _places(self) -> dict[str, list[int]]:
@@ -80,7 +80,8 @@ class Hunk:
 
     def _place(self, file: Lines) -> tuple[str, int]:
         """Which side the file shows, and where that starts. The longer side goes first, as it may hold the other."""
-        sides = [("+", self.new_start, self.side("+")), ("-", self.old_start, self.side("-"))]
+        starts = {"+": self.new_start, "-": self.old_start}
+        sides = [(mark, start, [line.rstrip() for line in self.side(mark)]) for mark, start in starts.items()]
         sides.sort(key=lambda side: -len(side[2]))
         for mark, start, lines in sides:
             if file.text[max(start - 1, 0) : max(start - 1, 0) + len(lines)] == lines:

@@ -8,6 +8,8 @@ from pathlib import Path
 from cam.base import commits, git
 from cam.base.commits import Commit
 from cam.base.errors import CamError
+from cam.code.query.sources import MAX_FILE_BYTES
+from cam.context.impact.diffs import MAX_DIFF_CHARS
 
 _SECONDS = 20
 _RECENT_COMMITS = 300
@@ -31,7 +33,11 @@ def head(folder: Path) -> str | None:
 def diff(folder: Path, revision: str) -> str:
     """The working tree against a revision, or what changed in a range."""
     words = ("diff", *commits.PLAIN, "--ignore-submodules", "--src-prefix=a/", "--dst-prefix=b/", revision, "--")
-    found = None if revision.startswith("-") else _run(folder, *words)
+    # A file that is too large to read counts as binary, so git reports that it changed without printing it.
+    settings = ("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}", "--literal-pathspecs")
+    found = None
+    if not revision.startswith("-"):
+        found = git.start_of(folder, *settings, *words, seconds=_SECONDS, most=4 * MAX_DIFF_CHARS + 1)
     if found is None:
         raise CamError("not_found", f"git knows no revision {revision}; name a commit, a branch or a range A..B")
     return found

@@ -69,7 +69,7 @@ def checked_task(workspace: Workspace, task: str) -> str:
 @rebuilding
 def pack(workspace: Workspace, request: Request) -> ContextPack:
     page, task = Sheet(request.budget, request.max_items), request.task.strip()
-    standing = browse.standing_rules(workspace.library.stores(), anchoring.viewer(workspace), rules.MOST)
+    standing = browse.standing_rules(workspace.library.stores(), anchoring.viewer(workspace), rules.MOST + 1)
     request = request._replace(hidden=request.hidden | rules.add_rules(page, standing, for_task=bool(task)))
     for owner in dict.fromkeys((request.agent, None)):
         if working := state.get(workspace.library.store(), owner, workspace.clock()):

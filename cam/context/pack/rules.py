@@ -10,6 +10,7 @@ from cam.memory.model.results import MemoryDetail
 
 MOST = 50
 _SECTION = "Standing rules"
+_REST = "cam mem list --always"
 _SHARE = 0.6
 """Of an orientation."""
 _TASK_SHARE = 0.15
@@ -20,7 +21,10 @@ _HEADING = 40
 
 def add_rules(sheet: Sheet, rules: Sequence[MemoryDetail], *, for_task: bool) -> frozenset[str]:
     """Every rule's summary comes before any rule's body. Returns the ids of those that are shown whole."""
+    if len(rules) > MOST:
+        sheet.cut(_REST)
+        rules = rules[:MOST]
     share = int(sheet.room * (_TASK_SHARE if for_task else _SHARE))
     whole = sum(cost(rule["summary"], rule["body"]) + _HEADING for rule in rules) <= share
-    shown = memories.add_memories(sheet, rules, share, bodies=whole, section=_SECTION, rest="cam mem list --always")
+    shown = memories.add_memories(sheet, rules, share, bodies=whole, section=_SECTION, rest=_REST)
     return frozenset(rule["id"] for rule in shown if whole)

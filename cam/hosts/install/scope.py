@@ -64,8 +64,10 @@ class Document(NamedTuple):
     @classmethod
     def read(cls, path: Path) -> Document:
         try:
-            if path.exists() and (not path.is_file() or path.stat().st_size > MAX_SETTINGS_BYTES):
+            if path.exists() and not path.is_file():
                 raise ValueError("it is not a settings file")
+            if path.exists() and path.stat().st_size > MAX_SETTINGS_BYTES:
+                raise ValueError(f"it is over {MAX_SETTINGS_BYTES >> 20} MB")
             data = path.read_bytes()
         except FileNotFoundError:
             return cls("", exists=False)

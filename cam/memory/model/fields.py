@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 from cam.base.decoding import decode
@@ -160,11 +161,21 @@ def numbered(records: Records) -> list[tuple[str, Any]]:
         limits.check("the input's length", len(records), limits.INPUT_BYTES, "split it")
         text = records.lstrip("\ufeff")
         if not text.lstrip().startswith("["):
-            # Not `splitlines`: a JSON string may hold U+2028.
-            lines = [(f"line {number}", line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-            limits.check("the number of records", len(lines), limits.RECORDS, "split them")
-            return [(place, parse_json(line, place)) for place, line in lines]
+            return [(place, parse_json(line, place)) for place, line in _few_enough(_lines(text))]
         records = parse_json(text, "the input, read as one array from line 1,")
-    found = [(f"record {number}", record) for number, record in enumerate(records, 1)]
-    limits.check("the number of records", len(found), limits.RECORDS, "split them")
+    return _few_enough((f"record {number}", record) for number, record in enumerate(records, 1))
+
+
+def _lines(text: str) -> Iterator[tuple[str, str]]:
+    """Those that are not blank. Only `\\n` ends one, since a JSON string may hold U+2028."""
+    number, position = 1, 0
+    for found in re.finditer(r"\S.*", text):
+        number, position = number + text.count("\n", position, found.start()), found.end()
+        yield f"line {number}", found[0]
+
+
+def _few_enough(records: Iterator[tuple[str, Any]]) -> list[tuple[str, Any]]:
+    found = list(islice(records, limits.RECORDS + 1))
+    if len(found) > limits.RECORDS:
+        raise CamError("limit", f"the number of records is over the limit of {limits.RECORDS:,}; split them")
     return found

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import islice
 
 from cam.code.extract.builder import Builder
 from cam.code.languages.documents import headings
@@ -19,11 +20,19 @@ class DocumentRules(Rules):
 class Reader(Builder):
     """What a walker is to source. `language` is the document's format."""
 
+    problem = ""
+    """Why some of the document is left out."""
+
     def read(self, text: str) -> None:
         """Add the document's definitions and uses. A document that is not searched comes as blank lines."""
         if find := headings.BY_FORMAT.get(self.language):
             lines = text.removesuffix("\n").split("\n")
-            self._add_sections([each for each in find(lines) if any(map(str.isalnum, each.title))], lines)
+            found = list(islice((each for each in find(lines) if any(map(str.isalnum, each.title))), _MAX_SECTIONS + 1))
+            if len(found) > _MAX_SECTIONS:
+                self.problem = (
+                    f"it has over {_MAX_SECTIONS:,} headings; those from line {found.pop().line} make no sections"
+                )
+            self._add_sections(found, lines)
 
     def _add_sections(self, found: list[headings.Heading], lines: list[str]) -> None:
         """A section runs to the next heading of its level or above. A title that repeats gets its parent's."""
@@ -36,7 +45,7 @@ class Reader(Builder):
             while around and around[-1][0] >= level:
                 self.defs[around.pop()[1]].end_line = end
 
-        for level, title, line, first_line in found[:_MAX_SECTIONS]:
+        for level, title, line, first_line in found:
             close(level, first_line - 1)
             self.scope = around[-1][1] if around else FILE
             around.append((level, self.add("section", title, line, line)))

@@ -122,7 +122,7 @@ def _configured_roots(rules: PythonRules, manifest: str) -> list[str]:
         ]
         packages = tool.get("setuptools", {}).get("packages")
         settings.append(packages.get("find", {}).get("where") if isinstance(packages, dict) else None)
-    except (tomllib.TOMLDecodeError, AttributeError, TypeError):
+    except (ValueError, RecursionError, AttributeError, TypeError):
         return []
     values = (each for setting in settings for each in (setting if isinstance(setting, list) else [setting]))
     return [value for value in values if isinstance(value, str)]

@@ -147,7 +147,7 @@ def _macro(world: World, crate: Symbol | None, name: str) -> Bound | None:
 def _manifest(world: World, path: str) -> dict[str, Any]:
     try:
         return tomllib.loads(world.read(path) or "")
-    except tomllib.TOMLDecodeError:
+    except (ValueError, RecursionError):
         return {}
 
 

@@ -13,6 +13,7 @@ from cam.context.pack.sheet import one_line
 
 _README = re.compile(r"(?i)(?:\.github/|docs/)?readme(?:\.(?:md|markdown|mdx|rst|txt|adoc))?")
 _MAX_LINES, _MAX_ABOUT, _LEAST_WORDS = 150, 300, 5
+_MAX_BROKEN = 3
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|^ *(```|~~~).*?(?:^ *\1|\Z)|\A---\n.*?\n---$", re.DOTALL | re.MULTILINE)
 _IMAGE = re.compile(r"!\[[^\]\n]*\](?:\([^)\n]*\)|\[[^\]\n]*\])")
 _LINK = re.compile(r"\[([^\[\]\n]*)\](?:\([^)\n]*\)|\[[^\]\n]*\])")
@@ -48,6 +49,8 @@ def rows(tree: Tree, manifests: Sequence[Manifest]) -> Iterator[Row]:
     required = {name.lower(): name for each in manifests for name in each.dependencies if _FRAMEWORK.fullmatch(name)}
     if required:
         yield Row(f"requires: {', '.join(name.removeprefix('github.com/') for name in list(required.values())[:12])}")
+    for each in [each for each in manifests if each.problem][:_MAX_BROKEN]:
+        yield Row(one_line(f"{each.path} cannot be parsed: {each.problem}", _MAX_ABOUT))
 
 
 def _introduction(text: str) -> tuple[str, str]:

@@ -26,7 +26,9 @@ _CHORES = re.compile(
 )
 _COMMAND = re.compile(r"(?:.*/)?(?:management/commands|Console/Commands|lib/tasks)/(?!_)([^/]+)\.\w+")
 _SCRIPT_FILE = re.compile(r"\b(?:node|nodemon|tsx|ts-node|bun)(?: -\S+){0,20} ([\w./-]+\.[cm]?[jt]s)")
-_NAMED_APP = re.compile(r"(?:gunicorn|uvicorn|hypercorn|daphne)\b.{0,400}?\s([A-Za-z_][\w.]*):[a-z]\w+|FLASK_APP=([\w./]+)")
+_NAMED_APP = re.compile(
+    r"(?:gunicorn|uvicorn|hypercorn|daphne)\b.{0,400}?\s([A-Za-z_][\w.]*):[a-z]\w+|FLASK_APP=([\w./]+)"
+)
 
 
 def rows(tree: Tree, manifests: Sequence[Manifest]) -> Iterator[Row]:

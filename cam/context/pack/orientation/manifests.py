@@ -1,4 +1,4 @@
-"""What manifests and task files declare. One that cannot be parsed declares nothing."""
+"""What manifests and task files declare. One that cannot be parsed declares nothing, and says why."""
 
 from __future__ import annotations
 
@@ -26,6 +26,8 @@ class Manifest(NamedTuple):
     scripts: Mapping[str, str] = {}
     programs: Mapping[str, str] = {}
     """The file or module of each command that it installs, or of the package itself under `main`."""
+    problem: str = ""
+    """Why it cannot be parsed."""
 
     @property
     def folder(self) -> str:
@@ -40,8 +42,10 @@ def read(tree: Tree) -> list[Manifest]:
         reader = next(read for name, read in _READERS.items() if re.fullmatch(name, path.rpartition("/")[2]))
         try:
             manifest = reader(tree.text(path))._replace(path=path)
-        except (ValueError, RecursionError):
-            continue
+        except (ValueError, RecursionError) as error:
+            manifest = Manifest(
+                path, problem=str(error) if isinstance(error, ValueError) else "it is nested too deeply"
+            )
         if manifest.runner == "npm run":
             manifest = manifest._replace(runner=f"{_node_manager(tree, manifest.folder)} run")
         found.append(manifest)
