@@ -70,3 +70,16 @@ def test_source_in_a_code_page_is_quoted_as_it_was_written(project, path, encodi
     project.write({path: f"{head}  {line}\n{tail}".encode(encoding)})
     assert line in project.json("read", "title")["source"]
     assert json.dumps(line) in json.dumps(project.json("ref", "show")["refs"])
+
+
+def test_files_mean_the_same_when_another_program_has_saved_them(project):
+    code = "import os\nimport re\nimport io\ndef u():\n    return 0\n\ndef v():\n    return 2\n"
+    diff = "@@ -1,5 +1,5 @@\n def u():\n     return 0\n \n def v():\n-    return 1\n+    return 2\n"
+    project.write({"a.py": code, "a.json": '{"to": "café/bar"}', "a.yaml": "debug: true\n", "package.json": "{\n,}"})
+    with Cam(project.root) as cam:
+        pinned = cam.add("A fact", "Why", about=["a.json/to", "a.yaml/debug"])["id"]
+        project.write({"a.json": r'{"to": "caf\u00e9\/bar"}', "a.yaml": "debug: True\n"})
+        assert not cam.mem_show(pinned)["drifted"]
+        changed = cam.impact(["a.py"], diff=diff.replace("\n", "  \n"))["changed"]
+        assert [each["qualified_name"] for each in changed] == ["v"]
+        assert "package.json cannot be parsed: Expecting property name" in cam.context()["context"]

@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 from pkgutil import resolve_name
 
+from eval.limits.run import CASES
+
 PAGE = Path(__file__).parents[2] / "docs/reference/limits.md"
 UNITS = {" MB": 2**20, " KB": 2**10, " days": 86_400, "": 1}
 
@@ -33,6 +35,7 @@ ROWS = {
     "A topic": ["memory.model.limits:LABEL"],
     "Cues": ["memory.model.limits:CUES"],
     "Links": ["memory.model.limits:RELATIONS"],
+    "A config file": ["context.anchors.sources:MAX_PARSED"],
     "A batch": ["memory.model.limits:RECORDS", "memory.model.limits:INPUT_BYTES"],
     "Hits": ["memory.model.limits:HITS"],
     "A shared": ["memory.model.limits:SHARED_BYTES"],
@@ -59,3 +62,8 @@ def test_each_row_gives_its_constants():
         assert what.startswith(start)
         stated = [int(number.replace(",", "")) * UNITS[unit] for number, unit in figures]
         assert stated == [resolve_name(f"cam.{name}") for name in constants], what
+
+
+def test_each_row_is_tried_far_over_its_bound():
+    # No input is known to hold a parser for over a minute; tests/index/test_faults.py stalls a worker instead.
+    assert ROWS.keys() - {case.row for case in CASES} == {"Parsing"}

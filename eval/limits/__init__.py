@@ -1,0 +1,1 @@
+"""Every limit, and every input that has none, tried far beyond what is usual."""
