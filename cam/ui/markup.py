@@ -21,7 +21,9 @@ Line = list[tuple[str, str]]
 """Pieces of text, each with its colour's class or ""."""
 
 MAX_HIGHLIGHTED = 60_000
-"""Characters. A longer text is shown without colour."""
+"""Characters. A longer text is shown as it is written, without colour."""
+_MAX_LINE = 2_000
+"""Code with a longer line has no colour either: lexers can take time by the square of a line."""
 
 # Agents read a memory as it is written, so nothing may swallow its characters: `C:\\_x`, `&amp;`, `[a]: b`, `f[i](x)`.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
@@ -44,6 +46,8 @@ _COLOURS = (
 
 
 def markdown(text: str) -> list[Element | str]:
+    if len(text) > MAX_HIGHLIGHTED:
+        return [{"tag": "pre", "lines": highlighted(text)}]
     root: Element = {"children": []}
     open_elements, number = [root], ""
     for block in _MARKDOWN.parse(text):
@@ -93,7 +97,8 @@ def _without_false_emphasis(tokens: list[Mark]) -> list[Mark]:
 
 
 def highlighted(text: str, *, file: str = "", language: str = "") -> list[Line]:
-    lexer = _lexer(file.rpartition(".")[2], language[:40]) if len(text) <= MAX_HIGHLIGHTED else _lexer("", "")
+    coloured = len(text) <= MAX_HIGHLIGHTED and max(map(len, text.split("\n"))) <= _MAX_LINE
+    lexer = _lexer(file.rpartition(".")[2], language[:40]) if coloured else _lexer("", "")
     lines: list[Line] = [[]]
     for kind, piece in lexer.get_tokens(text.removesuffix("\n") + "\n"):
         colour = _colour(kind)

@@ -118,7 +118,7 @@ def page_requests(stage: Stage) -> str:
 
         expect(ask("add?", {"summary": "A fact", "body": "x" * 400 * MB})[0] == 413, "a large form is not refused")
         expect(ask("find?q=" + "x" * 10 * MB)[0] in (0, 400, 413), "a long address is not refused")
-        for text in ("[" * 990_000, "> " * 490_000, "*a **b " * 140_000, "```js\n" + "/[" * 25_000, "|a" * 5000 + "\n"):
+        for text in ("[" * 990_000, "> " * 490_000, "*a **b " * 140_000, "```js\n" + "/[" * 25_000, "[" * 59_000):
             status, stored = ask("add?", {"summary": "A fact", "body": text})
             expect(status == 200 and ask(f"memory?id={json.loads(stored)['id']}")[0] == 200, stored)
     return "`limit` error; the odd texts are shown"

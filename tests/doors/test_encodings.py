@@ -82,4 +82,5 @@ def test_files_mean_the_same_when_another_program_has_saved_them(project):
         assert not cam.mem_show(pinned)["drifted"]
         changed = cam.impact(["a.py"], diff=diff.replace("\n", "  \n"))["changed"]
         assert [each["qualified_name"] for each in changed] == ["v"]
+        assert cam.search("\x1b[31mv\x1b[0m")["hits"][0]["name"] == "v"
         assert "package.json cannot be parsed: Expecting property name" in cam.context()["context"]

@@ -8,11 +8,12 @@ import pytest
 
 from cam import Cam, CamError
 from cam.context.impact import git as impact_git
+from cam.memory.exchange import shared_format
 from cam.memory.model import limits
 from eval.limits.stage import numbered
 
 
-def test_odd_files_are_indexed_and_what_is_cut_is_named(project):
+def test_odd_files_are_indexed_and_what_is_cut_is_named(project, monkeypatch):
     aliases = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 30))
     mounts = numbered('app.register_blueprint(shop, url_prefix="/p§")\n', 17)
     web = f'from flask import *\napp = Flask("")\nshop = Blueprint("s", "")\n@shop.get("/a")\ndef a(): pass\n{mounts}'
@@ -25,12 +26,21 @@ def test_odd_files_are_indexed_and_what_is_cut_is_named(project):
         "keys.properties": "key." + "a." * 100_000 + "a = 1\n",
         "big.md": numbered("# Part §\n", 5002),
         "web.py": web,
+        "pyproject.toml": "a." * 300 + "a = 1\n",
+        "deep.yaml": "".join(" " * n + "a:\n" for n in range(300)),
+        ".cam/shared/abc.md": '---\nid: "abc"\ncues: [%s]\n---\n' % ("a," * 100),
     }
+    monkeypatch.setattr(shared_format, "_MAX_VALUES", 50)
     with Cam(project.write(files).root) as cam:
-        assert "pytest" in cam.context()["context"]
+        orientation = cam.context()["context"]
+        assert "pytest" in orientation
+        assert "pyproject.toml cannot be parsed: it is nested too deeply" in orientation
+        with pytest.raises(CamError, match="endless nesting"):
+            cam.add("A fact", "Why", about="deep.yaml/a")
         assert cam.add("A fact", "Why", about="keys.properties/key")["anchors"][0]["path"] == "keys.properties/key"
         status = cam.status()
         assert status["skipped_files"] == []
+        assert "over 50 names and values" in status["shared_skipped"][0]["reason"]
         assert {each["path"]: each["reason"] for each in status["partial_files"]} == {
             "big.md": "it has over 5,000 headings; those from line 5001 make no sections",
             "web.py": "some routes are left out: a router is mounted in over 16 places",

@@ -16,6 +16,8 @@ MAX_CHARS = 20_000
 _MAX_SHORT = 300
 """Characters. A longer query, or one of several lines, is a report, whose first line is its title."""
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+"""In a report that was copied from a log."""
 _CLITIC = re.compile(r"(?<=[a-z])(?:n['’]t|['’](?:s|d|m|ll|re|ve))\b")
 _CODE = re.compile(r"`([^`\n]{1,80})`|\b(\w+)(?=\(|::|[.#]\w\w)|(?:[.#@]|::|->)(\w+)|(?<=[a-z,] )([A-Z]\w+)")
 _LISTING = re.compile(
@@ -24,7 +26,7 @@ _LISTING = re.compile(
 )
 _TEST_STEMS = frozenset({"test", "spec", "fixtur"})
 _CHANGE = re.compile(
-    r"""\W*(?:[\w./-]+(?:\([^)]*\))?!?:\s | [a-z]+-\d+\b | (?:add|allow|avoid|bump|change|clean|correct|delete|deprecate
+    r"""\W*+(?:[\w./-]+(?:\([^)]*\))?!?:\s | [a-z]+-\d+\b | (?:add|allow|avoid|bump|change|clean|correct|delete|deprecate
     |disable|do\ not|don't|drop|enable|ensure|expose|fix|hide|implement|improve|increase|introduce|lower|make|migrate
     |move|optimi[sz]e|prevent|reduce|refactor|remove|rename|replace|restore|set|show|simplify|skip|stop|support|switch
     |update|upgrade|use)(?:e?[ds])?\s)""",
@@ -77,7 +79,7 @@ class Query(NamedTuple):
 
 
 def parse(text: str) -> Query:
-    text = text[:MAX_CHARS].replace(vocabulary.BREAK, " ").strip()
+    text = _COLOUR.sub("", text[:MAX_CHARS]).replace(vocabulary.BREAK, " ").strip()
     is_report = "\n" in text or len(text) > _MAX_SHORT
     prose = _CLITIC.sub("", (_COMMENT.sub(" ", text).strip() or text) if is_report else text)
     words, title = vocabulary.split(prose), vocabulary.split(prose.partition("\n")[0][:_MAX_SHORT])

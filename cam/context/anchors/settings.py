@@ -22,6 +22,8 @@ _FORMATS = {
 }
 _SAMPLE = re.compile(r"\.(?:example|sample|template|tmpl|dist|defaults?)$")
 _MAX_DEPTH = 40
+_MAX_COLUMNS = 120
+"""Each can open two levels, and YAML's grammar overruns its buffer at about 250, which ends the process."""
 _MAX_ALIASED = 200
 """Characters of a value that each of its aliases repeats. A checksum stands for the rest."""
 
@@ -74,11 +76,19 @@ def read(path: str, text: str) -> list[Setting]:
         return []
     if found in _LINES:
         return list(_by_lines(text, found))
+    if found == "yaml" and _columns(text) > _MAX_COLUMNS:
+        return []
     from cam.code.extract.parsing import parse
 
     # With a byte for each character, the parser's offsets are the text's.
     _, root = parse(re.sub(r"[^\0-\x7f]", "x", text), found)
     return list(_Tree(text, toml=found == "toml").below(root, ()))
+
+
+def _columns(text: str) -> int:
+    """At how many different columns a block of YAML can start."""
+    margins = set(re.findall(r"(?m)^[ \t]*(?:[-?:][ \t]+)*", text))
+    return len({gap.end() for margin in margins for gap in re.finditer(r"[ \t]+", margin)})
 
 
 def _by_lines(text: str, found: str) -> Iterator[Setting]:

@@ -73,7 +73,9 @@ def key_named(db: sqlite3.Connection, sources: Sources, text: str) -> keys.Key |
                 return key
             similar = ", ".join(get_close_matches(name, keys.all_names(source)))
             advice = f"did you mean {similar}?" if similar else f"name its lines, as in {source.path}:1-3"
-            lack = f"has no key {name}" if keys.all_names(source) else "is empty, or has a syntax error"
+            lack = (
+                f"has no key {name}" if keys.all_names(source) else "is empty, or has a syntax error or endless nesting"
+            )
             raise CamError("not_found", f"{source.path} {lack}; {advice}")
     return None
 

@@ -18,6 +18,8 @@ _FIELDS = (
     *("format", "id", "summary", "type", "topic", "author", "agent", "created_at", "parent_id", "supersedes"),
     *("links", "always", "cues"),
 )
+_MAX_VALUES = 20_000
+"""Several times what a memory with the most anchors and links has."""
 _FENCE = re.compile(r"^---[ \t]*$\n?", re.MULTILINE)
 _LITERAL = re.compile(r"|null|true|false|[1-9][0-9]{0,10}")
 _NOT_RAW = re.compile(r"[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
@@ -58,8 +60,17 @@ def parse(data: bytes, now: float) -> Memory:
 def _front_matter(text: str) -> Mapping[str, Any]:
     import yaml
 
+    class Loader(yaml.BaseLoader):
+        values = 0
+
+        def compose_node(self, parent: Any, index: Any) -> Any:
+            self.values += 1
+            if self.values > _MAX_VALUES:
+                raise CamError("limit", f"its front matter has over {_MAX_VALUES:,} names and values")
+            return super().compose_node(parent, index)
+
     try:
-        node = yaml.compose(_NOT_RAW.sub(lambda found: f"\\u{ord(found[0]):04x}", "\n" + text), yaml.BaseLoader)
+        node = yaml.compose(_NOT_RAW.sub(lambda found: f"\\u{ord(found[0]):04x}", "\n" + text), Loader)
         return mapping(_value(node, set()) if node else {}, "its front matter")
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)

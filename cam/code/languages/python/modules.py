@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import posixpath
 import sys
-import tomllib
 from typing import Any
 
+from cam.base import toml
 from cam.code.model import expressions as ops
 from cam.code.resolve.folders import folders_above
 from cam.code.resolve.memo import memoized
@@ -113,7 +113,7 @@ def _declared_roots(world: World, rules: PythonRules) -> tuple[str, ...]:
 
 def _configured_roots(rules: PythonRules, manifest: str) -> list[str]:
     try:
-        tool = tomllib.loads(manifest).get("tool", {})
+        tool = toml.loads(manifest).get("tool", {})
         settings: list[Any] = [
             tool.get("setuptools", {}).get("package-dir", {}).get(""),
             tool.get("maturin", {}).get("python-source"),
@@ -122,7 +122,7 @@ def _configured_roots(rules: PythonRules, manifest: str) -> list[str]:
         ]
         packages = tool.get("setuptools", {}).get("packages")
         settings.append(packages.get("find", {}).get("where") if isinstance(packages, dict) else None)
-    except (ValueError, RecursionError, AttributeError, TypeError):
+    except (ValueError, AttributeError, TypeError):
         return []
     values = (each for setting in settings for each in (setting if isinstance(setting, list) else [setting]))
     return [value for value in values if isinstance(value, str)]

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import posixpath
-import tomllib
 from typing import Any
 
+from cam.base import toml
 from cam.code.model import expressions as ops
 from cam.code.model.paths import shared_depth
 from cam.code.resolve.folders import folders_above, joined
@@ -146,8 +146,8 @@ def _macro(world: World, crate: Symbol | None, name: str) -> Bound | None:
 @memoized({})
 def _manifest(world: World, path: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(world.read(path) or "")
-    except (ValueError, RecursionError):
+        return toml.loads(world.read(path) or "")
+    except ValueError:
         return {}
 
 

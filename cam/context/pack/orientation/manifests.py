@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import re
-import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from posixpath import dirname, join
 from typing import Any, NamedTuple
 
+from cam.base import toml
 from cam.context.pack.orientation.tree import Tree, is_aside
 
 _MAX_MANIFESTS, _MAX_DEPTH = 24, 4
@@ -100,7 +100,7 @@ def _composer(text: str) -> Manifest:
 
 
 def _pyproject(text: str) -> Manifest:
-    data = tomllib.loads(text)
+    data = toml.loads(text)
     poetry = field(data, "tool", "poetry")
     required = [*_table(data, "project", "dependencies"), *_table(poetry, "dependencies")]
     runners = {"poe": ("poe", "tasks"), "pdm run": ("pdm", "scripts"), "task": ("taskipy", "tasks")}
@@ -124,7 +124,7 @@ def _requirements(text: str) -> Manifest:
 
 
 def _cargo(text: str) -> Manifest:
-    data = tomllib.loads(text)
+    data = toml.loads(text)
     description = _text(data, "package", "description") or _text(data, "workspace", "package", "description")
     return Manifest("", description, [*_table(data, "dependencies"), *_table(data, "workspace", "dependencies")])
 
