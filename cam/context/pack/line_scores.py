@@ -29,6 +29,8 @@ class LineScorer:
         self._uses = uses
         self._found: dict[Node, dict[int, int]] = {}
         self._weights = [0.0] * self.words
+        self.passage = cache(self._passage)
+        """Once the words are weighed."""
         self._members = cache(lambda words: [at for at in range(words.bit_length()) if words >> at & 1])
 
     def held(self, node: Node) -> int:
@@ -56,7 +58,7 @@ class LineScorer:
         }
         return {line: shares[words] for line, words in matches.items()}
 
-    def passage(self, node: Node) -> float:
+    def _passage(self, node: Node) -> float:
         """The share of the task that its name and its best few lines hold together."""
         matches, named = self._matches(node), self._named(node)
         # Only a line that has a word starts a passage, and many passages hold the same words.

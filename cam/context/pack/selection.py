@@ -7,7 +7,6 @@ import re
 import sqlite3
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,7 +25,7 @@ _NAMESAKES = 3
 _MAX_NEIGHBOURS, _MAX_READERS, _COMMON = 30, 4, 12
 _TEST_NAME = re.compile(r"test_|Test[A-Z]\w*\.test")
 _OF_TESTS = re.compile(r"(?i)\b(?:add|write|fix|update|which|failing|flaky|the) (?:\w+ )?(?:tests?|specs?)\b")
-_MIGRATION = re.compile(r"(?i)(?:^|/)(?:migrat(?:e|ions?)|versions)/(?:[^/]+/)?(?:[a-f]*\d[\da-f]{3,}|v?\d)[^/]*$")
+_MIGRATION = re.compile(r"(?i)(?:^|/)(?:migrat(?:e|ions?)/(?:[^/]+/)?v?\d|versions/[\da-f]{4,}_)[^/]*$")
 """One that has been applied is never edited again."""
 _OF_MIGRATIONS = re.compile(r"(?i)migrat")
 _URL = re.compile(r"(?<![\w./:])(?:(?:GET|POST|PUT|PATCH|DELETE) +)?/[\w{<:][\w/{}<>:.-]*(?<![.:])")
@@ -72,39 +71,12 @@ def choose(
     remembered = [node for path in anchored for node in _meant(db, root, path, searched)]
     scorer.weigh([*searched, *named])
 
-    passage = cache(scorer.passage)
-
     def worded(node: Node) -> float:
         is_owner = node.kind not in nodes.CALLABLE_KINDS and node.end_line - node.start_line > weights.LONG_OWNER
-        return math.exp(weights.PASSAGE * passage(node) * (weights.OWNER if is_owner else 1))
+        return math.exp(weights.PASSAGE * scorer.passage(node) * (weights.OWNER if is_owner else 1))
 
-    rated = {node: float(score**weights.SEARCH) * worded(node) for node, score in searched.items()}
-    code = [node for node in searched if node.declaration.content != PROSE]
-    # Where some code has all of the task's words together, what lacks one is of another feature, unless tied to it.
-    is_specific = scorer.words >= _SPECIFIC and not is_question(task)
-    strays: set[Node] = set()
-    if is_specific and (whole := [node for node in code if passage(node) > _ALL and not is_test(node)]):
-        partial = sorted((node for node in rated if passage(node) <= _ALL), key=lambda node: -rated[node])
-        strays = features.strays(db, scorer, whole, partial)
-        rated |= {node: rated[node] * (weights.STRAY if node in strays else weights.PARTIAL) for node in partial}
-    rated |= {node: weight * weights.WORDLESS for node, weight in rated.items() if not scorer.held(node)}
-    for node in _receiving(db, task):
-        rated[node] = 1.01 * max(rated.values(), default=1)
-        code.append(node)
-    if not _OF_MIGRATIONS.search(title_of(task)):
-        past = [node for node in rated if _MIGRATION.search(node.path)]
-        cap = weights.MIGRATION * max((rated[node] for node in code if node not in past), default=math.inf)
-        rated |= {node: min(rated[node], cap + rated[node] / 1000) for node in past}
-    if is_question(task):
-        # What a long type or a config file shows of itself seldom says how anything behaves.
-        rated |= {node: weight * weights.OWNER_IN_QUESTION for node, weight in rated.items() if _is_container(node)}
-    if not _OF_TESTS.search(task.partition("\n")[0]):
-        rated |= {node: weight * weights.TEST for node, weight in rated.items() if is_test(node)}
-    # Prose is worded like a task, which makes the code no less likely.
-    most = _PROSE_LEAD * max((rated[node] for node in code), default=math.inf)
-    rated = {node: min(weight, most + weight / 1000) for node, weight in rated.items()}
-    top = max(rated.values(), default=1)
-    rated = {node: weight / top for node, weight in rated.items()}
+    matches = {node: float(score**weights.SEARCH) * worded(node) for node, score in searched.items()}
+    rated, strays = _for_the_task(db, task, scorer, matches)
     # A task of one line is about what it names. A report names much that is only near the fault.
     floor = weights.NAMED_IN_REPORT / len(named) if named and "\n" in task else weights.NAMED
     rated |= {node: max(floor, rated.get(node, 0)) + rated.get(node, 0) / 10 for node in named}
@@ -124,6 +96,39 @@ def choose(
     picks = [Pick(node, rated[node], node in named, node in remembered) for node in ranked if rated[node]]
     kept = {node.path for node, weight, *_ in picks if weight >= weights.WEAKEST}
     return picks, {node.path for node in strays} - kept
+
+
+def _for_the_task(
+    db: sqlite3.Connection, task: str, scorer: LineScorer, matches: dict[Node, float]
+) -> tuple[dict[Node, float], set[Node]]:
+    """Their weights by what this kind of task needs, where the best has 1; and those that are of another feature."""
+    rated = dict(matches)
+    code = [node for node in rated if node.declaration.content != PROSE]
+    # Where some code has all of the task's words together, what lacks one is of another feature, unless tied to it.
+    is_specific = scorer.words >= _SPECIFIC and not is_question(task)
+    strays: set[Node] = set()
+    if is_specific and (whole := [node for node in code if scorer.passage(node) > _ALL and not is_test(node)]):
+        partial = sorted((node for node in rated if scorer.passage(node) <= _ALL), key=lambda node: -rated[node])
+        strays = features.strays(db, scorer, whole, partial)
+        rated |= {node: rated[node] * (weights.STRAY if node in strays else weights.PARTIAL) for node in partial}
+    rated |= {node: weight * weights.WORDLESS for node, weight in rated.items() if not scorer.held(node)}
+    for node in _receiving(db, task):
+        rated[node] = 1.01 * max(rated.values(), default=1)
+        code.append(node)
+    if not _OF_MIGRATIONS.search(title_of(task)):
+        past = [node for node in rated if _MIGRATION.search(node.path)]
+        cap = weights.MIGRATION * max((rated[node] for node in code if node not in past), default=math.inf)
+        rated |= {node: min(rated[node], cap + rated[node] / 1000) for node in past}
+    if is_question(task):
+        # What a type or a whole file shows of itself seldom says how anything behaves.
+        rated |= {node: weight * weights.OWNER_IN_QUESTION for node, weight in rated.items() if _is_container(node)}
+    if not _OF_TESTS.search(task.partition("\n")[0]):
+        rated |= {node: weight * weights.TEST for node, weight in rated.items() if is_test(node)}
+    # Prose is worded like a task, which makes the code no less likely.
+    most = _PROSE_LEAD * max((rated[node] for node in code), default=math.inf)
+    rated = {node: min(weight, most + weight / 1000) for node, weight in rated.items()}
+    top = max(rated.values(), default=1)
+    return {node: weight / top for node, weight in rated.items()}, strays
 
 
 def _is_container(node: Node) -> bool:

@@ -2,7 +2,7 @@
 
 SPREAD, TEST = 0.25, 0.4
 """How much of search's bias towards different files is kept, and the factor for a test, unless tests are asked for."""
-SEARCH, PASSAGE, OWNER = 0.4, 2.0, 0.85
+SEARCH, PASSAGE, OWNER = 0.4, 3.0, 0.85
 """A match weighs its likelihood to the power `SEARCH`, times e to the `PASSAGE` times the share of the task in its best
 passage. `OWNER` is the factor on that share for a long type or file."""
 PARTIAL, STRAY = 0.5, 0.05
