@@ -146,9 +146,12 @@ def _modules(db: sqlite3.Connection, root: Path, wanted: Parts) -> list[Node]:
     wanted = tuple(part.replace("-", "_") for part in wanted if part not in _RELATIVE)
     if not wanted:
         return []
-    where = "n.name > ?1 || '.' COLLATE NOCASE AND n.name < ?1 || '/' COLLATE NOCASE AND instr(f.path, ?2)"
-    in_path = dict.fromkeys(_FOLDER_MODULES, f"{wanted[-1]}/") | {wanted[-1]: wanted[-1]}
-    files = [node for pair in in_path.items() for node in nodes.select(db, where, pair)]
+    where = "n.name > ?1 || '.' COLLATE NOCASE AND n.name < ?1 || '/' COLLATE NOCASE AND instr(f.path, ?1)"
+    files = nodes.select(db, where, wanted[-1:])
+    below = db.execute("SELECT path FROM files WHERE instr(path, ?)", (f"{wanted[-1]}/",))
+    packages = [path for (path,) in below if path.rpartition("/")[2].partition(".")[0].lower() in _FOLDER_MODULES]
+    packages = [path for path in packages if _ends(_module_parts(root, path), wanted)]
+    files += [node for path in packages if (node := nodes.file_node(db, path)) and node not in files]
     return [node for node in files if _is_source(node) and _ends(_module_parts(root, node.path), wanted)]
 
 
