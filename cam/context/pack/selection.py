@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from cam.base.errors import CamError
 from cam.code.model.kinds import PROSE, REFERENCES, UNSEARCHED
-from cam.code.query import nodes, routes, symbols
+from cam.code.query import lineage, nodes, routes, symbols
 from cam.code.query.nodes import Node
 from cam.context.anchors.mentions import mentions
 from cam.context.pack import features, weights
@@ -89,7 +89,8 @@ def choose(
     best = max(map(worded, searched), default=1)
     for node, lead in _neighbours(db, scorer, rated).items():
         is_value = node.kind in ("constant", "enum_variant", "field")
-        lift = weights.VALUE if is_value else weights.LINKED * (worded(node) / best) ** weights.LINKED_WORDS
+        lift = weights.LINKED * (worded(node) / best) ** weights.LINKED_WORDS
+        lift = weights.VALUE * (1 + scorer.passage(node)) if is_value else lift
         own = rated.get(node, 0)
         rated[node] = max(own, min(own + lift * lead, 0.99))
     ranked = sorted(rated, key=lambda node: (-rated[node], node.path, nodes.position(node)))
@@ -106,15 +107,16 @@ def _for_the_task(
     code = [node for node in rated if node.declaration.content != PROSE]
     # Where some code has all of the task's words together, what lacks one is of another feature, unless tied to it.
     is_specific = scorer.words >= _SPECIFIC and not is_question(task)
+    live = [node for node in code if not is_test(node) and not _MIGRATION.search(node.path)]
     strays: set[Node] = set()
-    if is_specific and (whole := [node for node in code if scorer.passage(node) > _ALL and not is_test(node)]):
+    if is_specific and (whole := [node for node in live if scorer.passage(node) > _ALL]):
         partial = sorted((node for node in rated if scorer.passage(node) <= _ALL), key=lambda node: -rated[node])
         strays = features.strays(db, scorer, whole, partial)
         rated |= {node: rated[node] * (weights.STRAY if node in strays else weights.PARTIAL) for node in partial}
     rated |= {node: weight * weights.WORDLESS for node, weight in rated.items() if not scorer.held(node)}
-    for node in _receiving(db, task):
-        rated[node] = 1.01 * max(rated.values(), default=1)
-        code.append(node)
+    receiving = _receiving(db, task)
+    rated |= dict.fromkeys(receiving, 1.01 * max(rated.values(), default=1))
+    code += receiving
     if not _OF_MIGRATIONS.search(title_of(task)):
         past = [node for node in rated if _MIGRATION.search(node.path)]
         cap = weights.MIGRATION * max((rated[node] for node in code if node not in past), default=math.inf)
@@ -136,11 +138,12 @@ def _is_container(node: Node) -> bool:
 
 
 def _receiving(db: sqlite3.Connection, task: str) -> list[Node]:
-    """The type that the task adds something to, which need share no word with what is added."""
+    """The type that the task adds something to, and any base that is named after it. They need not match."""
     for name in receivers(title_of(task)):
         found = nodes.select(db, "n.name = ? COLLATE NOCASE AND n.kind IN ('class', 'struct') AND NOT n.test", (name,))
         if found := [node for node in found if not node.secondary and not _MIGRATION.search(node.path)]:
-            return found if len(found) <= _NAMESAKES else []
+            bases = [base for node in found for base in lineage.ancestors(db, node) if node.name in base.name]
+            return [*found, *bases] if len(found) <= _NAMESAKES else []
     return []
 
 

@@ -22,6 +22,7 @@ _ACTIONS = frozenset(
 )
 """Words that say what is to be done, and not to what."""
 _QUESTION = re.compile(r"(?i)\?$|^(?:how|what|when|where|which|who|why|explain)\b")
+_COMPLAINT = re.compile(r"(?<=\w) (?:shows?|wrong|still|happens?|instead|properly|correctly|incorrectly)\b")
 _PROPER = re.compile(r"(?<=\w )[A-Z][a-z]{2,}\b")
 _HOW_TO = re.compile(r"(?i)how (?:(?:do|can|should) (?:i|we|you)|to) ")
 _RECEIVER = re.compile(r"(?i) (?:to|on)(?: (?:the|an?|each|every|all))? (\w{3,}(?: \w{3,})?)")
@@ -45,7 +46,8 @@ def asks_how(title: str) -> bool:
 
 
 def without_verb(task: str) -> str:
-    """Less a first word that only says what is to be done, as in "lower the limit"."""
+    """Less a first word that only says what is to be done, as in "lower the limit", and the words of a complaint."""
+    task = _COMPLAINT.sub("", task) if len(task.split()) > 3 else task
     first, _, rest = _PREFIX.sub("", task).lstrip(": \n").partition(" ")
     return rest if rest and _ACTIONS.issuperset(terms.stems(first)) else task
 

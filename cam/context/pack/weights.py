@@ -27,7 +27,8 @@ FILES, LEAST_FILE = 10, 0.01
 LEADERS, SHORT = 6, 12
 """So many symbols lift what they use on the lines that match, or on any line if they have at most `SHORT`."""
 VALUE, LINKED, LINKED_WORDS = 0.5, 0.7, 0.5
-"""A constant gains `VALUE` of their weight. Others gain `LINKED`, times how their passage weighs, to this power."""
+"""A constant gains `VALUE` of their weight, and up to twice that by its words. Others gain `LINKED`, times how their
+passage weighs, to this power."""
 STEM, WINDOW = 6, 4
 """A word matches by its first `STEM` letters, so that `rewritten` meets `rewrite`. A passage has `WINDOW` lines."""
 SYMBOL_ROOM, LEAST_SOURCE, ALSO_SHARE = 800, 350, 0.2
