@@ -32,16 +32,11 @@ def fit(
     steps: int = 150,
     worth: Sequence[float] = (),
     start: Floats | None = None,
-    places: float = 1,
-    doubt: float = 0,
 ) -> Floats:
     """The weights under which each right candidate most often wins a softmax against its case's wrong ones.
 
     Only the `free` weights may fall below zero, so that more evidence never counts against a candidate. `worth` says
     how much each case counts, if not the same. The weights decay towards `start`, or else zero.
-
-    With several `places` to win, the wrong ones count that many times less. `doubt` is the power of its chance by which
-    a right candidate counts, so that those which nothing could lift, or are wrongly labelled, do not set the weights.
     """
     shares = np.array([each for each, (_, right) in zip(worth or [1] * len(cases), cases, strict=True) if right.any()])
     cases = [(signals, right) for signals, right in cases if right.any()]
@@ -50,16 +45,14 @@ def fit(
     sizes = [len(right) for _, right in cases]
     wanted *= np.repeat(shares / shares.mean(), sizes)
     starts = np.cumsum([0, *sizes[:-1]])
-    right = np.flatnonzero(wanted)
     floor = np.where(free, -np.inf, 0.0)
     weights, drift, spread = (np.zeros(signals.shape[1]) for _ in range(3))
     weights = home = weights if start is None else start
     for step in range(1, steps + 1):
         odds = np.exp(signals @ weights.astype(np.float32), dtype=np.float64)
-        wrong = odds * (wanted == 0) / places
+        wrong = odds * (wanted == 0)
         rivals = np.repeat(np.add.reduceat(wrong, starts), sizes)
         stakes = wanted / (odds + rivals)
-        stakes[right] *= (odds[right] / (odds[right] + rivals[right])) ** doubt
         pull = wrong * np.repeat(np.add.reduceat(stakes, starts), sizes) - stakes * rivals
         slope = pull.astype(np.float32) @ signals / len(cases) + decay * (weights - home)
         # Adam, slowing to a stop.

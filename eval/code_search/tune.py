@@ -33,7 +33,7 @@ _PRIORS = frozenset(
 _UNIT_SHARES = {"questions": 0.4, "issues": 1, "messages": 0.5, "symbols": 1, "edits": 0.7}
 _FILE_SHARES = _UNIT_SHARES | {"questions": 1.2, "commits": 0.7, "applications": 0.7, "symbols": 0.4, "edits": 0.3}
 """How much each set counts in a fit, whatever its size."""
-_DECAY, _FORM_DECAY = 0.001, 0.005
+_DECAY, _FORM_DECAY = 0.001, 0.01
 """How strongly the common weights are drawn to zero, and those of one form to the common ones."""
 _ORDERS = {"trailing": (0.6, 0.4, 0.8, 1), "crowding": (0.8, 0, 0.4, 1.5, 3)}
 _RIVALS = 4

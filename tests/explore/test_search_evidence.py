@@ -37,6 +37,7 @@ FILES = {
     "tests/test_pay.py": f"def test_refusal():\n    assert error == '{MESSAGE}'\n",
     "templates/cart.html": "<h1>Cart</h1>\n<button>Save for later</button>\n<p>予定表を保存する</p>\n",
     "locales/de.json": '{"Save for later": "Merken"}\n',
+    "po/fr.po": 'msgid "Save for later"\nmsgstr "Garder de côté"\n',
     "docs/errors.md": f"# Errors\n\nIt says: payment was not\naccepted by the bank.\n\n# Hosts\n\nAllow {URL}.\n",
     "CHANGELOG.md": "# 1.0\n\n- Read STRIPE_SECRET_KEY, and add money.to_cents.\n",
     ".env.example": "STRIPE_SECRET_KEY=\n",
@@ -55,7 +56,7 @@ def files(cam, words, **options):
 
 def test_literal_text_finds_every_holder_first_with_its_line(shop):
     message = {"shop/pay.py": 7, "tests/test_pay.py": 2, "docs/errors.md": 3}
-    label = {"templates/cart.html": 2, "locales/de.json": 1}
+    label = {"templates/cart.html": 2, "locales/de.json": 1, "po/fr.po": 1}
     variable = {"shop/pay.py": 3, "shop/big.py": 2002, "CHANGELOG.md": 3, ".env.example": 1}
     for words, wanted in {
         MESSAGE: message,
@@ -65,6 +66,7 @@ def test_literal_text_finds_every_holder_first_with_its_line(shop):
         URL: {"shop/pay.py": 6, "docs/errors.md": 8},
         "Save for later": label,
         "'save for later'": label,
+        "Garder de côté": {"po/fr.po": 2},
         "予定表": {"templates/cart.html": 3},
     }.items():
         hits = shop.search(words, limit=len(wanted))["hits"]
@@ -112,3 +114,17 @@ def test_history_decides_between_equals_and_follows_head(project):
         assert files(cam, "narrow the banner")[0] == "b.py"
         project.git("checkout", "-q", "HEAD~")
         assert files(cam, "narrow the banner")[0] == "a.py"
+
+
+def test_a_report_leads_to_the_code_behind_the_function_that_it_names(open_project):
+    rivals = "".join(f"def render_{n}(page):\n    return draw(page, 1)\n\n" for n in "abcdefghijkl")
+    source = f"def _fit(box):\n    return box - 1\n\n{rivals}def render_table(page):\n    return _fit(page)\n"
+    hits = open_project({"views.py": source}).search("render_table cuts the page\nA column is lost.", limit=3)["hits"]
+    assert {"render_table", "_fit"} < {hit["name"] for hit in hits}
+
+
+def test_of_too_many_catalogs_only_the_originals_are_searched(open_project, monkeypatch):
+    monkeypatch.setattr("cam.code.search.documents.MAX_CATALOGS", 50)
+    originals = {"locale/en/app.po", "locale/app.pot"}
+    cam = open_project(dict.fromkeys([*originals, "locale/fr/app.po"], 'msgid "Save for later"\n'))
+    assert set(files(cam, "Save for later")) == originals

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sqlite3
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cam.code.model.kinds import NODE_KINDS
+from cam.code.model.schema import LAST_SLOT, SLOT_BITS
 from cam.code.query import nodes
 from cam.code.query.nodes import Node
 from cam.code.search import documents, vocabulary
@@ -23,12 +25,17 @@ Flags = NDArray[np.bool_]
 
 _TEST_AFFIX = re.compile(r"^tests?[_-]|[._-](?:tests?|spec)$|Tests?$")
 _MAX_NAMESAKES = 20
+_ROWS = f"""SELECT n.id FROM files f CROSS JOIN nodes n
+    ON n.id BETWEEN f.id << {SLOT_BITS} AND (f.id << {SLOT_BITS}) + {LAST_SLOT} WHERE path = ?
+    ORDER BY parent IS NOT NULL, start_line, end_line DESC, qualified_name, kind, signature, n.id"""
+"""A file's nodes in the order of its units, which is that of `nodes.position`."""
 _PIECE = 1 << 15
 """Words that are scanned at once, which stay in the processor's cache while numpy widens them."""
 
 
-def stamp(db: sqlite3.Connection) -> int:
-    return int(db.execute("SELECT stamp FROM symbols_stamp").fetchone()[0])
+def stamp(db: sqlite3.Connection) -> object:
+    """It changes with the rows, and with the graph, some of which a corpus remembers."""
+    return db.execute("SELECT stamp, generation FROM symbols_stamp, state WHERE part = 'symbols'").fetchone()
 
 
 class Corpus:
@@ -56,6 +63,7 @@ class Corpus:
         self.is_document: Flags = self.roles["prose"] | self.roles["data"]
         self.parents: Ints = np.arange(len(self.units)) - self.units[:, documents.ABOVE]
         """A file is its own."""
+        self._rows: dict[int, list[int]] = {}
         self.linked: dict[tuple[int, bool], list[int]] = {}
         """What each unit that has been asked about uses, or is used by."""
         self.users: dict[int, int] = {}
@@ -111,12 +119,11 @@ class Corpus:
     def of_kind(self, *kinds: str, units: Ints | slice = slice(None)) -> Flags:
         return np.array([kind in kinds for kind in NODE_KINDS])[self.units[units, documents.KIND]]
 
-    def unit_at(self, path: str, line: int) -> int | None:
-        """The last unit of a file that starts on a line, or before it."""
-        if (file := self.files.get(path)) is None:
-            return None
-        first, last = self.tops[file], self.tops[file + 1] if file + 1 < len(self.tops) else None
-        return int(first + np.searchsorted(self.units[first:last, documents.LINE], line, "right") - 1)
+    def last_units(self, lines: Iterable[tuple[str, int]]) -> list[int]:
+        """For each path that is searched and line, the last unit that starts on the line, or before it."""
+        keys = [self.files[path] << 32 | line for path, line in lines if path in self.files]
+        found: list[int] = (self._keys.searchsorted(np.array(keys, int), "right") - 1).tolist()
+        return found
 
     def units_at(self, file: int, line: int) -> list[int]:
         """The units of a file that start on a line."""
@@ -124,11 +131,18 @@ class Corpus:
         found: list[int] = (first + np.flatnonzero(self.units[first:last, documents.LINE] == line)).tolist()
         return found
 
+    def row(self, graph: sqlite3.Connection, unit: int) -> int | None:
+        """The id of a unit's node."""
+        file = int(self.file_of[unit])
+        if file not in self._rows:
+            self._rows[file] = [row for (row,) in graph.execute(_ROWS, (self.paths[file],))]
+        rows, at = self._rows[file], unit - self.tops[file]
+        return int(rows[at]) if at < len(rows) else None
+
+    @cached_property
+    def _keys(self) -> Ints:
+        return self.file_of << 32 | self.units[:, documents.LINE]
+
     def node(self, graph: sqlite3.Connection, unit: int) -> Node | None:
-        file, line = self.file_of[unit], int(self.units[unit, documents.LINE])
-        top = nodes.file_node(graph, self.paths[file])
-        if top is None or not line:
-            return top
-        there = nodes.select(graph, "n.id > ? AND n.id <= ? AND n.start_line = ?", (*top.file_rows, line))
-        before = np.count_nonzero(self.units[self.tops[file] : unit, documents.LINE] == line)
-        return sorted(there, key=nodes.position)[before] if before < len(there) else None
+        found = nodes.select(graph, "n.id = ?", (self.row(graph, unit),))
+        return found[0] if found else None

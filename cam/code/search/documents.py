@@ -8,9 +8,10 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import count
+from itertools import count, pairwise
 
-from cam.code.model.kinds import NODE_KINDS
+from cam.code.model import schema
+from cam.code.model.kinds import NODE_KINDS, PROSE
 from cam.code.model.words import parts_of
 from cam.code.query import nodes
 from cam.code.query.nodes import Node
@@ -25,6 +26,10 @@ COLUMNS = LINE, KIND, PARTS, TEST, SECONDARY, PRIVATE, CONSTRUCTOR, ABOVE, HEAD 
 """What is kept of a unit: its first line (0 for the file), its kind, how many parts its name has, four flags, how
 many units before it its parent is, and how many words of its body come before the code."""
 
+MAX_CATALOGS = 1 << 20
+"""Bytes of all gettext catalogs together. Each language has its own words, and indexing takes time for each new one."""
+
+_ORIGINAL = re.compile(r"\.pot$|(?:^|/)en(?:[_-]US)?[/.]")
 _NAMED_BY_FOLDER = frozenset({"__init__", "index", "mod", "init"})
 _MAKERS = frozenset({"new", "__new__"})
 """Constructors by convention."""
@@ -46,6 +51,15 @@ def module_of(path: str) -> list[str]:
     *folders, name = path.split("/")
     stem = name.rpartition(".")[0] or name
     return folders if folders and stem in _NAMED_BY_FOLDER else [*folders, stem]
+
+
+def _searched(graph: sqlite3.Connection) -> dict[str, bytes]:
+    """Source, documents and gettext catalogs. Of too many catalogs, only the templates and the English ones."""
+    sql = "SELECT path, hash, size FROM files WHERE content > ? AND indexed AND (path GLOB '*.po' OR path GLOB '*.pot')"
+    catalogs = graph.execute(sql, (PROSE,)).fetchall()
+    if sum(size for _, _, size in catalogs) > MAX_CATALOGS:
+        catalogs = [each for each in catalogs if _ORIGINAL.search(each[0])]
+    return schema.contents(graph, PROSE) | {path: digest for path, digest, _ in catalogs}
 
 
 def _add(db: sqlite3.Connection, graph: sqlite3.Connection, files: Iterable[File]) -> None:
@@ -108,15 +122,16 @@ def _head(node: Node, body: str) -> int:
 
 def _bodies(members: list[Node], lines: list[str]) -> Iterator[str]:
     """For each node, the lines that are its own and no inner symbol's. A field takes none from a function."""
-    owners = [0] * len(lines)
+    owners, cuts = [0] * len(lines), {0, len(lines)}
     for at, node in enumerate(members[1:], 1):
         first, last = node.slice_line - 1, min(node.end_line, len(lines))
         if first < last and not (node.kind == "field" and members[owners[first]].kind in nodes.CALLABLE_KINDS):
             owners[first:last] = [at] * (last - first)
+            cuts.update((first, last))
     own: list[list[str]] = [[] for _ in members]
-    for owner, line in zip(owners, lines, strict=True):
-        own[owner].append(line)
+    for first, last in pairwise(sorted(cuts)):
+        own[owners[first]] += lines[first:last]
     return map("\n".join, own)
 
 
-SYMBOLS = Part("symbols", _TABLES, _add, _remove, documents=True)
+SYMBOLS = Part("symbols", _TABLES, _add, _remove, _searched)

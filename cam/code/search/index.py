@@ -18,7 +18,7 @@ from cam.base.errors import CamError
 from cam.base.locks import file_lock
 from cam.base.project import Project
 from cam.code.model import schema
-from cam.code.model.kinds import CODE, PROSE
+from cam.code.model.kinds import CODE
 from cam.code.query.sources import indexed_text
 
 T = TypeVar("T")
@@ -44,8 +44,8 @@ class Part(NamedTuple):
     add: Callable[[sqlite3.Connection, sqlite3.Connection, Iterable[File]], None]
     """Store the rows of some files, given the index and the graph."""
     remove: Callable[[sqlite3.Connection, int], None]
-    documents: bool = False
-    """Whether it holds the documents that are searched, beside source."""
+    files: Callable[[sqlite3.Connection], dict[str, bytes]] = partial(schema.contents, most=CODE)
+    """Which of the graph's files it holds, each with a value that changes with its content."""
 
 
 class Derived(NamedTuple):
@@ -197,7 +197,7 @@ class SearchIndex:
                 part.update(db)
                 db.execute("REPLACE INTO state VALUES (?, ?)", (part.name, generation))
             return
-        wanted = schema.contents(graph, PROSE if part.documents else CODE)
+        wanted = part.files(graph)
         with base.transaction(db, write=True):
             if state is None:
                 db.execute(f"CREATE TABLE {files} (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, hash BLOB)")

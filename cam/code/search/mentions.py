@@ -68,4 +68,4 @@ def _frame(graph: sqlite3.Connection, corpus: Corpus, path: str, number: int, li
         for name, first, last in graph.execute(sql, top.file_rows)
         if name in words or first <= number <= last
     ]
-    return corpus.unit_at(path, -min(rated)[2] if rated else 0)
+    return corpus.last_units([(path, -min(rated)[2] if rated else 0)])[0]

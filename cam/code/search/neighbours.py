@@ -17,7 +17,7 @@ RELATIONS = ("used", "used_next", "helper", "using", "beside", "sibling", "inner
 """What a unit may be to a seed."""
 _MOST = 60
 """A symbol with more neighbours than this says nothing of any one."""
-_FOLLOWED, _STEPS = 4, 8
+_FOLLOWED, _STEPS = 3, 8
 """From so many seeds, so many of the uses are followed a step further."""
 _NEIGHBOURS = f"""SELECT f.path, iif(n.parent IS NULL, 0, n.start_line)
     FROM (SELECT DISTINCT {{}} AS other FROM edges WHERE {{}} = ? LIMIT {_MOST + 1})
@@ -52,10 +52,9 @@ def links(graph: sqlite3.Connection, corpus: Corpus, units: Ints, seeds: Ints) -
         helpers = [each for each in used if corpus.file_of[each] == corpus.file_of[unit]]
         yield "helper", helpers
         if is_followed:
-            steps = [each for each in dict.fromkeys(helpers + used) if corpus.of_kind(*CALLABLE_KINDS, units=each)][
-                :_STEPS
-            ]
-            yield "used_next", sorted({far for each in steps for far in linked(graph, corpus, each)} - {unit})
+            steps = np.array([*dict.fromkeys(helpers + used)], int)
+            steps = steps[corpus.of_kind(*CALLABLE_KINDS, units=steps)][:_STEPS]
+            yield "used_next", sorted({far for each in steps.tolist() for far in linked(graph, corpus, each)} - {unit})
         inside = (parents == unit) & is_callable
         yield "inner" if is_callable[seed] else "member", units[inside]
         if is_callable[seed]:
@@ -86,10 +85,8 @@ def linked(graph: sqlite3.Connection, corpus: Corpus, unit: int, *, backwards: b
     """The units that one uses, or that use it."""
     if (unit, backwards) not in corpus.linked:
         sql = _NEIGHBOURS.format(*(("source", "target") if backwards else ("target", "source")))
-        node = corpus.node(graph, unit)
-        rows = graph.execute(sql, (node.row,)).fetchall() if node else []
-        found = {corpus.unit_at(*row) for row in rows} if len(rows) <= _MOST else set()
-        corpus.linked[unit, backwards] = sorted(each for each in found if each is not None and each != unit)
+        rows = graph.execute(sql, (corpus.row(graph, unit),)).fetchall()
+        corpus.linked[unit, backwards] = sorted({*corpus.last_units(rows)} - {unit}) if len(rows) <= _MOST else []
     return corpus.linked[unit, backwards]
 
 

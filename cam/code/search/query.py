@@ -26,10 +26,12 @@ _LISTING = re.compile(
 )
 _TEST_STEMS = frozenset({"test", "spec", "fixtur"})
 _CHANGE = re.compile(
-    r"""\W*+(?:[\w./-]+(?:\([^)]*\))?!?:\s | [a-z]+-\d+\b | (?:add|allow|avoid|bump|change|clean|correct|delete|deprecate
-    |disable|do\ not|don't|drop|enable|ensure|expose|fix|hide|implement|improve|increase|introduce|lower|make|migrate
-    |move|optimi[sz]e|prevent|reduce|refactor|remove|rename|replace|restore|set|show|simplify|skip|stop|support|switch
-    |update|upgrade|use)(?:e?[ds])?\s)""",
+    r"""[\[(][\w -]++[\])]\s | .*\#\d++\)?$ | \W*+(?:[\w./,-]++(?:\ \w++){0,2}(?:\([^)]*\))?!?:\s | [a-z]+-\d+\b
+    | adding\s | fixing\s | (?:add|adjust|allow|apply|avoid|bump|change|clarify|clean|cleanup|convert|correct|create
+    |delete|deprecate|disable|disallow|do\ not|don't|drop|enable|ensure|expose|fix|get\ rid|handle|hide|implement
+    |improve|increase|introduce|keep|let|lower|made|make|mark|migrate|move|optimi[sz]e|pass|prevent|raise|reduce
+    |refactor|reject|remove|rename|replace|restore|revert|rewrite|set|shorten|show|simplify|skip|split|stop|strip
+    |support|switch|tidy|tweak|update|upgrade|use)(?:e?[ds])?\s)""",
     re.IGNORECASE | re.VERBOSE,
 )
 

@@ -23,7 +23,8 @@ from cam.code.search.signals import Evidence
 
 SHORTLIST = 60
 """Files."""
-_HOLDERS, _SEEDS = 20, 16
+_HOLDERS = 20
+_SEEDS, _LEAST_CHANCE = 12, 0.005
 _FAINTEST = 1e-4
 
 
@@ -112,7 +113,7 @@ def _linked(
         return evidence, neighbours.NO_LINKS
     chances = scoring.chances(evidence, query)
     seeds = np.argsort(-chances, kind="stable")[:_SEEDS]
-    links = neighbours.links(graph, corpus, evidence.units, seeds[chances[seeds] > 0])
+    links = neighbours.links(graph, corpus, evidence.units, seeds[chances[seeds] > _LEAST_CHANCE])
     kept = evidence.matched.copy()
     if query.is_report:
         kept[links.other] |= allowed[evidence.units[links.other]]

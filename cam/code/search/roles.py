@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from cam.code.model.kinds import CODE, DATA, PROSE
+from cam.code.model.kinds import CODE, PROSE
 from cam.code.model.paths import is_test
 
 _PATTERNS = {
@@ -20,6 +20,7 @@ ROLES = ("test", "prose", "data", *_PATTERNS)
 def roles_of(path: str, content: int) -> int:
     """A bit for each of `ROLES`."""
     found = {name: bool(re.search(pattern, path, re.IGNORECASE | re.VERBOSE)) for name, pattern in _PATTERNS.items()}
-    found |= {"test": is_test(path), "prose": content == PROSE, "data": content == DATA}
+    found |= {"test": is_test(path), "prose": content == PROSE, "data": content not in (CODE, PROSE)}
+    found["translation"] |= path.endswith((".po", ".pot"))
     found["changelog"] &= content != CODE
     return sum(found[name] << bit for bit, name in enumerate(ROLES))

@@ -10,6 +10,7 @@ import re
 import sqlite3
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import count
 
 from cam.base.search import terms
 from cam.code.model.words import keeping
@@ -35,7 +36,9 @@ def split(text: str) -> list[str]:
 def forms(word: str) -> list[str]:
     """The parts of a word, in lower case."""
     if _is_plain(word):
-        return [part.lower() for part in _PART.findall(word)]
+        return " ".join(_PART.findall(word)).lower().split()
+    if word.isascii() and word.isdigit():
+        return [word[: terms.MAX_TERM_CHARS]]
     return [form for each in terms.words(word) for form in each.forms]
 
 
@@ -54,11 +57,21 @@ def whole_term(parts: Iterable[str]) -> str:
 
 
 def _terms(word: str) -> str:
+    if word.isascii():
+        pieces = [*map(_piece, filter(None, word.split("_")))]
+        stems = " ".join([stems for stems, _ in pieces])
+        return f"{stems} {whole_term([joined for _, joined in pieces])}" if " " in stems else stems
     parts = forms(word)
     found = [*map(stem, parts), whole_term(parts)] if len(parts) > 1 else [*map(stem, parts)]
-    if not word.isascii():  # A single character is a word of an unspaced script.
-        found += [extra for each in terms.words(word) for extra in each.extras if len(extra) == 1]
-    return " ".join(found)
+    # A single character is a word of an unspaced script.
+    return " ".join(found + [extra for each in terms.words(word) for extra in each.extras if len(extra) == 1])
+
+
+@lru_cache(maxsize=1 << 16)
+def _piece(piece: str) -> tuple[str, str]:
+    """The stems, and the parts run together, of what stands between underscores. Most words share theirs."""
+    parts = forms(piece)
+    return " ".join(map(stem, parts)), "".join(parts)
 
 
 def numbers(db: sqlite3.Connection, words: Iterable[str]) -> dict[str, int]:
@@ -71,12 +84,10 @@ def learn(db: sqlite3.Connection, words: Sequence[str]) -> list[int]:
     """The number of each word, which is given one if it has none. Numbers are never taken back."""
     cut = [word[:MAX_WORD] for word in words]
     known = numbers(db, cut)
-    new = dict(enumerate(sorted({*cut} - known.keys()), size(db)))
-    db.executemany("INSERT INTO vocabulary (id, word) VALUES (?, ?)", new.items())
-    db.executemany(
-        "INSERT INTO vocabulary_terms (rowid, terms) VALUES (?, ?)", zip(new, map(_terms, new.values()), strict=True)
-    )
-    known |= {word: number for number, word in new.items()}
+    new, first = sorted({*cut} - known.keys()), size(db)
+    for table, values in (("vocabulary (id, word)", new), ("vocabulary_terms (rowid, terms)", [*map(_terms, new)])):
+        db.execute(f"INSERT INTO {table} SELECT key + ?, value FROM json_each(?)", (first, json.dumps(values)))
+    known.update(zip(new, count(first)))
     return [known[word] for word in cut]
 
 
