@@ -17,9 +17,8 @@ from eval.code_search.cases import Case
 from eval.searchgold.sets import Project
 
 _FACTORS = (0.6, 1.5)
-_LEAST_GAIN = 0.002
-Tried = tuple[str, dict[tuple[str, float], float]]
-"""A sample's set, and what it gains with each number at each other value."""
+Tried = dict[tuple[str, float], float]
+"""What a sample gains with each number at each other value."""
 
 
 def _numbers() -> dict[str, float]:
@@ -37,12 +36,12 @@ def _merit(case: Case) -> float:
 
 
 def tried(ask: Callable[[], Case]) -> Tried:
-    shipped, gains = ask(), {}
+    shipped, gains = _merit(ask()), {}
     for name, value in _numbers().items():
         for other in (round(value * by, None if isinstance(value, int) else 2) for by in _FACTORS):
             with patch.object(shapes, name, other):
-                gains[name, other] = _merit(ask()) - _merit(shipped)
-    return shipped.kind, gains
+                gains[name, other] = _merit(ask()) - shipped
+    return gains
 
 
 def collect(every: int, project: Project) -> list[Tried]:
@@ -50,17 +49,17 @@ def collect(every: int, project: Project) -> list[Tried]:
 
 
 def chosen(samples: Iterable[Tried]) -> tuple[dict[str, float], str]:
-    """The best value of each number, with every set counting the same, and a table of the gains."""
-    gains: dict[tuple[str, float], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for kind, own in samples:
+    """The best value of each number, if it gains more than twice its standard error; and a table of the gains."""
+    gains = defaultdict(list)
+    for own in samples:
         for change, gain in own.items():
-            gains[change][kind].append(gain)
-    means = {change: float(np.mean([np.mean(each) for each in sets.values()])) for change, sets in gains.items()}
-    best = {
-        name: value for (name, value), gain in sorted(means.items(), key=lambda each: each[1]) if gain > _LEAST_GAIN
-    }
-    rows = [[name, str(_numbers()[name]), str(value), f"{gain:+.4f}"] for (name, value), gain in means.items()]
-    return _numbers() | best, harness.table(["Number", "Shipped", "Tried", "Gain"], rows)
+            gains[change].append(gain)
+    found = [(*change, float(np.mean(own)), float(np.std(own)) / len(own) ** 0.5) for change, own in gains.items()]
+    best = {name: value for name, value, gain, error in sorted(found, key=lambda each: each[2]) if gain > 2 * error}
+    rows = [
+        [name, str(_numbers()[name]), str(value), f"{gain:+.4f}", f"{error:.4f}"] for name, value, gain, error in found
+    ]
+    return _numbers() | best, harness.table(["Number", "Shipped", "Tried", "Gain", "Error"], rows)
 
 
 def write(values: dict[str, float]) -> None:
