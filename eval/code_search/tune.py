@@ -42,11 +42,12 @@ Table = dict[str, tuple[float, ...]]
 
 
 def _fit(table: Table, found: Iterable[tuple[Case, Signals, Flags]], shares: dict[str, float]) -> None:
-    asked, rows = [], []
+    asked: list[Case] = []
+    rows: list[fitting.Case] = []
     for each, signals, right in found:
         if right.any():
             asked.append(each)
-            rows.append((np.stack([signals[name] for name in table], 1, dtype=np.float32), right.astype(float)))
+            rows.append((np.stack([signals[name] for name in table], 1).astype(float), right.astype(float)))
     sizes = Counter(each.kind for each in asked)
     worth = [shares[each.kind] / sizes[each.kind] for each in asked]
     fit = partial(fitting.fit, free=[name in _PRIORS for name in table], steps=100)

@@ -117,9 +117,9 @@ def _linked(
     kept = evidence.matched.copy()
     if query.is_report:
         kept[links.other] |= allowed[evidence.units[links.other]]
-    relation, seed, other, share = (each[kept[links.other]] for each in links)
-    places = np.cumsum(kept) - 1
-    return evidence.only(kept), Links(relation, places[seed], places[other], share)
+    places, at = np.cumsum(kept) - 1, kept[links.other]
+    links = Links(links.relation[at], places[links.seed[at]], places[links.other[at]], links.share[at])
+    return evidence.only(kept), links
 
 
 def _allowed(corpus: Corpus, filters: Filters, content: Content) -> Flags:

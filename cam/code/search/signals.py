@@ -144,7 +144,7 @@ class Survey:
             "file_name_covered": of_units["name_covered_title"][tops] ** 2,
             "file_named": np.maximum(of_units["named"], of_units["spelled"])[tops],
             "symbols": np.log1p(symbols) / 5,
-            "test": of_files["test"] & (not query.wants_tests),
+            "test": corpus.roles["test"][chosen] & (not query.wants_tests),
             "users": np.log1p(neighbours.users(self._graph, corpus, chosen)) / 5,
         }
         return Evidence(
