@@ -36,6 +36,12 @@ def definitions(stage: Stage) -> str:
     return stage.reason("big.rs", "definitions")
 
 
+@case("1,000,000 comments in a row, which would take hours", "Parsing", patience=4)
+def parse_time(stage: Stage) -> str:
+    stage.write({"slow.py": "# a\n" * 1_000_000})
+    return stage.reason("slow.py", "took over 60 s")
+
+
 @case("1,000,000 characters", "A line of an ignore")
 def ignore_line(stage: Stage) -> str:
     stage.write({".camignore": "*" * 1_000_000 + "\nhidden.py\n", "hidden.py": "x = 1\n"})

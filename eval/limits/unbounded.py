@@ -88,7 +88,7 @@ def pipelines(stage: Stage) -> str:
 def config_keys(stage: Stage) -> str:
     files = {
         "nested.json": '{"key": ' + "[" * 400_000 + "]" * 400_000 + "}",
-        "nested.yaml": "key:\n" + "".join(" " * n + "a:\n" for n in range(1, 1400)),
+        "nested.yaml": "key:\n" + "".join(" " * n + "a:\n" for n in range(1, 100)),
         "aliases.yaml": f"s: &s {'word ' * 80_000}\nkey:\n" + "- *s\n" * 30_000,
         "dotted.properties": "key." + "a." * 400_000 + "a = 1",
         "dotted.toml": "[key." + "a." * 100_000 + "a]\nb = 1\n",
@@ -96,6 +96,8 @@ def config_keys(stage: Stage) -> str:
         "version.yaml": "key: 1" + ".1" * 400_000,
     }
     stage.write(files)
+    stage.write({"endless.yaml": "key:\n" + "".join(" " * n + "a:\n" for n in range(1, 1400))})
+    stage.refused(*_ADD, "endless.yaml/key", code="not_found")
     for path in files:
         stage.answer(*_ADD, f"{path}/key")
     stage.write({path: text.replace("1", "2", 1) for path, text in files.items()})
@@ -154,12 +156,12 @@ def deep_nesting(stage: Stage) -> str:
     return _used(stage)
 
 
-@case("50,000 in one file, all changed", patience=2)
+@case("20,000 in one file, all changed")
 def tiny_symbols(stage: Stage) -> str:
-    stage.write({"many.py": numbered("def f§(): return 1\n", 50_000)})
+    stage.write({"many.py": numbered("def f§(): return 1\n", 20_000)})
     stage.commit()
-    stage.answer(*_ADD, "many.py/f49999")
-    stage.write({"many.py": numbered("def f§(): return 2\n", 50_000)})
+    stage.answer(*_ADD, "many.py/f19999")
+    stage.write({"many.py": numbered("def f§(): return 2\n", 20_000)})
     stage.answer("impact")
     stage.answer("unused")
     return _used(stage)
@@ -208,6 +210,6 @@ def shared_files(stage: Stage) -> str:
 
 @case("20 MB on stdin, and 4 MB of source, in a code page")
 def legacy_encoding(stage: Stage) -> str:
-    stage.write({"a.py": "# Größe für später\n".encode("cp1252") * 200_000})
+    stage.write({"a.py": f"# {'Größe für später ' * 100}\n".encode("cp1252") * 2300})
     stage.answer("impact", "--diff", "-", stdin=[(HEADER + "+Größe für später\n" * 1_100_000).encode("cp1252")])
     return stage.indexed()

@@ -65,5 +65,4 @@ def test_each_row_gives_its_constants():
 
 
 def test_each_row_is_tried_far_over_its_bound():
-    # No input is known to hold a parser for over a minute; tests/index/test_faults.py stalls a worker instead.
-    assert ROWS.keys() - {case.row for case in CASES} == {"Parsing"}
+    assert ROWS.keys() - {case.row for case in CASES} == set()

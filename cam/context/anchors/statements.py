@@ -38,7 +38,8 @@ class ChangedTerms(NamedTuple):
 
     @classmethod
     def of(cls, change: Change) -> ChangedTerms:
-        went, came = (terms("\n".join(line for hunk in change.hunks for line in hunk[side])) for side in (0, 1))
+        went = terms("\n".join(line for hunk in change.hunks for line in hunk.went))
+        came = terms("\n".join(line for hunk in change.hunks for line in hunk.came))
         before, after = terms(change.old), terms(change.new)
         assigned = []
         for hunk in change.hunks:
@@ -98,9 +99,9 @@ class Statement(NamedTuple):
 
 def terms(text: str) -> Counter[str]:
     """In lower case. A version also counts as each of its starts, since "6.0" is true of 6.0.5."""
-    found: Counter[str] = Counter()
-    for term, _ in _terms(text):
-        found.update(term[: cut.start()] for cut in re.finditer(r"\.|$", term))
+    found = Counter(term for term, _ in _terms(text))
+    for term, count in [each for each in found.items() if "." in each[0]]:
+        found.update({term[: cut.start()]: count for cut in re.finditer(r"\.", term)})
     return found
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from cam.base.decoding import decode
@@ -52,7 +53,8 @@ def read_answer(task: Task, contents: dict[str, bytes | None]) -> tuple[Answer |
         output = json.loads(valid_unicode(decode(written) or ""))
     except (ValueError, RecursionError) as error:
         return None, [_finding(OUTPUT, f"it is not valid JSON: {error}")]
-    errors = sorted(Draft202012Validator(OUTPUT_SCHEMA).iter_errors(output), key=lambda error: error.json_path)
+    first = islice(Draft202012Validator(OUTPUT_SCHEMA).iter_errors(output), 10 * _MOST_FINDINGS)
+    errors = sorted(first, key=lambda error: error.json_path)
     findings = [_finding(error.json_path.removeprefix("$").lstrip(".") or OUTPUT, error.message) for error in errors]
     return (None, findings) if findings else (Answer(json.loads(given), output), [])
 
