@@ -22,9 +22,9 @@ SOURCE_IN_QUESTION = 0.07
 LINES, LINES_IN_REPORT, TESTS = 12, 30, 2
 """How many symbols are named beside those with source, for one line of task and for more, and how many of them
 may be tests."""
-FILES, LEAST_FILE = 10, 0.01
+FILES, LEAST_FILE = 15, 0.01
 """So many of the likeliest files are named, if they have this probability."""
-LEADERS, SHORT = 6, 12
+LEADERS, SHORT = 6, 18
 """So many symbols lift what they use on the lines that match, or on any line if they have at most `SHORT`."""
 VALUE, LINKED, LINKED_WORDS = 0.5, 0.7, 0.5
 """A constant gains `VALUE` of their weight, and up to twice that by its words. Others gain `LINKED`, times how their
