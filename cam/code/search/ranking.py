@@ -96,7 +96,8 @@ def look(
             likeliest = sorted(survey.best(files).tolist(), key=corpus.roles["test"].item)
             found = (literals.holders(graph, corpus, read, literal, file) for file in likeliest)
             kept = filter(None, ([unit for unit in units if allowed[unit]] for units in found))
-            units = [unit for units in islice(kept, max(limit, _HOLDERS)) for unit in units]
+            most = max(limit, _HOLDERS) if literal.is_demanded else _HOLDERS
+            units = [unit for units in islice(kept, most) for unit in units]
             held.append((literal, np.array(units, int)))
         demanded = np.concatenate([np.zeros(0, int), *(units for _, units in held)])
         evidence = survey.evidence(max(SHORTLIST, limit), demanded)
