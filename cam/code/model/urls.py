@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -114,34 +114,53 @@ class _Form(NamedTuple):
     is_whole: bool
 
 
+class _Ending:
+    """A node in a tree of paths that are read from their last segment back."""
+
+    def __init__(self) -> None:
+        self.before: defaultdict[str, _Ending] = defaultdict(_Ending)
+        """By the segment before it: its word, or `{` if it has a parameter."""
+        self.forms: list[int] = []
+        """Those that end so, and have no parameter further left."""
+
+    def longer(self, word: str) -> Iterable[_Ending]:
+        """The longer endings that a URL with this segment before it may have."""
+        if HOLE in word and word != HOLE:
+            return self.before.values()
+        return filter(None, map(self.before.get, (word, "{")))
+
+
 class Table:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self._forms: list[_Form] = []
-        self._at: defaultdict[tuple[int, str], list[int]] = defaultdict(list)
-        """The forms by a segment's distance from their end, and its word, or `{` for a parameter."""
-        self._endless: list[int] = []
+        self._root = _Ending()
+        self._endless: defaultdict[str, list[int]] = defaultdict(list)
+        """The forms that take the rest of a URL, by each of their words, or by "" if they have none."""
         for entry in entries:
             for number, path in enumerate(islice(_forms(entry.path), _MAX_FORMS)):
                 segments = _segments(path)
-                if "{*" in path:
-                    self._endless.append(len(self._forms))
-                else:
-                    for distance, segment in enumerate(reversed(segments)):
-                        self._at[distance, "{" if "{" in segment else segment].append(len(self._forms))
-                self._forms.append(_Form(entry, segments, {each for each in segments if "{" not in each}, not number))
+                self._add(_Form(entry, segments, {each for each in segments if "{" not in each}, not number))
+
+    def _add(self, form: _Form) -> None:
+        if any("{*" in each for each in form.segments):
+            holders = [self._endless[word] for word in form.words or [""]]
+        else:
+            ending, holders = self._root, [self._root.forms]
+            for segment in reversed(form.segments):
+                ending = ending.before["{" if "{" in segment else segment]
+                holders = [ending.forms] if "{" in segment else [*holders, ending.forms]
+        for holder in holders:
+            holder.append(len(self._forms))
+        self._forms.append(form)
 
     def _candidates(self, wanted: list[str]) -> Iterator[_Form]:
-        """Those that the URL's rarest word allows, and that share a word with it or have none."""
-        places = [(distance, word) for distance, word in enumerate(reversed(wanted)) if HOLE not in word]
-        choices = [(self._at.get(place, []), self._at.get((place[0], "{"), [])) for place in places]
-        same, open_ = min(choices, key=lambda pair: sum(map(len, pair)), default=([], []))
-        numbers = sorted((*same, *open_, *self._endless)) if places else self._wordless
-        forms = map(self._forms.__getitem__, numbers)
+        """Those that may end as the URL does, and that share a word with it or have none."""
+        endings = [self._root]
+        for word in reversed(wanted):
+            endings = [each for ending in endings for each in ending.longer(word)]
+        holders = [ending.forms for ending in endings] + [self._endless.get(word, []) for word in (*wanted, "")]
+        forms = map(self._forms.__getitem__, sorted(set().union(*holders)))
         return (form for form in forms if not form.words or not form.words.isdisjoint(wanted))
-
-    @cached_property
-    def _wordless(self) -> list[int]:
-        return [number for number, form in enumerate(self._forms) if not form.words]
 
     def fitting(self, url: str, *, sure: bool, greedy: bool = False) -> Iterator[tuple[Fit, Entry]]:
         """The routes that a URL can mean. A sure one may be relative to a base, as one that starts with a hole is.
