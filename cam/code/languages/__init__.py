@@ -12,7 +12,7 @@ from cam.code.languages.declarations import DECLARATIONS
 if TYPE_CHECKING:
     from cam.code.languages.language import Language
 
-VERSION = 33
+VERSION = 34
 """Of extraction and resolution together. A graph that another version built is rebuilt."""
 
 NAMES = tuple(DECLARATIONS)

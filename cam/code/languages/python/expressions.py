@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import cast
 
 from tree_sitter import Node
@@ -35,6 +36,8 @@ class Expressions(Annotations):
 
     items: dict[str, list[Expr]]
     """What the current class's methods put into each of its fields."""
+    straight: int | None = None
+    """The function whose body is being walked, outside loops and closures; see `Variables.name`."""
 
     on_identifier = Annotations.identifier
     on_concatenated_string = Annotations.last
@@ -124,12 +127,19 @@ class Expressions(Annotations):
     def on_keyword_argument(self, node: Node) -> Expr:
         return self.keyword(self.label(node.child_by_field_name("name")), self.field(node, "value"))
 
+    @contextmanager
+    def out_of_order(self) -> Iterator[None]:
+        """For code that may run after the lines below it."""
+        straight, self.straight = self.straight, None
+        yield
+        self.straight = straight
+
     def on_lambda(self, node: Node) -> Expr:
         params = parts(node.child_by_field_name("parameters"))
         types = self.expected_parameters(len(params))
         for param in params:
             self.field(param, "value")
-        with self.function_body():
+        with self.function_body(hoisting=True), self.out_of_order():
             for param, value in zip(params, types, strict=True):
                 self.bind(text(param.child_by_field_name("name") or param).lstrip("*"), value)
             result = self.field(node, "body")
@@ -186,7 +196,7 @@ class Expressions(Annotations):
 
     def on_list_comprehension(self, node: Node) -> Expr:
         body, *clauses = parts(node)
-        with self.scoped():
+        with self.scoped(), self.out_of_order():
             for clause in clauses:
                 if clause.type == "for_in_clause":
                     item = self.item_of(self.field(clause, "right"), asynchronous=clause.children[0].type == "async")

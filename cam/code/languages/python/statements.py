@@ -55,10 +55,10 @@ class PythonWalker(Definitions):
         self._loop(node)
 
     def _loop(self, node: Node) -> None:
-        mark, straight, self.straight = self.mark(), self.straight, None
-        self.narrow(node.child_by_field_name("condition"), True)
-        self.children(node.child_by_field_name("body"))
-        self.straight = straight
+        mark = self.mark()
+        with self.out_of_order():
+            self.narrow(node.child_by_field_name("condition"), True)
+            self.children(node.child_by_field_name("body"))
         self.merge([self.release(mark), {}])
         self.field(node, "alternative")
 

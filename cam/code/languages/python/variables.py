@@ -29,8 +29,6 @@ class Variables(Expressions):
         self.outer_names: set[str] = set()
         self.yields: list[Expr] = []
         self.statement = root
-        self.straight: int | None = None
-        """The function whose body is being walked, outside loops and closures; see `name`."""
         self.children(root)
 
     def name(self, name: str, want: int = ops.VALUE) -> Expr:
