@@ -20,6 +20,12 @@ _FORMATS = {
     "properties": r".*\.properties",
     "env": r"\.env(?:[._-].*)?|.*\.env(?:\.\w+)?|env|\.dev\.vars",
 }
+_NO_INLINE_COMMENTS = re.compile(
+    r".*\.(?:cfg|service)|(?:tox|pytest|mypy|alembic)\.ini|\.(?:editorconfig|flake8|coveragerc)"
+)
+"""The INI files of Python's tools, systemd and EditorConfig, where `a ; b` is all value."""
+_INLINE_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|(?<=[ \t])(?:;|#(?!\S)).*""")
+"""Or a quoted text, which holds none. `#fff` is a value."""
 _SAMPLE = re.compile(r"\.(?:example|sample|template|tmpl|dist|defaults?)$")
 _MAX_DEPTH = 40
 _MAX_COLUMNS = 120
@@ -66,8 +72,12 @@ class Setting(NamedTuple):
 
 
 def format_of(path: str) -> str | None:
-    name = _SAMPLE.sub("", path.rpartition("/")[2].lower())
+    name = _name(path)
     return next((found for found, pattern in _FORMATS.items() if re.fullmatch(pattern, name)), None)
+
+
+def _name(path: str) -> str:
+    return _SAMPLE.sub("", path.rpartition("/")[2].lower())
 
 
 def read(path: str, text: str) -> list[Setting]:
@@ -75,7 +85,7 @@ def read(path: str, text: str) -> list[Setting]:
     if (found := format_of(path)) is None:
         return []
     if found in _LINES:
-        return list(_by_lines(text, found))
+        return list(_by_lines(text, found, commented=found == "ini" and not _NO_INLINE_COMMENTS.fullmatch(_name(path))))
     if found == "yaml" and _columns(text) > _MAX_COLUMNS:
         return []
     from cam.code.extract.parsing import parse
@@ -91,7 +101,7 @@ def _columns(text: str) -> int:
     return len({gap.end() for margin in margins for gap in re.finditer(r"[ \t]+", margin)})
 
 
-def _by_lines(text: str, found: str) -> Iterator[Setting]:
+def _by_lines(text: str, found: str, *, commented: bool) -> Iterator[Setting]:
     section: Path = ()
     for match in re.finditer(_LINES[found], text, re.MULTILINE):
         if match.lastgroup == "section":
@@ -102,7 +112,8 @@ def _by_lines(text: str, found: str) -> Iterator[Setting]:
             path = tuple(name.split(".", _MAX_DEPTH)) if found == "properties" else (*section, name)
             lines = match["value"].split("\n")
             kept = [line for at, line in enumerate(lines) if not (at and found == "ini" and line.lstrip()[0] in "#;")]
-            value = _plain("\n".join(kept))
+            written = "\n".join(kept)
+            value = _plain(_INLINE_COMMENT.sub(r"\1", written) if commented else written)
             yield Setting(path, match.start("name"), match.end(), value.strip('"') if found == "env" else value)
 
 
