@@ -5,6 +5,7 @@ import os
 import pytest
 
 from cam import CamError
+from cam.context.anchors import sources
 from cam.context.anchors.lookup import drifted_in
 from cam.memory.model import excerpts
 
@@ -65,6 +66,37 @@ def test_a_key_is_pinned_in_every_format_and_only_its_value_counts(project, cam)
         with pytest.raises(CamError, match=words):
             pin(cam, about)
     assert stand(cam, pin(cam, "db.pool.min")) == [("a.properties/db.pool.min", "current")]
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after", "state"),
+    [
+        ("php.ini", "5 ; Five.", "5 ;Enough.", "current"),
+        ("my.cnf", "5", "5  # Five.", "current"),
+        ("a.ini", '"a ; b" ; Why.', '"a ; c" ; Why.', "changed"),
+        ("a.ini", "#fff", "#000", "changed"),
+        ("a.ini", "a;b", "a;c", "changed"),
+        ("setup.cfg", "tomli ; python_version < '3.11'", "tomli ; python_version < '3.12'", "changed"),
+    ],
+)
+def test_an_inline_comment_is_no_value_unless_the_format_has_none(project, cam, name, before, after, state):
+    project.write({name: f"[a]\nkey = {before}\n"})
+    memory = pin(cam, f"{name}/a.key")
+    project.write({name: f"[a]\nkey = {after}\n"})
+    assert stand(cam, memory) == [(f"{name}/a.key", state)]
+
+
+def test_source_that_stalls_its_parser_is_plain_text(project, cam, monkeypatch):
+    project.write({"a.py": "def f():\n    return 1\n"})
+    memory = pin(cam, "a.py/f")
+    monkeypatch.setattr(sources, "PARSE_SECONDS", 0)
+    project.write({"a.py": "def f():\n    return 1\n# Note.\n"})
+    assert detail(cam, memory) == "a.py takes too long to parse, so its code cannot be compared"
+    with pytest.raises(CamError, match="name its lines"):
+        pin(cam, "a.py/f")
+    whole = pin(cam, "a.py")
+    project.write({"a.py": "def f():\n    return 2\n# Note.\n"})
+    assert "return 2" in detail(cam, whole)
 
 
 def test_a_key_follows_its_item_and_its_file_but_not_into_a_sibling(project, cam):

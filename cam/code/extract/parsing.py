@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from functools import cache
 
@@ -14,6 +15,7 @@ from cam.code.extract.walker import Walker
 from cam.code.model.facts import Facts
 
 MAX_NAMED_ERRORS = 5
+_PIECE = 4096
 
 
 @cache
@@ -30,6 +32,13 @@ def grammar(name: str) -> Grammar:
 def parse(text: str, name: str) -> tuple[bytes, Node]:
     source = text.encode(errors="replace")
     return source, Parser(grammar(name)).parse(source).root_node
+
+
+def parses_within(seconds: float, text: str, name: str) -> bool:
+    """In so much processor time. The parser is fed in pieces, and finds the text at an end once the time is up."""
+    source, deadline = text.encode(errors="replace"), time.thread_time() + seconds
+    Parser(grammar(name)).parse(lambda at, _: source[at : at + _PIECE] if time.thread_time() < deadline else b"")
+    return time.thread_time() < deadline
 
 
 def parse_leniently(text: str, name: str, respell: Callable[[str], str], *, misread: bool) -> tuple[bytes, Node, str]:

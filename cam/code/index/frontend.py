@@ -11,7 +11,7 @@ from tree_sitter import Node
 from cam.code import frameworks, languages
 from cam.code.extract import layers
 from cam.code.extract.leftovers import Leftovers
-from cam.code.extract.parsing import facts_of, parse, parse_leniently
+from cam.code.extract.parsing import facts_of, parse, parse_leniently, parses_within
 from cam.code.extract.tokens import tokens_of
 from cam.code.extract.walker import Walker
 from cam.code.languages.declarations import FORMATS
@@ -69,6 +69,12 @@ def extract_with_words(path: str, text: str, language: str) -> tuple[Facts, Laye
     root, walker, problem = _parsed(path, text, language)
     facts = facts_of(root, walker, problem)
     return facts, Leftovers(root, walker, facts).layers(text)
+
+
+def is_quick(text: str, language: str, seconds: float) -> bool:
+    """For a caller that parses in its own process. Python's grammar takes time by the square of a run of comments."""
+    spec = load(language)
+    return parses_within(seconds, spec.prepare(text), spec.grammar)
 
 
 def tokens(text: str, language: str) -> Iterator[tuple[int, str]]:

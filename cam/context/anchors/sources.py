@@ -32,6 +32,8 @@ T = TypeVar("T")
 PART_KINDS = ("key", "lines", "route")
 MAX_PARSED = 1_000_000
 """Characters. A longer file is compared as plain text, unless a symbol in it is asked for."""
+PARSE_SECONDS = 5.0
+"""Source that takes longer has no symbols, and is compared as plain text."""
 _CACHED = 1_500_000
 _PRIVATE = re.compile(
     r"(?:^|/)(?:\.env[^/]*|\.(?:npm|net|pypi)rc|\.pgpass|id_[a-z0-9]+|[^/]*(?:secret|credential)[^/]*)$"
@@ -71,7 +73,7 @@ class Code:
     @cached_property
     def tokens(self) -> list[Token]:
         source = self.source
-        if self.definition is None and (source.language is None or len(source.text) > MAX_PARSED):
+        if self.definition is None and (source.language is None or len(source.text) > MAX_PARSED or source.is_slow):
             return _line_tokens(source.lines, 1)
         if self.definition is not None and source.language is None:
             # With its title as a token of its own, a section is followed through a change of it.
@@ -199,16 +201,22 @@ class Source:
         return bisect_right(self.line_starts, offset)
 
     @cached_property
+    def is_slow(self) -> bool:
+        from cam.code.index.frontend import is_quick
+
+        return self.language is not None and not is_quick(self.text, self.language, PARSE_SECONDS)
+
+    @cached_property
     def facts(self) -> Facts:
         from cam.code.index.frontend import extract
 
-        return extract(self.path, self.text, self._language_or_format)
+        return extract(self.path, "" if self.is_slow else self.text, self._language_or_format)
 
     @cached_property
     def tokens(self) -> list[tuple[int, str]]:
         from cam.code.index.frontend import tokens
 
-        return list(tokens(self.text, self.language)) if self.language else []
+        return list(tokens(self.text, self.language)) if self.language and not self.is_slow else []
 
     def tokens_in(self, first: int, last: int) -> list[tuple[int, str]]:
         """Those of these lines."""

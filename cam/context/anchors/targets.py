@@ -41,6 +41,8 @@ def meant(db: sqlite3.Connection, sources: Sources, text: str) -> list[list[Code
     if len({(node.path, node.qualified_name) for node in found}) > 1:
         ids = ", ".join(each["id"] for each in symbols.ambiguous(db, text, found)["candidates"][:5])
         raise CamError("usage", f"--about {text} is ambiguous: {len(found):,} symbols match; name one, such as {ids}")
+    if found[0].kind != "file" and (source := sources.get(found[0].path)) and source.is_slow:
+        raise CamError("limit", f"{source.path} takes too long to parse; name its lines, or the whole file")
     if routes.is_one(db, found[0]):
         return [[routes.Route.of(sources.read(found[0].path), found[0])], *handling(db, sources, found[0])]
     if codes := on_disk(sources, found):

@@ -144,6 +144,8 @@ def _nearby(anchor: Anchor, source_at: Callable[[str], Source | None]) -> Verdic
         state: Literal["current", "moved"] = "current" if place == origin else "moved"
         if place == here and source.digest == pinned.file:
             return Verdict(state, place)
+        if place[1] and source.is_slow:
+            return Verdict("gone", place, note=f"{source.path} takes too long to parse, so its code cannot be compared")
         same = pinned_code(anchor, source, place[1])
         if same and len({code.digest for code in same}) >= len(set(pinned.code)):
             return Verdict(state, place, same)
