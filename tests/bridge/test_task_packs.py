@@ -147,3 +147,18 @@ def test_a_chore_gets_its_command_and_an_unknown_name_a_note(context):
     assert "## Commands" not in context("run the tests of the login email limit twice")["context"]
     text = context("render the Stripe invoices")["context"]
     assert "No searched file has: Stripe." in text and "def invoices" in text
+
+
+def test_a_suite_of_tests_gets_its_own_script(project):
+    project.write({"package.json": '{"scripts": {"test": "jest", "test:e2e": "playwright test"}}'})
+    with Cam(project.root) as cam:
+        assert "test: `npm run test:e2e` (package.json)" in cam.context("run the e2e tests")["context"]
+        assert "test: `npm run test` (package.json)" in cam.context("how do I run a single test?")["context"]
+
+
+def test_the_layers_of_a_feature_are_no_siblings_and_a_logo_is_no_log(project):
+    files = {f"logs/{name}.py": "def record(): ...\n" for name in ("admin", "models", "views")}
+    files["CONTRIBUTING.md"] = "# Integrations\n\nAdd a logo.\nKeep the logs short.\n"
+    with Cam(project.write(files | {"alerts.py": "def sendalerts(): ...\n"}).root) as cam:
+        text = cam.context("add logging to sendalerts")["context"]
+    assert text.split("\n")[1:3] == ["## Code", "### alerts.py:1 sendalerts"] and "An existing one" not in text

@@ -23,6 +23,7 @@ HOW_TO = 1.0
 _TITLE, _SIGN = 0.45, 0.1
 _BLOCK, _MAX_LINES = 4, 60
 _MAKING = frozenset(terms.stems("add new create develop write implement build custom extend make contribute"))
+_NEW = re.compile(r"(?i)\b(?:new|add(?:ing)?)(?=((?: \w+){1,3}))")
 _FOR_DEVELOPERS = re.compile(r"(?i)contribut|develop|hacking|architect|(?:^|/)(?:dev|adrs?|internals?)/")
 _README = re.compile(r"(?i)(?:^|/)readme[^/]*$")
 _DATED = re.compile(r"(?i)(?:^|/)\.?(?:change(?:s|logs?|sets?)|history|news|release(?:s|[-_]?notes)|blog)(?:$|[./_-])")
@@ -63,7 +64,7 @@ def choose(uses: Uses, subject: Subject, sections: Iterable[Node]) -> list[Guide
             signs = bool(_MAKING & heading) + bool(_FOR_DEVELOPERS.search(node.path))
             fit = max(fit, HOW_TO + _SIGN * signs) if signs else fit
         elif added and _FOR_DEVELOPERS.search(node.path):
-            how_to = re.compile(rf"(?i)\b(?:new|add(?:ing)?) (?:\w+ ){{0,2}}{re.escape(added)}")
-            fit = max(fit, HOW_TO + _SIGN / 2) if any(map(how_to.search, body)) else fit
+            is_how_to = any(added in terms.stems(words) for words in _NEW.findall("\n".join(body)))
+            fit = max(fit, HOW_TO + _SIGN / 2) if is_how_to else fit
         found.append(Guide(node, fit - place / 1000))
     return sorted((each for each in found if each.fit >= NAMED), key=lambda each: -each.fit)

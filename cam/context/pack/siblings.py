@@ -18,6 +18,8 @@ from cam.context.pack.subject import addition
 
 _LEAST_MEMBERS, _MAX_MEMBERS, _MAX_REGISTRIES = 3, 40, 8
 _NO_MEMBER = re.compile(r"(?i)_.*|\..*|index|mod|base|common|utils?|helpers?|types?|tests?|static|templates|migrations")
+_LAYER = re.compile(r"(?i)admin|apps|management|(?:model|view|url|form|controller|route|service|serializer|schema)s?")
+"""A folder that is mostly these holds the layers of one feature, and not several things of a kind."""
 _LOG = re.compile(
     r"(?i)change(?:s|log)|history|release|migrat|(?:^|/)(?:lang|locales?|i18n|translations?)/(?!.*\ben\b)"
 )
@@ -95,7 +97,8 @@ def _family(files: Mapping[str, int], kind: str, said: set[str]) -> tuple[str, d
     for members in families.values():
         for name in [name for name, paths in members.items() if all(files[path] != CODE for path in paths)]:
             del members[name]
-    folders = [folder for folder in families if not is_test(folder)]
+    layers = {folder: sum(bool(_LAYER.fullmatch(name)) for name in families[folder]) for folder in families}
+    folders = [folder for folder in families if not is_test(folder) and 2 * layers[folder] < len(families[folder])]
     best = max(folders, key=lambda each: (len(said & {*terms.stems(each)}), len(families[each])), default="")
     return best, families[best]
 

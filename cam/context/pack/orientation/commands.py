@@ -122,6 +122,12 @@ def rows(tree: Tree, manifests: Sequence[Manifest]) -> Iterator[Row]:
             yield Row(f"{purpose}: {'; '.join(shown)}")
 
 
+def scripts_named(manifests: Sequence[Manifest], words: set[str]) -> list[str]:
+    """The scripts that have all these words in their names, as they are shown."""
+    found = [each for each in _scripts(manifests) if words <= {*re.split(r"[:_.-]", each.text.rpartition(" ")[2])}]
+    return [_shown(each) for each in found[:_EACH]]
+
+
 def _shown(command: Command) -> str:
     return f"`{command.text}`{f' in {command.folder}/' * bool(command.folder)} ({command.source})"
 
