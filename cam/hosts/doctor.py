@@ -187,12 +187,15 @@ def _graph(workspace: Workspace) -> Iterator[Check]:
     path = workspace.project.graph_path
     if not path.exists():
         yield _ok("graph", "none yet; the first query builds it")
+    elif workspace.graph.is_outdated():
+        detail = f"{path} is from another version or another place, so the next query rebuilds it"
+        yield Check(name="graph", status="warn", detail=detail, fix="run `cam index` to have that done now")
     elif workspace.graph.is_sound():
         status = workspace.graph.status()
         skipped = (f"skipped {file['path']}: {file['reason']}" for file in status["skipped_files"])
         yield _ok("graph", f"{status['files']:,} files, {status['skipped']:,} skipped", str(path), *skipped)
     else:
-        detail = f"{path} is damaged, or from another version"
+        detail = f"{path} is damaged"
         yield Check(name="graph", status="fail", detail=detail, fix="run `cam doctor --repair`; no memory is lost")
 
 

@@ -112,7 +112,9 @@ def ref(result: Refs | Ambiguous) -> Iterator[str]:
     if "to" in result:
         yield f"{title} has {shown(result)} to {result['to']['qualified_name']}"
     else:
-        left_out = f", and {result['tests_left_out']:,} in tests left out" if result.get("tests_left_out") else ""
+        sure, possible = result.get("tests_left_out", 0), result.get("possible_left_out", 0)
+        left_out = f", and {sure:,} in tests left out" if sure or possible else ""
+        left_out += f" ({possible:,} more possible)" if possible else ""
         yield f"{title} {'has' if inward else 'makes'} {shown(result)}{left_out}"
     yield from _memories(result.get("memories", ()))
     yield from _users(result["refs"]) if inward else _used(result["refs"], symbol["file_path"])

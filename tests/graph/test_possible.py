@@ -213,7 +213,7 @@ def test_without_tests_counts_what_it_leaves_out(cam):
     for name in ("only_tested", "spare"):
         assert cam.ref(name)["possible"] == 1
         answer = cam.ref(name, tests=False)
-        assert (answer["possible"], answer["tests_left_out"]) == (0, 1)
+        assert (answer["possible"], answer["tests_left_out"], answer["possible_left_out"]) == (0, 0, 1)
 
 
 def test_an_inherited_member_answers_to_the_subclass(cam):

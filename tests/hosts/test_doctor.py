@@ -2,6 +2,8 @@
 
 import json
 import os
+import sqlite3
+from contextlib import closing
 
 from cam import Cam
 
@@ -37,3 +39,11 @@ def test_each_failure_has_a_fix_and_repair_restores_the_memories(project):
     assert project.json("doctor", "--repair")["ok"]
     with Cam(project.root) as cam:
         assert (cam.mem_show(memory)["body"], cam.status()["files"]) == ("Always.", 1)
+
+
+def test_a_graph_of_another_version_is_no_failure(project):
+    project.write({"a.py": "def f(): ...\n"}).json("index")
+    with closing(sqlite3.connect(project.root / ".cam" / "cam.db")) as db:
+        db.execute("PRAGMA user_version = 2")
+    done = project.run("doctor", "--json")
+    assert (done.returncode, checks(done)["graph"]["status"]) == (0, "warn")

@@ -13,6 +13,7 @@ from cam.base import config, progress, sandbox
 from cam.base import db as base
 from cam.base.errors import CamError
 from cam.base.project import Project
+from cam.base.reading import Unreadable
 from cam.code import languages
 from cam.code.index import coverage, stamps, store
 from cam.code.index.results import FileProblem, GraphStatus, IndexReport, SyncReport
@@ -135,6 +136,12 @@ class Graph:
             "partial_files": partial,
             **others,
         }
+
+    def is_outdated(self) -> bool:
+        """Whether the project's graph was made by another version, or in another place."""
+        with suppress(sqlite3.DatabaseError, Unreadable), self._own.read_only() as db:
+            return not self._own.is_sealed(db)
+        return False
 
     def is_sound(self) -> bool:
         """Whether there is a graph that this version can read, down to its last page."""

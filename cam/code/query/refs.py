@@ -50,7 +50,8 @@ class Walk(NamedTuple):
     uses: list[Use]
     possible: list[Batch]
     mentions: list[Batch]
-    tests_left_out: int
+    tests_left_out: int = 0
+    possible_left_out: int = 0
 
     @property
     def size(self) -> int:
@@ -106,7 +107,7 @@ def paths(
         if total := search.search(start, goal):
             break
     possible = [] if total else _survey(db, walker, goal, question._replace(direction="in", depth=1)).possible
-    result = _summary(db, walker, text, start[0], Walk([], possible, [], 0), question._replace(tests=True))
+    result = _summary(db, walker, text, start[0], Walk([], possible, []), question._replace(tests=True))
     result["total"], result["to"] = total, nodes.as_resolved(db, goal[0])
     result["paths"] = [_steps(db, walker, path) for path in search.paths(question.offset, question.limit)]
     return result
@@ -140,7 +141,7 @@ def _summary(db: sqlite3.Connection, walker: Uses, text: str, node: Node, walk: 
     if question.offset:
         result["offset"] = question.offset
     if not question.tests:
-        result["tests_left_out"] = walk.tests_left_out
+        result["tests_left_out"], result["possible_left_out"] = walk.tests_left_out, walk.possible_left_out
     if question.list_possible:
         result["possible_refs"] = listed(walk.possible, question.offset, question.limit)
     elif walk.possible and not walk.uses:
@@ -170,7 +171,7 @@ def _survey(db: sqlite3.Connection, walker: Uses, symbol: list[Node], question: 
     in_scope = possible.within(named, filters, tests=True)
     kept = possible.within(in_scope, Filters(), tests=question.tests)
     mentions = possible.within(possible.mentions(node), filters, tests=question.tests)
-    return Walk(uses, kept, mentions, len(found) - len(uses) + _count(in_scope) - _count(kept))
+    return Walk(uses, kept, mentions, len(found) - len(uses), _count(in_scope) - _count(kept))
 
 
 def _repeats(batch: Batch, other: Batch) -> bool:

@@ -125,7 +125,8 @@ class Refs(TypedDict):
     """The lines of comments and prose that hold its name."""
     mention_refs: NotRequired[list[Ref]]
     tests_left_out: NotRequired[int]
-    """With `--no-tests`: the uses, possible ones too, that stand in test code."""
+    possible_left_out: NotRequired[int]
+    """With `--no-tests`: the uses, and the possible ones, that stand in test code."""
     to: NotRequired[Resolved]
     paths: NotRequired[list[list[Ref]]]
     """With `--to`, in place of `refs`: each row is a step, and its node the one that the step reaches."""
