@@ -17,6 +17,7 @@ DATASETS = {
     "boltons": "executed_tests_boltons",
     "click": "executed_tests_click",
     "flask": "callgraph_flask",
+    "healthchecks": "healthchecks",
     "rich": "callgraph_rich",
 }
 TUNED_ON = ("boltons", "click", "flask")

@@ -34,12 +34,15 @@ def executes(entry: AffectedTest, tests: list[str]) -> bool:
 
 def score(answer: Impact, tests: list[str], suite: set[str]) -> dict[str, float]:
     right = [entry for entry in answer["tests"] if executes(entry, tests)]
-    files, command = {test.partition("::")[0] for test in tests}, set(shlex.split(answer.get("test_command", "")))
+    files = {test.partition("::")[0] for test in tests}
+    words = set(shlex.split(answer.get("test_command", "")))
+    # Django's runner takes modules.
+    command = {file for file in suite if words & {file, file.removesuffix(".py").replace("/", ".")}}
     return {
         "hit": bool(right),
         "exact_hit": any(not entry["id"].startswith("file:") for entry in right),
         "file_recall": len(files & command) / len(files),
-        "suite_share": len(suite & command) / len(suite),
+        "suite_share": len(command) / len(suite),
     } | ({"precision": len(right) / len(answer["tests"])} if answer["tests"] else {})
 
 

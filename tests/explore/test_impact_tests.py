@@ -126,6 +126,46 @@ def test_the_tests_that_run_a_symbol_nearest_first(cam, symbol, tests):
     assert named(cam.impact([symbol])) == tests
 
 
+def test_an_application_is_followed_through_its_framework(open_project):
+    client = "from django.test import TestCase\nclass T(TestCase):\n    def test_{0}(self): self.client.post('/{0}/')\n"
+    cam = open_project(
+        {
+            "shop/settings.py": "ROOT_URLCONF = 'shop.urls'\n",
+            "shop/urls.py": """
+                from django.urls import path
+                from shop import views
+                urlpatterns = [path("join/", views.join, name="join"), path("home/", views.home)]
+            """,
+            "shop/views.py": """
+                from django import forms
+                from django.shortcuts import render
+                def throttle(): ...
+                class JoinForm(forms.Form):
+                    def clean_email(self): throttle()
+                def join(request): JoinForm(request.POST).is_valid()
+                def home(request): return render(request, "home.html")
+            """,
+            "templates/home.html": "<a href=\"{% url 'join' %}\">Join</a>\n",
+            "tests/test_post.py": client.format("join"),
+            "tests/test_page.py": client.format("home"),
+            "tests/test_unit.py": "from shop.views import throttle\ndef test_throttle(): throttle()\n",
+        }
+    )
+    assert "templates/home.html" in [ref["file_path"] for ref in cam.ref("/join/")["refs"]]
+    assert cam.impact(["shop/views.py/join"])["test_command"].count("test_page") == 0
+    assert cam.impact(["throttle"])["test_command"].split()[-2:] == ["tests/test_unit.py", "tests/test_post.py"]
+
+
+def test_a_plug_in_is_tested_by_its_own_package_first(open_project):
+    files = {"base.py": "class Base:\n    def run(self): ...\ndef start(plugin: Base): plugin.run()\n"}
+    for name in ("mail", "sms"):
+        files[f"{name}/plugin.py"] = f"from base import Base\nclass By{name}(Base):\n    def run(self): ...\n"
+        files[f"{name}/test_start.py"] = "from base import start\ndef test_start(loaded): start(loaded)\n"
+    cam = open_project(files)
+    for name in ("mail", "sms"):
+        assert cam.impact([f"By{name}.run"])["tests"][0]["file_path"] == f"{name}/test_start.py"
+
+
 def test_a_guess_is_worded_as_one(cam):
     assert cam.impact(["check"])["tests"][0]["reason"] == "reaches check through Money.__init__"
     assert cam.impact(["Money.__add__"])["tests"][0]["reason"] == "may reach Money.__add__ through Euro"

@@ -50,6 +50,12 @@ def test_a_description_finds_its_symbol(open_project, words, first):
     assert names(open_project(FILES), words)[0] == first
 
 
+def test_the_verb_of_a_task_counts_less_than_its_subject(open_project):
+    cam = open_project({"a.py": "def lower(): ...\n", "b.py": "def quota(): ...\n"})
+    assert names(cam, "lower the quota")[0] == names(cam, "billing: lower the quota")[0] == "quota"
+    assert names(cam, "lower")[0] == "lower"
+
+
 def test_hits_can_be_read_and_filtered(open_project):
     cam = open_project(FILES)
     (hit,) = cam.search("rotate token", limit=1)["hits"]

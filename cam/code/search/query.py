@@ -25,15 +25,14 @@ _LISTING = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _TEST_STEMS = frozenset({"test", "spec", "fixtur"})
-_CHANGE = re.compile(
-    r"""[\[(][\w -]++[\])]\s | .*\#\d++\)?$ | \W*+(?:[\w./,-]++(?:\ \w++){0,2}(?:\([^)]*\))?!?:\s | [a-z]+-\d+\b
-    | adding\s | fixing\s | (?:add|adjust|allow|apply|avoid|bump|change|clarify|clean|cleanup|convert|correct|create
-    |delete|deprecate|disable|disallow|do\ not|don't|drop|enable|ensure|expose|fix|get\ rid|handle|hide|implement
-    |improve|increase|introduce|keep|let|lower|made|make|mark|migrate|move|optimi[sz]e|pass|prevent|raise|reduce
-    |refactor|reject|remove|rename|replace|restore|revert|rewrite|set|shorten|show|simplify|skip|split|stop|strip
-    |support|switch|tidy|tweak|update|upgrade|use)(?:e?[ds])?\s)""",
-    re.IGNORECASE | re.VERBOSE,
-)
+_TAG = r"(?:[\[(][\w -]++[\])]\s | \W*+[\w./,-]++(?:\ \w++){0,2}(?:\([^)]*\))?!?:\s)"
+_VERB = r"""(adding|fixing|(?:add|adjust|allow|apply|avoid|bump|change|clarify|clean|cleanup|convert|correct|create
+    |delete|deprecate|disable|disallow|do(?=\ not\s)|don't|drop|enable|ensure|expose|fix|get(?=\ rid\s)|handle|hide
+    |implement|improve|increase|introduce|keep|let|lower|made|make|mark|migrate|move|optimi[sz]e|pass|prevent|raise
+    |reduce|refactor|reject|remove|rename|replace|restore|revert|rewrite|set|shorten|show|simplify|skip|split|stop
+    |strip|support|switch|tidy|tweak|update|upgrade|use)(?:e?[ds])?)\s"""
+_CHANGE = re.compile(rf"{_TAG}?\W*+{_VERB} | {_TAG} | .*\#\d++\)?$ | \W*+[a-z]+-\d+\b", re.IGNORECASE | re.VERBOSE)
+"""How a task or a commit's subject is worded. The one group is the verb that it opens with."""
 
 
 class Term(NamedTuple):
@@ -46,6 +45,8 @@ class Term(NamedTuple):
     in_title: bool
     in_prose: int
     """How many of those times are outside a report's code and output."""
+    is_verb: bool
+    """Whether it only says what to do, as the first word of "add a retry button" does."""
     spellings: set[str]
     """The terms of the vocabulary that count as this one."""
 
@@ -97,11 +98,14 @@ def parse(text: str) -> Query:
     in_prose = Counter(
         term for word in said for term in (*map(stem, parts.get(word, ())), whole_term(parts.get(word, ())))
     )
+    change = _CHANGE.match(text)
+    verb = stem(change[1].lower()) if change and change[1] and not is_report else None
     found: dict[str, Term] = {}
     for term, form in written:
         if term not in found:
             spellings = {term, stem(form), whole_term([form])}
-            found[term] = Term(term, form, times[term], term in titled, in_prose[term], spellings)
+            is_verb = term == verb and times[term] == 1
+            found[term] = Term(term, form, times[term], term in titled, in_prose[term], is_verb, spellings)
     for pair in dict.fromkeys(pairwise(forms)):  # "log in" should meet `login`.
         for form in pair:
             if stem(form) in titled and stem(form) in found:
@@ -111,5 +115,4 @@ def parse(text: str) -> Query:
     names.update(word for marked in _CODE.findall(prose) for word in vocabulary.split("".join(marked)))
     pairs = set(pairwise(map(stem, telling)))
     wants_tests = not is_report and not _TEST_STEMS.isdisjoint(titled)
-    is_change = bool(_CHANGE.match(text))
-    return Query(text, is_report, [*found.values()], pairs, words, names, {*title}, wants_tests, is_change)
+    return Query(text, is_report, [*found.values()], pairs, words, names, {*title}, wants_tests, bool(change))

@@ -8,6 +8,8 @@ REPEATED = 0.5
 """The power of how often a query says a term."""
 TITLE = 3.0
 """The factor for a term in a report's first line."""
+VERB = 0.4
+"""The factor for the verb that a task opens with."""
 WHOLE = 0.7
 """The factor for an identifier as a whole, beside its parts."""
 UNIT_K1 = 1.2

@@ -210,5 +210,5 @@ class Survey:
 
 
 def _stress(term: Term) -> float:
-    place = shapes.TITLE if term.in_title else 1
+    place = (shapes.TITLE if term.in_title else 1) * (shapes.VERB if term.is_verb else 1)
     return float(term.times**shapes.REPEATED) * place * (shapes.WHOLE if term.is_whole else 1)

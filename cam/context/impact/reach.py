@@ -7,8 +7,8 @@ import math
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache, lru_cache
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache, partial
 from itertools import count
 from typing import NamedTuple
 
@@ -107,9 +107,10 @@ class Reach:
         for link in sorted(map(self._spelled, reached), key=_order):
             groups[link.node.path].append(link)
         costs = sorted(links[0].cost for links in groups.values())
+        packaged = cache(partial(_in_package, groups))
         found = []
         for path, links in groups.items():
-            signals = _signals(links, costs)
+            signals = _signals(links, costs, packaged(links[0].origin.path))
             odds = math.fsum(reach_weights.SIGNALS[name] * value for name, value in signals.items()) - links[0].cost
             found.append(TestFile(path, links, signals, 1 / (1 + math.exp(min(-odds, 50)))))
         return sorted(found, key=lambda file: (-file.chance, file.links[0].cost, file.path))
@@ -171,8 +172,17 @@ def _order(link: Link) -> tuple[float, str, int, str]:
     return link.cost, link.node.path, link.node.start_line, link.node.qualified_name
 
 
-def _signals(links: list[Link], costs: list[float]) -> dict[str, float]:
-    """What speaks for a file, besides the cost of its surest way. `costs` has that of every file."""
+def _in_package(tests: Iterable[str], changed: str) -> set[str]:
+    """The files of tests in or below the changed file's folder."""
+    folder = changed.rpartition("/")[0] + "/"
+    return {path for path in tests if path.startswith(folder)}
+
+
+def _signals(links: list[Link], costs: list[float], packaged: set[str]) -> dict[str, float]:
+    """What speaks for a file, besides the cost of its surest way. `costs` has that of every file.
+
+    If a plug-in has tests in its own package, others that reach it through its base class are likely for its siblings.
+    """
     first = links[0]
     origin, own = first.origin, subject(first.node.path)
     shares = [math.exp(first.cost - link.cost) for link in links]
@@ -181,6 +191,8 @@ def _signals(links: list[Link], costs: list[float]) -> dict[str, float]:
         entries.setdefault(next((each.node.row for each in link.way() if not each.node.test), origin.row), share)
     names = [f"{own} {link.node.qualified_name.lower()}" for link in links]
     owner = origin.qualified_name.removesuffix(origin.name).rstrip(".").rpartition(".")[2]
+    is_dispatched = any("dispatch" in dict(each.doubts) for each in first.way())
+    is_outside = is_dispatched and packaged and first.node.path not in packaged
     return {
         "bias": 1.0,
         "tests": math.log(sum(shares)),
@@ -190,6 +202,7 @@ def _signals(links: list[Link], costs: list[float]) -> dict[str, float]:
         "direct": not first.guess and all(each.node.test for each in first.way()),
         "unconditional": not first.guess
         and _PLAIN.issuperset(name for each in first.way() for name, amount in each.doubts if amount),
+        "outside_package": len(packaged) ** -0.5 if is_outside else 0,
         "named_after_file": own == subject(origin.path),
         "named_after_owner": _overlap(owner, names),
         "named_after_symbol": _overlap(origin.name, names),

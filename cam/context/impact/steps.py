@@ -30,6 +30,8 @@ _MAX_UNRESOLVED = 150
 _HUB, _OF_A_FILE = 600, 3
 """Of more uses than the first, only the second many of each file are followed."""
 _MAX_NESTING = 3
+_BY_A_LIBRARY = ("library base", "override")
+"""Why a library may call a method of an object that it runs, as a form does its `clean`."""
 _TEST_NAME = re.compile(r"(?i:test|example|fuzz|bench|should)")
 _FAILS = re.compile(r"\s*(?:raise|throw|panic)\b")
 _HANDLER = re.compile(r"\s*+\}?\s*(?:except|catch|rescue|if err != nil)\b")
@@ -113,6 +115,8 @@ class Steps:
             return "import"
         if use.kind == IMPLEMENTS:
             return "subclass"
+        if node.kind == "route" and not use.test:
+            return "linked"  # A page that links or redirects to a route does not run it.
         if use.kind == CALLS or node.marks & marks.PROPERTY or node.kind in ("route", "file"):
             return "helper" if node.test else "call"
         if node.kind in TYPE_KINDS:
@@ -163,7 +167,8 @@ class Steps:
         elif member and is_special(node):
             yield Step(owner, (("special", 1),), guess=True)
         elif reasons or named or any(step.needs for step in edges):
-            yield Step(owner, (("member", 1),), guess=True)
+            is_hook = member and any(batch.why in _BY_A_LIBRARY for batch in reasons)
+            yield Step(owner, (("hook" if is_hook else "member", 1),), guess=True)
         if any(batch.why == "decorator" for batch in reasons):
             yield from (Step(each, (("registered", 1),), guess=True) for each in self._registries(node))
 
@@ -184,7 +189,9 @@ class Steps:
                 yield Step(user, (*doubts, *(() if user.test else self._conditions(user, line))), True, owner)
 
     def _holders(self, batches: list[places.Batch], doubts: Doubts, needs: Node | None) -> list[Step]:
-        batches = [each for each in batches if each.why != "import" and not (needs and each.form == words.MEMBER)]
+        """Of a member's uses in source, `_unresolved` has those on an object."""
+        batches = [each for each in batches if each.why != "import"]
+        batches = [each for each in batches if each.why == "template" or not (needs and each.form == words.MEMBER)]
         found = (places.holder(self._db, batch.file, at) for batch, at in places.page(self._db, batches, 0, None))
         return [Step(user, doubts, True, needs) for user in found if user]
 
