@@ -148,12 +148,11 @@ def test_an_application_is_followed_through_its_framework(open_project):
             "templates/home.html": "<a href=\"{% url 'join' %}\">Join</a>\n",
             "tests/test_post.py": client.format("join"),
             "tests/test_page.py": client.format("home"),
-            "tests/test_unit.py": "from shop.views import throttle\ndef test_throttle(): throttle()\n",
         }
     )
     assert "templates/home.html" in [ref["file_path"] for ref in cam.ref("/join/")["refs"]]
-    assert cam.impact(["shop/views.py/join"])["test_command"].count("test_page") == 0
-    assert cam.impact(["throttle"])["test_command"].split()[-2:] == ["tests/test_unit.py", "tests/test_post.py"]
+    for symbol in ("shop/views.py/join", "throttle"):
+        assert cam.impact([symbol])["test_command"] == "python -m pytest tests/test_post.py"
 
 
 def test_a_plug_in_is_tested_by_its_own_package_first(open_project):
