@@ -165,6 +165,17 @@ def test_a_plug_in_is_tested_by_its_own_package_first(open_project):
         assert cam.impact([f"By{name}.run"])["tests"][0]["file_path"] == f"{name}/test_start.py"
 
 
+def test_a_base_class_of_tests_is_not_run_by_itself(open_project):
+    cam = open_project(
+        {
+            "app/seeds.py": "def seed(): ...\n",
+            "app/test.py": "from app.seeds import seed\nclass BaseTest:\n    def setUp(self): seed()\n",
+            "app/test_a.py": "from app.test import BaseTest\nclass TestA(BaseTest):\n    def test_a(self): ...\n",
+        }
+    )
+    assert cam.impact(["seed"])["test_command"] == "python -m pytest app/test_a.py"
+
+
 def test_a_guess_is_worded_as_one(cam):
     assert cam.impact(["check"])["tests"][0]["reason"] == "reaches check through Money.__init__"
     assert cam.impact(["Money.__add__"])["tests"][0]["reason"] == "may reach Money.__add__ through Euro"

@@ -106,6 +106,7 @@ class Reach:
         reached = self._walk(changed, enough + _NODE_WORK * len(changed), gated=True)
         for link in sorted(map(self._spelled, reached), key=_order):
             groups[link.node.path].append(link)
+        groups = {path: links for path, links in groups.items() if not self._only_supports(links)}
         costs = sorted(links[0].cost for links in groups.values())
         packaged = cache(partial(_in_package, groups))
         found = []
@@ -114,6 +115,9 @@ class Reach:
             odds = math.fsum(reach_weights.SIGNALS[name] * value for name, value in signals.items()) - links[0].cost
             found.append(TestFile(path, links, signals, 1 / (1 + math.exp(min(-odds, 50)))))
         return sorted(found, key=lambda file: (-file.chance, file.links[0].cost, file.path))
+
+    def _only_supports(self, links: list[Link]) -> bool:
+        return not any(is_case(link.node) for link in links) and self._steps.is_support(links[0].node)
 
     def _walk(self, start: list[Node], enough: int, *, gated: bool) -> list[Link]:
         """Dijkstra's search, in an order that does not depend on how the graph came about."""

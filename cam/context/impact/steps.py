@@ -72,6 +72,14 @@ class Steps:
     def source_files(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM files WHERE content = 0").fetchone()[0])
 
+    def is_support(self, node: Node) -> bool:
+        """Whether its file has no test, but a base class for those of other files."""
+        sql = f"""SELECT 1 FROM edges WHERE target BETWEEN ?1 AND ?2 AND source NOT BETWEEN ?1 AND ?2
+            AND kind = {IMPLEMENTS}"""
+        if not self._db.execute(sql, node.file_rows).fetchone():
+            return False
+        return not any(map(is_case, nodes.select(self._db, "n.id BETWEEN ? AND ?", node.file_rows)))
+
     def text(self, node: Node) -> str:
         return "\n".join(self._quoter.lines(node.path)[node.start_line - 1 : node.end_line])
 
