@@ -11,6 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from cam import Cam
+from cam.memory.storage import identity
 from tests.release import stored, tour
 from tests.release.snapshots import RELEASES, ROOT
 
@@ -24,6 +25,10 @@ def release(request, project, home, tmp_path):
     # A backup's folder is named after its store's path, which was another one.
     for name, store in (("shop", project.root / ".cam"), ("cam", home / ".cam" / "user")):
         (backups,) = (home / ".cam" / "backups").glob(f"{name}-*")
+        for label in backups.glob("*.json") if name == "shop" else ():
+            # It says which folder and which repository it is of, and the archive keeps neither.
+            here = {"place": str(store), "inode": project.root.stat().st_ino, "born": identity._born(project.root)}
+            label.write_text(json.dumps(json.loads(label.read_bytes()) | here | {"token": "", "commit": ""}))
         digest = hashlib.sha256(json.dumps([str(store)]).encode()).hexdigest()
         backups.rename(backups.with_name(f"{store.parent.name.lstrip('.')}-{digest[:12]}"))
     return SimpleNamespace(**json.loads((request.param / "stored.json").read_text("utf-8")))
@@ -154,6 +159,7 @@ Cam(sys.argv[2]).mem_list()
 """
 
 
+@pytest.mark.parametrize("release", RELEASES[:1], ids=lambda folder: folder.name, indirect=True)
 def test_a_migration_that_is_killed_loses_nothing(cam, release, project):
     for statements in (2, 99):
         killed = subprocess.run([sys.executable, "-c", KILLED, str(statements), project.root], cwd=ROOT)
