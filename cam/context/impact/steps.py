@@ -78,7 +78,7 @@ class Steps:
             AND kind = {IMPLEMENTS}"""
         if not self._db.execute(sql, node.file_rows).fetchone():
             return False
-        return not any(map(is_case, nodes.select(self._db, "n.id BETWEEN ? AND ?", node.file_rows)))
+        return not any(map(is_case, nodes.in_file(self._db, node)))
 
     def text(self, node: Node) -> str:
         return "\n".join(self._quoter.lines(node.path)[node.start_line - 1 : node.end_line])
